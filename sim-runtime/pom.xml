@@ -1,0 +1,50 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.warpsim</groupId>
+    <artifactId>warpsim-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>sim-runtime</artifactId>
+  <description>The Java API: the simulator, workloads, the compiler toolchain and the report.</description>
+
+  <properties>
+    <module.name>io.github.warpsim.runtime</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-ptx</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-memory</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-cache</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-analytic</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.inject</groupId>
+      <artifactId>guice</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+  </dependencies>
+</project>
