@@ -16,4 +16,15 @@
   <properties>
     <module.name>io.github.warpsim.analytic</module.name>
   </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.hipparchus</groupId>
+      <artifactId>hipparchus-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hipparchus</groupId>
+      <artifactId>hipparchus-optim</artifactId>
+    </dependency>
+  </dependencies>
 </project>
