@@ -1,0 +1,27 @@
+package io.github.warpsim.core;
+
+/** An extent or a position in up to three dimensions; x varies fastest. */
+public record Dim3(int x, int y, int z) {
+  public static Dim3 of(int x) {
+    return new Dim3(x, 1, 1);
+  }
+
+  public static Dim3 of(int x, int y) {
+    return new Dim3(x, y, 1);
+  }
+
+  /** Returns the number of positions in this extent. */
+  public long count() {
+    return (long) x * y * z;
+  }
+
+  /** Returns the position with the given linear index in this extent. */
+  public Dim3 position(long index) {
+    return new Dim3((int) (index % x), (int) (index / x % y), (int) (index / x / y));
+  }
+
+  @Override
+  public String toString() {
+    return "(" + x + "," + y + "," + z + ")";
+  }
+}

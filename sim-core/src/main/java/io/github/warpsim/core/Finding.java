@@ -1,0 +1,46 @@
+package io.github.warpsim.core;
+
+import io.github.warpsim.ptx.SourceLine;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something to fix in the simulated code.
+ *
+ * @param kind such as {@code uncoalesced}; plugins may add their own
+ * @param message what happened
+ * @param fix what to do about it
+ * @param related the other line involved, such as the store that a load races with
+ * @param count how many times it was seen
+ * @param savedNanos for advice, the time that following it would plausibly save
+ */
+public record Finding(
+    String kind,
+    Severity severity,
+    SourceLine source,
+    String message,
+    String fix,
+    @Nullable SourceLine related,
+    long count,
+    double savedNanos) {
+
+  public static Finding error(String kind, SourceLine source, String message, String fix) {
+    return new Finding(kind, Severity.ERROR, source, message, fix, null, 1, 0);
+  }
+
+  public static Finding warning(String kind, SourceLine source, String message, String fix) {
+    return new Finding(kind, Severity.WARNING, source, message, fix, null, 1, 0);
+  }
+
+  public static Finding advice(
+      String kind, SourceLine source, String message, String fix, double savedNanos) {
+    return new Finding(kind, Severity.ADVICE, source, message, fix, null, 1, savedNanos);
+  }
+
+  public Finding withRelated(SourceLine other) {
+    return new Finding(kind, severity, source, message, fix, other, count, savedNanos);
+  }
+
+  public Finding withCount(long times) {
+    return new Finding(kind, severity, source, message, fix, related, times, savedNanos);
+  }
+}

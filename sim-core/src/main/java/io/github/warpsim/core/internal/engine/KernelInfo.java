@@ -1,0 +1,19 @@
+package io.github.warpsim.core.internal.engine;
+
+import java.util.List;
+
+/**
+ * What can be known of a kernel without running it.
+ *
+ * @param parameterOffsets where each argument starts
+ * @param localBytes the kernel's own stack frame
+ * @param barriers how many named barriers it uses
+ * @param estimatedRegisters per thread, from liveness, for when ptxas cannot be asked
+ */
+public record KernelInfo(
+    List<Integer> parameterOffsets,
+    int parameterBytes,
+    int staticSharedBytes,
+    int localBytes,
+    int barriers,
+    int estimatedRegisters) {}

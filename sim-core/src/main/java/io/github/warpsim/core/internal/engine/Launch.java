@@ -1,0 +1,33 @@
+package io.github.warpsim.core.internal.engine;
+
+import io.github.warpsim.core.CacheConfig;
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.internal.machine.RegisterBudget;
+import io.github.warpsim.core.internal.space.ModuleImage;
+import io.github.warpsim.core.spi.Check;
+import io.github.warpsim.ptx.Function;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * A kernel to run.
+ *
+ * @param parameters the arguments, laid out as {@link KernelInfo#parameterOffsets()} says
+ * @param carveoutPercent or -1 for no preference
+ * @param coldCaches whether the caches are emptied first
+ * @param checks those that watch this launch
+ */
+public record Launch(
+    ModuleImage module,
+    Function kernel,
+    Dim3 grid,
+    Dim3 block,
+    ByteBuffer parameters,
+    int dynamicSharedBytes,
+    RegisterBudget registers,
+    CacheConfig cacheConfig,
+    int carveoutPercent,
+    Mode mode,
+    boolean coldCaches,
+    List<Check> checks) {}

@@ -1,0 +1,34 @@
+package io.github.warpsim.core.internal.engine;
+
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.ptx.SourceLine;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outcome of a launch.
+ *
+ * @param completed false if a fault, a hang or the user stopped it
+ * @param metrics the launch's totals, ratios and duration, by name; whole numbers are {@code Long}
+ * @param lines the counters of each source line that ran, in order of file and line
+ * @param findings errors, then warnings, then advice by the time that it would save
+ * @param bottleneck what limited the launch: a unit's name, {@code latency} or {@code launch};
+ *     empty if it was not timed
+ * @param stalls the warps' cycles by what they waited for, the largest first
+ * @param profile null if it was not timed
+ */
+public record LaunchResult(
+    boolean completed,
+    long warpInstructions,
+    long threadInstructions,
+    Occupancy occupancy,
+    SortedMap<String, Number> metrics,
+    Map<SourceLine, SortedMap<String, Number>> lines,
+    List<Finding> findings,
+    String bottleneck,
+    Map<String, Long> stalls,
+    @Nullable LaunchProfile profile) {}

@@ -1,0 +1,29 @@
+package io.github.warpsim.core.internal.machine;
+
+/** The unit that a machine operation occupies. */
+public enum OpClass {
+  /** Adds, logic, shifts, compares, selects and moves, and float compares, minima and maxima. */
+  INTEGER,
+  /** Single-precision add, multiply and fused multiply-add. */
+  FLOAT,
+  /** Integer multiply-add, which ptxas also uses for some moves and shifts. */
+  MULTIPLY,
+  HALF,
+  DOUBLE,
+  /** Reciprocals, roots and transcendentals, most conversions, and bit counts. */
+  SPECIAL,
+  /** One cycle's worth of matrix multiply-add for each unit of {@link MachineOp#repeat()}. */
+  TENSOR,
+  /** Work done once for the warp, beside the lanes' pipes. */
+  UNIFORM,
+  /** A read of a special register, or of a constant that cannot be an operand. */
+  FETCH,
+  /** Branches, calls, returns, barriers and reconvergence. */
+  CONTROL,
+  /** A shuffle, match or warp reduction, which passes through the load/store unit. */
+  SHUFFLE,
+  /** The request that its PTX instruction makes of the memory hierarchy. */
+  MEMORY,
+  SPILL_LOAD,
+  SPILL_STORE
+}

@@ -1,0 +1,53 @@
+package io.github.warpsim.core.internal.space;
+
+import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.List;
+
+/**
+ * The generic address space. Shared, local and parameter memory each appear in a 4 GiB window, and
+ * every other address is global.
+ */
+public final class Addresses {
+  /** The first shared address that a kernel can use; the driver keeps what is below. */
+  public static final int FIRST_SHARED = 1024;
+
+  private static final long SHARED_WINDOW = 0x0F00_0000_0000L;
+  private static final long LOCAL_WINDOW = 0x0F02_0000_0000L;
+  private static final long PARAMETER_WINDOW = 0x0F04_0000_0000L;
+  private static final long CODE = 0x0F06_0000_0000L;
+
+  private Addresses() {}
+
+  /** Returns the generic address of a space's address 0. Constants have no window. */
+  public static long window(StateSpace space) {
+    return switch (space) {
+      case SHARED -> SHARED_WINDOW;
+      case LOCAL -> LOCAL_WINDOW;
+      case PARAM -> PARAMETER_WINDOW;
+      case GENERIC, GLOBAL, CONST -> 0;
+    };
+  }
+
+  /** Returns the space of a generic address. One just below a window has underrun it. */
+  public static StateSpace spaceOf(long generic) {
+    long window = (generic + (1L << 31)) & -(1L << 32);
+    if (window == SHARED_WINDOW) {
+      return StateSpace.SHARED;
+    }
+    if (window == LOCAL_WINDOW) {
+      return StateSpace.LOCAL;
+    }
+    return window == PARAMETER_WINDOW ? StateSpace.PARAM : StateSpace.GLOBAL;
+  }
+
+  /** Returns the value of a pointer to a function. */
+  public static long of(Program program, String function) {
+    return CODE + 16L * List.copyOf(program.functions().keySet()).indexOf(function);
+  }
+
+  /** Rounds up to a multiple of a power of two. */
+  public static long align(long value, int alignment) {
+    return (value + alignment - 1) & -(long) alignment;
+  }
+}

@@ -1,0 +1,39 @@
+package io.github.warpsim.core.internal.space;
+
+import io.github.warpsim.core.spi.GlobalView;
+import java.util.function.Consumer;
+
+/**
+ * The spaces as one SM sees them. Its global stores stay its own until {@link #commit}, so SMs can
+ * run at once and in any order.
+ */
+public interface SmSpaces extends GlobalView {
+  /**
+   * Checks an access, which must come before anything else is done with it.
+   *
+   * @throws Fault if a lane is out of bounds or misaligned
+   */
+  void check(WarpAccess access);
+
+  void load(WarpAccess access);
+
+  void store(WarpAccess access);
+
+  /**
+   * Applies a shared or local atomic. A global one is only logged: the instance must then stay as
+   * it is until the commit.
+   */
+  void atomic(WarpAccess access);
+
+  /** Returns whether a commit has anything to do. */
+  boolean hasPending();
+
+  /**
+   * Applies the logged stores and atomics in order. No SM is running.
+   *
+   * @param compare whether the answer must be exact; otherwise any store counts as a change
+   * @param applied told of each atomic, once its old values are in its words
+   * @return whether memory changed
+   */
+  boolean commit(boolean compare, Consumer<WarpAccess> applied);
+}

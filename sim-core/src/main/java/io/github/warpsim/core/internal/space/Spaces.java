@@ -1,0 +1,30 @@
+package io.github.warpsim.core.internal.space;
+
+import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The memory that holds a device's data. */
+public interface Spaces {
+  LaunchSpaces open(Layout layout);
+
+  /**
+   * The memory that a launch is given.
+   *
+   * @param parameters the arguments' bytes, as words
+   * @param sharedEnd the first shared address that is not the block's
+   * @param variables the shared variables and the parameters, for naming them
+   */
+  record Layout(
+      ModuleImage module, int[] parameters, int sharedEnd, Map<StateSpace, List<Region>> variables) {}
+
+  /** The memory of one launch. */
+  interface LaunchSpaces {
+    SmSpaces newSm();
+
+    /** Returns the buffer or variable that holds an address, or else is nearest. */
+    Optional<Region> region(StateSpace space, long address);
+  }
+}

@@ -1,0 +1,107 @@
+package io.github.warpsim.core.internal.space;
+
+import io.github.warpsim.core.spi.Access;
+import io.github.warpsim.core.spi.AtomicOperation;
+import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.core.spi.WarpView;
+import io.github.warpsim.ptx.StateSpace;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The mutable record behind an {@link Access}. Each host thread has one for each site, so that
+ * what the site did last time is at hand.
+ */
+@SuppressWarnings("NullAway.Init") // the executing warp fills it before each use
+public final class WarpAccess implements Access {
+  public Site site;
+  public WarpView warp;
+  public StateSpace space;
+  public int bytes;
+  public long base;
+  public LanePattern pattern = new LanePattern();
+
+  /**
+   * Word {@code i} of lane {@code l} is {@code data[frame + planes[i] + l]}. An atomic's operand
+   * comes first and is replaced by the old value; its comparand follows.
+   */
+  public int[] data;
+
+  public int frame;
+  public int[] planes;
+
+  /** The block's shared memory, or the warp's stacks with word {@code w} at {@code 32 w + lane}. */
+  public int[] backing;
+
+  /** The first local address that is past the stack. */
+  public int localEnd;
+
+  public AtomicOperation update;
+
+  /** The bytes that {@link #update} works on at a time. */
+  public int elementBytes;
+
+  /** What the check found to hold every lane; null if they span several buffers. */
+  public @Nullable Object buffer;
+
+  public boolean inHostMemory;
+  public int missedLanes;
+
+  /** Whether a store or atomic to shared or local memory changed any of it. */
+  public boolean changed;
+
+  /** Returns the 32-bit words of each lane's data. */
+  public int words() {
+    return (bytes + 3) >> 2;
+  }
+
+  @Override
+  public Site site() {
+    return site;
+  }
+
+  @Override
+  public WarpView warp() {
+    return warp;
+  }
+
+  @Override
+  public StateSpace space() {
+    return space;
+  }
+
+  @Override
+  public int bytes() {
+    return bytes;
+  }
+
+  @Override
+  public long base() {
+    return base;
+  }
+
+  @Override
+  public LanePattern pattern() {
+    return pattern;
+  }
+
+  @Override
+  public int word(int lane, int index) {
+    return data[frame + planes[index] + lane];
+  }
+
+  @Override
+  public void setWord(int lane, int index, int value) {
+    data[frame + planes[index] + lane] = value;
+  }
+
+  @Override
+  public boolean inHostMemory() {
+    return inHostMemory;
+  }
+
+  @Override
+  public int missedLanes() {
+    return missedLanes & mask();
+  }
+}

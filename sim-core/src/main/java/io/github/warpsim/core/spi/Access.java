@@ -1,0 +1,48 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.ptx.StateSpace;
+
+/**
+ * One memory instruction of one warp, with a generic address already resolved to its space. The
+ * instance is reused for the next access, so copy what you keep. Implemented by the simulator only.
+ */
+public interface Access {
+  Site site();
+
+  WarpView warp();
+
+  /** Returns the space, which is never generic. A local address is an offset in each lane's stack. */
+  StateSpace space();
+
+  /** Returns the bytes of each lane: 1, 2, 4, 8, 16 or 32. */
+  int bytes();
+
+  /** Returns the address of the lowest active lane. */
+  long base();
+
+  LanePattern pattern();
+
+  /** Returns the active lanes, of which there is at least one. */
+  default int mask() {
+    return pattern().mask();
+  }
+
+  default long address(int lane) {
+    return base() + pattern().offset(lane);
+  }
+
+  /**
+   * Returns a 32-bit word of a lane's data: what is stored, what was loaded, or an applied atomic's
+   * old value. Data narrower than a word is in the low bits.
+   */
+  int word(int lane, int index);
+
+  /** Sets a word of a load's data. Only a {@link DataCache} may. */
+  void setWord(int lane, int index, int value);
+
+  /** Returns whether the access is to host memory, over the host link. */
+  boolean inHostMemory();
+
+  /** Returns the lanes that a {@link DataCache} did not serve: all of them if there is none. */
+  int missedLanes();
+}

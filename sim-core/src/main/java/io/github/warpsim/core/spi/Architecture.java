@@ -1,0 +1,57 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.core.BlockResources;
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.Occupancy;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * The rules and memory models of one chip. The SM itself is built from the {@code sm.*}, {@code
+ * pipe.*} and {@code launch.*} parameters.
+ */
+public interface Architecture {
+  /** Returns how many such blocks an SM holds. */
+  Occupancy occupancy(BlockResources block);
+
+  /**
+   * Refuses a launch that the chip cannot start, and reports what else its owner should know, such
+   * as an instruction that the real chip lacks.
+   *
+   * @throws io.github.warpsim.core.WarpsimException naming the limit that is passed
+   */
+  void validate(LaunchInfo launch, Consumer<Finding> findings);
+
+  /** Returns a planner for one host thread and one launch. */
+  RequestPlanner newPlanner(LaunchInfo launch);
+
+  /** Returns the caches and memory of one device. Called once, and only in timing mode. */
+  MemoryHierarchy newHierarchy();
+
+  /** Returns how long a copy takes, waiting for it included. */
+  double transferNanos(Transfer transfer, long bytes);
+
+  /** Returns the counters that every report has, even at zero. */
+  List<Metric> metrics();
+
+  /** Returns one SM's cache of real bytes for one launch, if the chip's loads can be stale. */
+  default Optional<DataCache> newDataCache(LaunchInfo launch, int sm) {
+    return Optional.empty();
+  }
+
+  /** Returns the functions that the chip runs itself, by their name in the PTX. */
+  default Map<String, Intrinsic> intrinsics() {
+    return Map.of();
+  }
+
+  /** Returns the chip's own checks. Called once. */
+  default List<Check> checks() {
+    return List.of();
+  }
+
+  default List<Advisor> advisors() {
+    return List.of();
+  }
+}

@@ -1,0 +1,10 @@
+package io.github.warpsim.core.spi;
+
+/** One SM's cache that holds real bytes, in every mode, and so can return stale ones. */
+public interface DataCache {
+  /** Sets the data of a global load, and returns the lanes that had to go to memory. */
+  int load(Access access, GlobalView memory);
+
+  /** Called after this SM has stored, or after one of its atomics has been applied. */
+  void written(Access access, GlobalView memory);
+}

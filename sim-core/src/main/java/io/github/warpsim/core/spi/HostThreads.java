@@ -1,0 +1,17 @@
+package io.github.warpsim.core.spi;
+
+/** The host threads of a launch, for work whose outcome does not depend on who does it. */
+public interface HostThreads {
+  int count();
+
+  /** Returns the counters of the thread that coordinates the launch. */
+  Counters counters();
+
+  /** Runs the tasks 0 to {@code tasks - 1} in any order, and returns when all are done. */
+  void run(int tasks, Task task);
+
+  /** One of several independent pieces of work. */
+  interface Task {
+    void run(int index, Counters counters);
+  }
+}

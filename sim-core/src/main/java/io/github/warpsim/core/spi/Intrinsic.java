@@ -1,0 +1,35 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.ptx.Instruction;
+import java.util.Optional;
+
+/** A function that the chip runs itself, in place of its body in the PTX. The call is free. */
+public interface Intrinsic {
+  /** Runs it for one warp. Different SMs may call it from different host threads at once. */
+  void run(Call call);
+
+  /** One warp's call. Implemented by the simulator only. */
+  interface Call {
+    WarpView warp();
+
+    int mask();
+
+    Instruction instruction();
+
+    /** Returns the first 64 bits of a lane's argument. */
+    long argument(int lane, int index);
+
+    void setResult(int lane, long bits);
+
+    /** Makes the warp wait this long before its next instruction. */
+    void stall(int cycles);
+
+    /** Adds to a counter of the calling instruction. */
+    void count(Metric metric, long amount);
+
+    Optional<DataCache> dataCache();
+
+    void report(Finding finding);
+  }
+}

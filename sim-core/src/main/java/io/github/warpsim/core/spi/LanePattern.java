@@ -1,0 +1,87 @@
+package io.github.warpsim.core.spi;
+
+/**
+ * Where the active lanes of an access point, relative to the lowest of them. An instruction
+ * usually repeats its pattern from warp to warp while the base moves, so whatever depends only on
+ * the pattern can be kept until {@link #generation()} changes. Only the simulator changes one.
+ */
+public final class LanePattern {
+  /** The {@link #stride()} of lanes that are not evenly spaced. */
+  public static final long IRREGULAR = Long.MIN_VALUE;
+
+  private final long[] offsets = new long[32];
+  private int mask;
+  private long lowest;
+  private long highest;
+  private long stride;
+  private long offsetBits;
+  private long generation;
+
+  /**
+   * Takes the pattern of the given addresses, indexed by lane, and returns its base: the address of
+   * the lowest active lane. The mask must not be 0.
+   */
+  public long set(int lanes, long[] addresses) {
+    int first = Integer.numberOfTrailingZeros(lanes);
+    long base = addresses[first];
+    int rest = lanes & (lanes - 1);
+    int second = Integer.numberOfTrailingZeros(rest);
+    long step = rest == 0 ? 0 : (addresses[second] - base) / (second - first);
+    long changed = lanes ^ mask;
+    long uneven = 0;
+    long low = 0;
+    long high = 0;
+    long bits = 0;
+    for (int todo = lanes; todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      long offset = addresses[lane] - base;
+      changed |= offset ^ offsets[lane];
+      uneven |= offset ^ step * (lane - first);
+      low = Math.min(low, offset);
+      high = Math.max(high, offset);
+      bits |= offset;
+      offsets[lane] = offset;
+    }
+    mask = lanes;
+    lowest = low;
+    highest = high;
+    offsetBits = bits;
+    stride = uneven == 0 ? step : IRREGULAR;
+    generation += changed == 0 ? 0 : 1;
+    return base;
+  }
+
+  public int mask() {
+    return mask;
+  }
+
+  /** Returns an active lane's distance from the base, in bytes. */
+  public long offset(int lane) {
+    return offsets[lane];
+  }
+
+  /** Returns the least offset, which is 0 or negative. */
+  public long lowest() {
+    return lowest;
+  }
+
+  /** Returns the greatest offset. */
+  public long highest() {
+    return highest;
+  }
+
+  /** Returns the bytes from one lane to the next: 0 if all agree, or {@link #IRREGULAR}. */
+  public long stride() {
+    return stride;
+  }
+
+  /** Returns whether every offset is a multiple of the given power of two. */
+  public boolean alignedTo(int bytes) {
+    return (offsetBits & (bytes - 1)) == 0;
+  }
+
+  /** Returns a number that changes whenever this instance's mask or offsets do. */
+  public long generation() {
+    return generation;
+  }
+}

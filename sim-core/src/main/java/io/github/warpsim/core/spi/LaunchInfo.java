@@ -1,0 +1,38 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.core.BlockResources;
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.List;
+import java.util.Optional;
+
+/** One launch, as the models see it. Implemented by the simulator only. */
+public interface LaunchInfo {
+  Program program();
+
+  Function kernel();
+
+  /** Returns the instructions of the kernel and of all that it may call, by {@link Site#id()}. */
+  List<Instruction> instructions();
+
+  Dim3 grid();
+
+  Dim3 block();
+
+  BlockResources resources();
+
+  Occupancy occupancy();
+
+  /** Returns the chip's parameters. */
+  Parameters parameters();
+
+  Mode mode();
+
+  /** Returns the buffer or variable that holds an address of the given space, or else is nearest. */
+  Optional<Region> region(StateSpace space, long address);
+}

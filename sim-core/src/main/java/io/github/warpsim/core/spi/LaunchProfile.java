@@ -1,0 +1,26 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.core.Utilisation;
+import java.util.List;
+
+/** What was measured in a timed launch. Implemented by the simulator only. */
+public interface LaunchProfile {
+  LaunchInfo launch();
+
+  Counters counters();
+
+  /** Returns a sample of each site that made a request, in order of id. */
+  List<AccessSample> samples();
+
+  /** Returns the launch's duration, with the fixed cost of starting it. */
+  double nanos();
+
+  /** Returns the part of {@link #nanos()} during which blocks ran. */
+  double activeNanos();
+
+  /** Returns how busy the SM's pipes and the memory's units were, the busiest first. */
+  List<Utilisation> utilisation();
+
+  /** Returns the share of all warps' time that they spent waiting for an instruction's access. */
+  double waitShare(int id);
+}

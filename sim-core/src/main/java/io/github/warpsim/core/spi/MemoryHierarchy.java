@@ -1,0 +1,30 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.core.Utilisation;
+import java.util.List;
+
+/**
+ * The caches and memory of a device, as servers with a latency and a rate. It outlives launches,
+ * and each launch counts its cycles from 0.
+ */
+public interface MemoryHierarchy {
+  /** Returns the length of an epoch: at most the least latency of a pending request. */
+  int epochCycles();
+
+  /** Empties every cache, for a cold start. */
+  void flush();
+
+  void beginLaunch(LaunchInfo launch);
+
+  /** Returns an SM's own part, empty. Called once in a launch, for each SM that gets a block. */
+  SmMemory sm(int index);
+
+  /** Serves what the SMs left pending, in order of cycle, SM and sequence. No SM is running. */
+  void endEpoch(HostThreads threads);
+
+  /** Returns the cycle at which the last store has landed, given when the last warp exited. */
+  long endLaunch(long cycle, Counters counters);
+
+  /** Returns how busy each unit was in the launch that has just ended. */
+  List<Utilisation> utilisation(long cycles);
+}

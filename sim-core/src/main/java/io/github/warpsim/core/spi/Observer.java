@@ -1,0 +1,52 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.ptx.Instruction;
+import java.util.List;
+
+/**
+ * Watches one launch and never changes it. An observed launch runs on one host thread: within an
+ * epoch the SMs take turns, and none sees another's stores until the epoch ends.
+ */
+public interface Observer {
+  default void blockStarted(BlockView block) {}
+
+  default void blockEnded(BlockView block) {}
+
+  /**
+   * An access that is in bounds: a load after its data has moved, anything else before.
+   *
+   * @param memory global memory as the access's SM sees it
+   */
+  default void access(Access access, GlobalView memory) {}
+
+  /**
+   * An atomic has taken effect, and its words are the old values. In shared memory that is at once;
+   * in global memory it is at the end of the epoch, in the order that its SM issued it.
+   */
+  default void atomicApplied(Access access, GlobalView memory) {}
+
+  default void fence(WarpView warp, int lanes, Site.Ordering ordering, Site.Scope scope) {}
+
+  /** The given lanes have met at {@code bar.warp.sync}, or at another collective if not ordering. */
+  default void warpSynchronised(WarpView warp, int lanes, boolean ordersMemory) {}
+
+  /** Lanes have reached a block barrier; they wait there unless it is {@code bar.arrive}. */
+  default void barrierReached(
+      WarpView warp, int lanes, int barrier, boolean waits, Instruction instruction) {}
+
+  /** A block barrier lets its waiting lanes go. */
+  default void barrierReleased(BlockView block, int barrier) {}
+
+  /** An SM's stores and atomics of this epoch are about to be applied. SMs commit in order. */
+  default void committing(int sm) {}
+
+  /** Every SM now sees every store made so far. */
+  default void epochEnded() {}
+
+  /** No thread can progress. Returns true if this observer has reported why, in place of a hang. */
+  default boolean explainsHang(List<Waiter> waiters) {
+    return false;
+  }
+
+  default void launchEnded() {}
+}

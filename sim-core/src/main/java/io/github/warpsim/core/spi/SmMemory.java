@@ -1,0 +1,32 @@
+package io.github.warpsim.core.spi;
+
+/**
+ * The part of the memory hierarchy that one SM owns: its load/store unit, banks and caches. It
+ * holds no data. Different SMs are driven by different host threads at once.
+ */
+public interface SmMemory {
+  /** The answer of {@link #issue} when it depends on what the SMs share. */
+  long PENDING = -1;
+
+  /**
+   * Serves a request, and returns the cycle at which its result can be used, or {@link #PENDING}.
+   * Cycles do not decrease from call to call. A warp shuffle arrives as one pass in shared memory.
+   *
+   * @param ticket names a pending request to {@link Completions}; negative if nobody waits for it
+   */
+  long issue(Request request, long cycle, int ticket, Counters counters);
+
+  /** Returns the first cycle at which there is room for another request: the queue's back-pressure. */
+  long acceptsAt();
+
+  /**
+   * Called as each epoch of the SM starts, which is whenever it has a block: completes every
+   * request that was left pending.
+   */
+  void collect(Completions completions, Counters counters);
+
+  /** Told when a pending request's result can be used. */
+  interface Completions {
+    void complete(int ticket, long cycle);
+  }
+}

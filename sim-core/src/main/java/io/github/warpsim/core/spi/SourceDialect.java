@@ -1,0 +1,25 @@
+package io.github.warpsim.core.spi;
+
+import java.util.List;
+import java.util.Map;
+
+/** A kernel language that nvcc can compile once it has been given headers and rewritten. */
+public interface SourceDialect {
+  /** Returns the ending of its files, without the dot. */
+  String extension();
+
+  /** Returns the flags that nvcc needs, the target among them. */
+  List<String> compilerFlags();
+
+  /** Returns the text of its headers, by the path that includes them. */
+  Map<String, String> headers();
+
+  /**
+   * Adapts one of the user's sources or headers, keeping its lines where they are.
+   *
+   * @throws io.github.warpsim.core.WarpsimException if it uses what the dialect cannot supply
+   */
+  default String rewrite(String file, String text) {
+    return text;
+  }
+}

@@ -1,0 +1,25 @@
+package io.github.warpsim.core.spi;
+
+import io.github.warpsim.core.Dim3;
+
+/** A resident warp. The instance is reused for later warps, so copy what you keep. */
+public interface WarpView {
+  BlockView block();
+
+  /** Returns its index in its block. */
+  int index();
+
+  /** Returns its place among its SM's resident warps. */
+  int slot();
+
+  /** Returns the lanes that have not exited. */
+  int liveLanes();
+
+  /** Returns a lane's {@code threadIdx}. */
+  Dim3 thread(int lane);
+
+  /** Names a lane for a message: {@code block (3,0,0), thread (255,0,0)}. */
+  default String describe(int lane) {
+    return "block " + block().position() + ", thread " + thread(lane);
+  }
+}

@@ -1,0 +1,217 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.core.spi.Region;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A buffer that kernels can address. Its bytes are in heap pages that are made when first written,
+ * or in a buffer that is shared with the host. Different threads may use different pages at once.
+ */
+public final class Allocation {
+  /** Where the bytes are, as the device sees it. */
+  public enum Kind {
+    DEVICE,
+    /** Pinned or mapped host memory, reached over the host link. */
+    HOST
+  }
+
+  private static final int PAGE_SHIFT = 18;
+
+  /** The bytes of a heap page. */
+  public static final int PAGE_BYTES = 1 << PAGE_SHIFT;
+
+  /** The bytes of each buffer but the last, for an allocation that is shared with the host. */
+  public static final int SHARED_CHUNK_BYTES = 1 << 30;
+
+  private static final int[] ZEROS = new int[PAGE_BYTES / 4];
+
+  private final Region region;
+  private final int[][] pages;
+  private final ByteBuffer @Nullable [] shared;
+  private long lastRead;
+  private long lastWritten;
+
+  Allocation(String name, long start, long bytes, Kind kind, @Nullable List<ByteBuffer> chunks) {
+    region = new Region(name, start, bytes, kind == Kind.HOST);
+    pages = new int[chunks == null ? (int) ((bytes + PAGE_BYTES - 1) >> PAGE_SHIFT) : 0][];
+    Arrays.fill(pages, ZEROS);
+    shared =
+        chunks == null
+            ? null
+            : chunks.stream()
+                .map(chunk -> chunk.slice().order(ByteOrder.LITTLE_ENDIAN))
+                .toArray(ByteBuffer[]::new);
+  }
+
+  public Region region() {
+    return region;
+  }
+
+  public long start() {
+    return region.start();
+  }
+
+  public long bytes() {
+    return region.bytes();
+  }
+
+  /** Returns the number of the latest launch that read it, from 1; or 0. */
+  public long lastRead() {
+    return lastRead;
+  }
+
+  /** Returns the number of the latest launch that wrote it, from 1; or 0. */
+  public long lastWritten() {
+    return lastWritten;
+  }
+
+  /** SMs may race here, but all write the same number. */
+  void touch(long launch, boolean writes) {
+    if (writes && lastWritten != launch) {
+      lastWritten = launch;
+    } else if (!writes && lastRead != launch) {
+      lastRead = launch;
+    }
+  }
+
+  /** Copies the remaining bytes of {@code source} in, and advances it. */
+  public void write(long offset, ByteBuffer source) {
+    Objects.checkFromIndexSize(offset, source.remaining(), bytes());
+    for (long at = offset; source.hasRemaining(); ) {
+      int run = run(at, source.remaining());
+      ByteBuffer part = source.slice(source.position(), run).order(ByteOrder.LITTLE_ENDIAN);
+      if (shared != null) {
+        chunk(shared, at).put(inChunk(at), part, 0, run);
+      } else if (run == 1) {
+        setNarrow(at, 1, part.get());
+      } else {
+        part.asIntBuffer().get(writablePage(at), index(at), run / 4);
+      }
+      source.position(source.position() + run);
+      at += run;
+    }
+  }
+
+  /** Fills the remaining bytes of {@code target}, and advances it. */
+  public void read(long offset, ByteBuffer target) {
+    Objects.checkFromIndexSize(offset, target.remaining(), bytes());
+    for (long at = offset; target.hasRemaining(); ) {
+      int run = run(at, target.remaining());
+      ByteBuffer part = target.slice(target.position(), run).order(ByteOrder.LITTLE_ENDIAN);
+      if (shared != null) {
+        part.put(0, chunk(shared, at), inChunk(at), run);
+      } else if (run == 1) {
+        part.put((byte) (word(at & ~3) >> 8 * (at & 3)));
+      } else {
+        part.asIntBuffer().put(pages[(int) (at >> PAGE_SHIFT)], index(at), run / 4);
+      }
+      target.position(target.position() + run);
+      at += run;
+    }
+  }
+
+  /** Returns the bytes to move next: whole words up to the page's end, or else a single byte. */
+  private static int run(long offset, int wanted) {
+    int toPageEnd = PAGE_BYTES - (int) (offset & PAGE_BYTES - 1);
+    return (offset & 3) != 0 || wanted < 4 ? 1 : Math.min(wanted & ~3, toPageEnd);
+  }
+
+  /** Sets a range to one byte. */
+  public void fill(long offset, long count, byte value) {
+    Objects.checkFromIndexSize(offset, count, bytes());
+    byte[] pattern = new byte[(int) Math.min(count, PAGE_BYTES)];
+    Arrays.fill(pattern, value);
+    for (long at = offset, end = offset + count; at < end; ) {
+      int run = (int) Math.min(end - at, PAGE_BYTES - (at & PAGE_BYTES - 1));
+      if (value != 0 || shared != null || pages[(int) (at >> PAGE_SHIFT)] != ZEROS) {
+        write(at, ByteBuffer.wrap(pattern, 0, run));
+      }
+      at += run;
+    }
+  }
+
+  /** Returns the word at an aligned offset; its bytes past the end read as zeros. */
+  int word(long offset) {
+    return shared == null
+        ? pages[(int) (offset >> PAGE_SHIFT)][index(offset)]
+        : sharedWord(shared, offset);
+  }
+
+  private int sharedWord(ByteBuffer[] chunks, long offset) {
+    if (offset + 4 <= bytes()) {
+      return chunk(chunks, offset).getInt(inChunk(offset));
+    }
+    int value = 0;
+    for (long at = offset; at < bytes(); at++) {
+      value |= (chunk(chunks, at).get(inChunk(at)) & 0xFF) << 8 * (at & 3);
+    }
+    return value;
+  }
+
+  void setWord(long offset, int value) {
+    if (shared == null) {
+      writablePage(offset)[index(offset)] = value;
+    } else {
+      chunk(shared, offset).putInt(inChunk(offset), value);
+    }
+  }
+
+  /** Stores one or two bytes at an offset that is aligned to them. */
+  void setNarrow(long offset, int count, int value) {
+    if (shared == null) {
+      setWord(offset & ~3, Words.insert(word(offset & ~3), offset, count, value));
+    } else if (count == 1) {
+      chunk(shared, offset).put(inChunk(offset), (byte) value);
+    } else {
+      chunk(shared, offset).putShort(inChunk(offset), (short) value);
+    }
+  }
+
+  /**
+   * Returns the heap page that holds both offsets, to be read at {@link #index}; null if there is
+   * no one such page.
+   */
+  int @Nullable [] page(long first, long last) {
+    return shared == null && (first ^ last) >> PAGE_SHIFT == 0
+        ? pages[(int) (first >> PAGE_SHIFT)]
+        : null;
+  }
+
+  /** Stores consecutive words. */
+  void setWords(long offset, int[] words, int from, int count) {
+    if (page(offset, offset + 4L * count - 1) != null) {
+      System.arraycopy(words, from, writablePage(offset), index(offset), count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        setWord(offset + 4L * i, words[from + i]);
+      }
+    }
+  }
+
+  /** Returns the index in its page of the word that holds an offset. */
+  static int index(long offset) {
+    return ((int) offset & PAGE_BYTES - 1) >> 2;
+  }
+
+  private int[] writablePage(long offset) {
+    int number = (int) (offset >> PAGE_SHIFT);
+    if (pages[number] == ZEROS) {
+      long size = Math.min(PAGE_BYTES, bytes() - ((long) number << PAGE_SHIFT));
+      pages[number] = new int[(int) (size + 3) / 4];
+    }
+    return pages[number];
+  }
+
+  private static ByteBuffer chunk(ByteBuffer[] chunks, long offset) {
+    return chunks[(int) (offset / SHARED_CHUNK_BYTES)];
+  }
+
+  private static int inChunk(long offset) {
+    return (int) (offset % SHARED_CHUNK_BYTES);
+  }
+}
