@@ -4,20 +4,19 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>io.github.warpsim</groupId>
+  <parent>
+    <groupId>io.github.warpsim</groupId>
+    <artifactId>sim-bom</artifactId>
+    <version>0.1.0</version>
+    <relativePath>sim-bom</relativePath>
+  </parent>
+
   <artifactId>warpsim-parent</artifactId>
-  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>A simulator of GPU and NPU memory systems that runs real kernels.</description>
 
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
-    </license>
-  </licenses>
-
   <modules>
+    <module>sim-bom</module>
     <module>sim-ptx</module>
     <module>sim-core</module>
     <module>sim-memory</module>
@@ -44,47 +43,6 @@
 
   <dependencyManagement>
     <dependencies>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-ptx</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-memory</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-cache</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-analytic</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-runtime</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-plugin-cuda</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.github.warpsim</groupId>
-        <artifactId>sim-cli</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
@@ -225,8 +183,8 @@
     <pluginManagement>
       <plugins>
         <plugin>
-          <artifactId>maven-clean-plugin</artifactId>
-          <version>3.5.0</version>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -242,14 +200,6 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.9.0</version>
-        </plugin>
-        <plugin>
-          <artifactId>maven-deploy-plugin</artifactId>
-          <version>3.1.4</version>
-        </plugin>
-        <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -291,7 +241,62 @@
   </build>
 
   <profiles>
-    <!-- Format, lint and static analysis. On unless -Dquick is given, as the launcher does. -->
+    <!-- The launcher's build. Its own folder keeps unchecked classes out of a later mvn verify. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
+    </profile>
+
+    <!-- Adds sources and Javadoc to every artifact, and the distribution archive to sim-cli. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <doclint>reference</doclint>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <bottom>Apache License 2.0</bottom>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Format, lint and static analysis. -->
     <profile>
       <id>lint</id>
       <activation>
@@ -310,6 +315,7 @@
                   <compilerArgs combine.children="append">
                     <arg>-Werror</arg>
                     <arg>-Xlint:deprecation,divzero,empty,overrides,rawtypes,removal,static,unchecked</arg>
+                    <arg>-Xdoclint:reference/private</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- Error Prone's errors, and those of its warnings that mean a bug or dead code. -->
