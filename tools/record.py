@@ -59,8 +59,8 @@ def call(function: Callable[..., tuple], *args: object) -> Any:
 
 
 def parameter_types(ptx: str, kernel: str) -> list[str]:
-    declared = re.search(rf"\.entry\s+{re.escape(kernel)}\s*\(([^)]*)\)", ptx).group(1)
-    return [re.search(r"\.([usbf]\d+)\b", p).group(1) for p in declared.split(",") if p.strip()]
+    declared = re.findall(rf"\.entry\s+{re.escape(kernel)}\s*\(([^)]*)\)", ptx)[0]
+    return [re.findall(r"\.([usbf]\d+)\b", p)[0] for p in declared.split(",") if p.strip()]
 
 
 def pack(arg: Any, declared: str, handles: dict[str, int]) -> bytes:

@@ -89,7 +89,7 @@ def score_kernel(path: Path, recorded: dict, arch: str) -> dict:
         if run.returncode == 0:
             got = json.loads(report.read_text())["launches"][0]["metrics"]
             wrong = wrong_buffers(path, Path(folder), recorded["outputs"])
-            row = {"correct": not wrong} | ({"problem": f"wrong buffers: {wrong}"} if wrong else {})
+            row: dict = {"correct": not wrong} | ({"problem": f"wrong buffers: {wrong}"} if wrong else {})
         else:
             row = {"correct": False, "problem": complaint(run)}
     for group, (slack, metrics) in GROUPS.items():
@@ -151,7 +151,8 @@ def score_fault(path: Path, expected: dict) -> dict:
         row = {"quiet": not errors and run.returncode == 0}
     if "values" in expected:
         row["values"] = values == expected["values"]
-    return row if all(row.values()) else row | {"problem": f"wanted {expected['kinds']}, got {errors[:4] or complaint(run)}"}
+    problem: dict = {"problem": f"wanted {expected['kinds']}, got {errors[:4] or complaint(run)}"} if not all(row.values()) else {}
+    return row | problem
 
 
 def score_program(path: Path) -> dict:
@@ -172,7 +173,9 @@ def summarise(rows: dict[str, dict]) -> dict:
 
 def describe(row: dict) -> str:
     def cell(name: str, value: float | bool | str) -> str:
-        return f"{name} {value:+.1%}" if isinstance(value, float) else {True: name, False: f"NOT-{name}"}.get(value, value)
+        if isinstance(value, bool):
+            return name if value else f"NOT-{name}"
+        return f"{name} {value:+.1%}" if isinstance(value, float) else value
     return "  ".join(cell(name, value) for name, value in row.items())
 
 
@@ -184,6 +187,7 @@ def main() -> None:
     parser.add_argument("--json", type=Path)
     args = parser.parse_args()
     first = Path(args.paths[0])
+    scored: Iterator[tuple[str, dict]]
     if args.what == "kernels":
         recorded = workload.load(first)["cases"]
         scored = ((p.stem, score_kernel(p, recorded[p.stem], args.arch)) for p in workload.find_cases(args.paths[1:]))

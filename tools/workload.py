@@ -80,7 +80,7 @@ def summarise(data: np.ndarray, kind: str) -> dict:
 
     Any moved or changed element shifts those sums, so they compare a whole buffer within a tolerance.
     """
-    summary: dict = {"sha256": hashlib.sha256(np.ascontiguousarray(data)).hexdigest()}
+    summary: dict = {"sha256": hashlib.sha256(np.ascontiguousarray(data).data).hexdigest()}
     picked = data[splitmix64(7, SAMPLES) % np.uint64(len(data))]
     if kind not in FLOATS:
         return summary | {"samples": picked.tolist()}

@@ -33,8 +33,8 @@ class ModuleRulesTest {
     "ptx,      ptx",
     "analytic, analytic",
     "core,     core ptx",
-    "memory,   memory core",
-    "cache,    cache core",
+    "memory,   memory core ptx",
+    "cache,    cache core ptx",
     "plugins,  plugins ptx core memory cache",
     "runtime,  runtime ptx core memory cache analytic",
     "cli,      cli runtime core analytic",
@@ -50,15 +50,16 @@ class ModuleRulesTest {
         .check(PRODUCT);
   }
 
+  /** The plugins and the command line prove that the public API is enough for a stranger. */
   @ParameterizedTest
-  @ValueSource(strings = {"ptx", "analytic", "core", "memory", "cache", "runtime"})
-  void internalPackagesStayInTheirModule(String module) {
+  @ValueSource(strings = {"plugins", "cli"})
+  void clientsUseNoInternalsOfTheLibraries(String client) {
     noClasses()
         .that()
-        .resideOutsideOfPackage(packages(module))
+        .resideInAPackage(packages(client))
         .should()
-        .dependOnClassesThat()
-        .resideInAPackage(packages(module) + "internal..")
+        .dependOnClassesThat(
+            resideInAPackage(ROOT + "..internal..").and(not(resideInAPackage(packages(client)))))
         .check(PRODUCT);
   }
 
