@@ -1,5 +1,6 @@
 package io.github.warpsim.core.spi;
 
+import io.github.warpsim.core.Parameters;
 import java.net.URL;
 import java.util.List;
 

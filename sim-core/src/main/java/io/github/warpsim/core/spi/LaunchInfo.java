@@ -4,6 +4,7 @@ import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.core.Parameters;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Program;
@@ -33,6 +34,8 @@ public interface LaunchInfo {
 
   Mode mode();
 
-  /** Returns the buffer or variable that holds an address of the given space, or else is nearest. */
+  /**
+   * Returns the buffer or variable that holds an address of the given space, or else is nearest.
+   */
   Optional<Region> region(StateSpace space, long address);
 }
