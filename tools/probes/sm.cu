@@ -49,12 +49,10 @@ double perRound(void (*kernel)(int, Args...), int threads, Args... args) {
 
 // Latency is one warp's single chain. The interval is per scheduler, with four warps of eight chains on each.
 template <class Step>
-void report(const char* name) {
-  static const char* comma = "";
+void report(const char* comma, const char* name) {
   printf("%s\n  \"%s\": {\"latency\": %.1f, \"interval\": %.2f, \"oneWarpInterval\": %.2f}", comma, name,
          perRound(chains<Step, 1>, 32, 1) / Step::Count, perRound(chains<Step, 8>, 512, 1) / Step::Count / 4,
          perRound(chains<Step, 8>, 32, 1) / Step::Count);
-  comma = ",";
 }
 
 #define STEP(name, count, type, constraint, text)                                                          \
@@ -181,7 +179,8 @@ int main() {
   cudaDeviceProp device;
   cudaGetDeviceProperties(&device, 0);
   printf("{\"version\": 1, \"device\": \"%s\",\n \"instructionCycles\": {", device.name);
-#define REPORT(kind, name, text) report<name>(#name);
+  int reported = 0;
+#define REPORT(kind, name, text) report<name>(reported++ ? "," : "", #name);
   STEPS(REPORT)
   printf("},\n \"roundCyclesByWarps\": {");
   for (int warps : {1, 2, 4, 8, 16, 32}) {
