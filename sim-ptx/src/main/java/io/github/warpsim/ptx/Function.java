@@ -14,7 +14,7 @@ import java.util.Map;
  * @param variables what its body declares, in any scope: local, shared and call parameters
  * @param instructions empty if it is only declared; otherwise no path runs off their end
  * @param directives its tuning directives by name without the dot: {@code maxntid} to {@code 256,
- *     1, 1}
+ *     1, 1}; under {@code nounroll}, what {@link #noUnroll} reads
  */
 public record Function(
     String name,
@@ -30,5 +30,15 @@ public record Function(
   /** Returns whether the module has its body. */
   public boolean defined() {
     return !instructions.isEmpty();
+  }
+
+  /**
+   * Returns whether {@code .pragma "nounroll"} holds for the loop whose header block runs from
+   * instruction {@code first} up to {@code end}: it stands in that block, or (listed as -1) before
+   * the body or in the module.
+   */
+  public boolean noUnroll(int first, int end) {
+    return directives.getOrDefault("nounroll", List.of()).stream()
+        .anyMatch(at -> at < 0 || (first <= at && at < end));
   }
 }

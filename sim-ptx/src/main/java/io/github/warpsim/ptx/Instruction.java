@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@code call} always has three operands: a vector of results, the target (a function name or
  * a register) and a vector of arguments. A {@code brx.idx} has the index and a vector of labels.
+ * What a video instruction attaches to an operand ({@code %r1.b0}, {@code -%r1}) joins the
+ * modifiers with the operand's position: {@code b0@1}, {@code neg@1}.
  *
  * @param index its place in {@link Function#instructions()}
  * @param opcode the text before the first dot: {@code ld}
