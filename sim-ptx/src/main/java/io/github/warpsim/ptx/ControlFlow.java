@@ -83,7 +83,8 @@ public final class ControlFlow {
     for (int i = 0; i < nodes.length; i++) {
       int first = text.first(nodes[i]);
       int end = text.end(nodes[i]);
-      blocks.add(new Block(i, first, end, boxed(graph.successors(i)), boxed(graph.predecessors(i))));
+      blocks.add(
+          new Block(i, first, end, boxed(graph.successors(i)), boxed(graph.predecessors(i))));
       Arrays.fill(blockAt, first, end, i);
       while (open != null && !open.contains(i)) {
         open = open.parent();

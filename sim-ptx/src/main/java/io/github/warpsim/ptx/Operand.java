@@ -30,7 +30,8 @@ public sealed interface Operand {
     /** Returns the bits that an instruction of the given type sees. */
     public long as(Type type) {
       if (form == Form.F64 && type.bits() == 32) {
-        return Integer.toUnsignedLong(Float.floatToRawIntBits((float) Double.longBitsToDouble(bits)));
+        return Integer.toUnsignedLong(
+            Float.floatToRawIntBits((float) Double.longBitsToDouble(bits)));
       }
       if (form == Form.F32 && type == Type.F64) {
         return Double.doubleToRawLongBits(Float.intBitsToFloat((int) bits));

@@ -1,7 +1,7 @@
 package io.github.warpsim.ptx;
 
-import io.github.warpsim.ptx.internal.parse.ModuleParser;
 import io.github.warpsim.ptx.internal.Linker;
+import io.github.warpsim.ptx.internal.parse.ModuleParser;
 import java.util.List;
 
 /** Makes programs from PTX text. */

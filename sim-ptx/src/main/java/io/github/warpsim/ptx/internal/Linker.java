@@ -9,7 +9,6 @@ import io.github.warpsim.ptx.Variable;
 import io.github.warpsim.ptx.Variable.Initializer;
 import io.github.warpsim.ptx.Variable.Relocation;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -61,11 +60,14 @@ public final class Linker {
 
   private Program join(List<Program> programs) {
     for (Program program : programs) {
-      program.linkage().forEach((name, linkage) -> {
-        if (linkage != Linkage.INTERNAL) {
-          takenNames.add(name);
-        }
-      });
+      program
+          .linkage()
+          .forEach(
+              (name, linkage) -> {
+                if (linkage != Linkage.INTERNAL) {
+                  takenNames.add(name);
+                }
+              });
     }
     programs.forEach(program -> new Input(program).declareAll());
     Map<String, Function> functions = new LinkedHashMap<>();
@@ -80,15 +82,10 @@ public final class Linker {
             variables.put(name, linkedVariable(declaration));
           }
         });
-    Program newest =
-        Collections.max(
-            programs,
-            Comparator.comparingInt((Program program) -> program.target().length())
-                .thenComparing(Program::target));
     return new Program(
         programs.stream().map(Program::file).collect(Collectors.joining("+")),
-        newest.version(),
-        newest.target(),
+        programs.get(0).version(),
+        programs.get(0).target(),
         List.copyOf(variables.values()),
         Collections.unmodifiableMap(functions),
         Collections.unmodifiableMap(linkage));
@@ -109,7 +106,8 @@ public final class Linker {
     }
     if (!agree(earlier, later)) {
       throw later.error(
-          "'%s' is declared differently at %s; make the two agree".formatted(name, earlier.place()));
+          "'%s' is declared differently at %s; make the two agree"
+              .formatted(name, earlier.place()));
     }
     if (later.strength().compareTo(earlier.strength()) > 0) {
       chosen.put(name, later);
@@ -204,7 +202,15 @@ public final class Linker {
       return new Initializer(
           value.bytes(),
           value.relocations().stream()
-              .map(r -> new Relocation(r.offset(), r.bytes(), linkedName(r.symbol()), r.addend(), r.generic(), r.shift()))
+              .map(
+                  r ->
+                      new Relocation(
+                          r.offset(),
+                          r.bytes(),
+                          linkedName(r.symbol()),
+                          r.addend(),
+                          r.generic(),
+                          r.shift()))
               .toList());
     }
   }

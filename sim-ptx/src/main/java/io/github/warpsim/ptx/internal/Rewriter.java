@@ -66,7 +66,8 @@ public final class Rewriter {
     if (operand instanceof Operand.FunctionName function) {
       return new Operand.FunctionName(functionNames.apply(function.name()));
     }
-    if (operand instanceof Operand.Address address && address.base() instanceof Operand.Symbol base) {
+    if (operand instanceof Operand.Address address
+        && address.base() instanceof Operand.Symbol base) {
       return new Operand.Address(operand(base), address.offset());
     }
     if (operand instanceof Operand.Vector vector) {

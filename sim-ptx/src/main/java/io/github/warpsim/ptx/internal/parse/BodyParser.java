@@ -1,10 +1,10 @@
 package io.github.warpsim.ptx.internal.parse;
 
-import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Variable;
+import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.internal.flow.BasicBlocks;
 import io.github.warpsim.ptx.internal.parse.Body.Statement;
 import io.github.warpsim.ptx.internal.parse.Token.Kind;
@@ -71,7 +71,8 @@ final class BodyParser {
     tokens.expect("{");
     while (!tokens.at("}")) {
       if (tokens.at(Kind.END)) {
-        throw tokens.error("the file ends before the '{' of line " + firstLine + " is closed; is it cut short?");
+        throw tokens.error(
+            "the file ends before the '{' of line " + firstLine + " is closed; is it cut short?");
       } else if (tokens.at("{")) {
         block(scope.block(), new Labels(tokens, labels));
       } else if (tokens.at(Kind.DOTTED)) {
@@ -108,9 +109,12 @@ final class BodyParser {
 
   private RuntimeException misplacedDirective() {
     Token token = tokens.peek();
-    boolean startsFunction = Stream.of("visible", "weak", "entry", "func").anyMatch(tokens::atDotted);
+    boolean startsFunction =
+        Stream.of("visible", "weak", "entry", "func").anyMatch(tokens::atDotted);
     String hint =
-        startsFunction ? "; is a '}' missing before it?" : Spelling.hint("." + token.text(), DIRECTIVES.stream());
+        startsFunction
+            ? "; is a '}' missing before it?"
+            : Spelling.hint("." + token.text(), DIRECTIVES.stream());
     return tokens.error(token.described() + " is not a directive of a function's body" + hint);
   }
 
@@ -167,7 +171,9 @@ final class BodyParser {
     Instruction.Guard guard = null;
     if (tokens.accept("@")) {
       boolean negated = tokens.accept("!");
-      guard = new Instruction.Guard(new OperandParser(tokens, scope, "", modifiers).predicate(), negated);
+      guard =
+          new Instruction.Guard(
+              new OperandParser(tokens, scope, "", modifiers).predicate(), negated);
     }
     if (tokens.peek().text().startsWith("%")) {
       throw tokens.expected("an instruction");
@@ -182,7 +188,8 @@ final class BodyParser {
     statements.add(new Statement(guard, opcode, List.copyOf(modifiers), operands, line, location));
   }
 
-  private Supplier<List<Operand>> operands(String opcode, OperandParser parser, Scope scope, Labels labels) {
+  private Supplier<List<Operand>> operands(
+      String opcode, OperandParser parser, Scope scope, Labels labels) {
     if (opcode.equals("bra")) {
       Token target = name("a label");
       return () -> List.of(labels.label(target));
@@ -190,7 +197,8 @@ final class BodyParser {
     if (opcode.equals("brx")) {
       Token index = name("a register");
       if (!(scope.find(index.text()) instanceof Operand.Register register)) {
-        throw tokens.error(index.line(), "the index " + index.described() + " is not a declared register");
+        throw tokens.error(
+            index.line(), "the index " + index.described() + " is not a declared register");
       }
       tokens.expect(",");
       Token table = name("the label of a .branchtargets table");
@@ -198,7 +206,9 @@ final class BodyParser {
     }
     int line = tokens.line();
     List<Operand> operands =
-        opcode.equals("call") ? checkedCall(parser.callOperands(), line) : List.copyOf(parser.operands());
+        opcode.equals("call")
+            ? checkedCall(parser.callOperands(), line)
+            : List.copyOf(parser.operands());
     return () -> operands;
   }
 
@@ -207,7 +217,9 @@ final class BodyParser {
       return operands;
     }
     Function callee =
-        operands.get(1) instanceof Operand.FunctionName target ? symbols.signatures().get(target.name()) : null;
+        operands.get(1) instanceof Operand.FunctionName target
+            ? symbols.signatures().get(target.name())
+            : null;
     if (callee == null || callee.kernel()) {
       throw tokens.error(line, "the target of a call must be a .func or a register");
     }
@@ -218,7 +230,12 @@ final class BodyParser {
           line,
           "'%s' (line %d) has %d parameters and %d results, but this call has %d and %d"
               .formatted(
-                  callee.name(), callee.ptxLine(), callee.parameters().size(), callee.results().size(), arguments, results));
+                  callee.name(),
+                  callee.ptxLine(),
+                  callee.parameters().size(),
+                  callee.results().size(),
+                  arguments,
+                  results));
     }
     return operands;
   }

@@ -24,7 +24,8 @@ record Constant(Form form, long bits, boolean unsigned) {
 
   /** Returns a literal's value, or null if it is malformed or does not fit in 64 bits. */
   static @Nullable Constant parse(String text) {
-    char prefix = text.length() > 1 && text.charAt(0) == '0' ? Character.toLowerCase(text.charAt(1)) : ' ';
+    char prefix =
+        text.length() > 1 && text.charAt(0) == '0' ? Character.toLowerCase(text.charAt(1)) : ' ';
     try {
       return switch (prefix) {
         case 'f' -> exactFloat(Form.F32, text.substring(2), Float.SIZE);
@@ -63,7 +64,8 @@ record Constant(Form form, long bits, boolean unsigned) {
 
   double asDouble() {
     return switch (form) {
-      case INTEGER -> unsigned && bits < 0 ? 2.0 * (double) (bits >>> 1 | (bits & 1)) : (double) bits;
+      case INTEGER ->
+          unsigned && bits < 0 ? 2.0 * (double) (bits >>> 1 | (bits & 1)) : (double) bits;
       case F32 -> Float.intBitsToFloat((int) bits);
       case F64 -> Double.longBitsToDouble(bits);
     };

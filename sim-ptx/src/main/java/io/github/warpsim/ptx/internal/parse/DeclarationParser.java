@@ -1,10 +1,10 @@
 package io.github.warpsim.ptx.internal.parse;
 
-import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;
 import io.github.warpsim.ptx.Variable;
+import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.internal.parse.Token.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -174,7 +174,8 @@ final class DeclarationParser {
     Variable.Initializer initializer = null;
     if (tokens.accept("=")) {
       if (external || (space != StateSpace.GLOBAL && space != StateSpace.CONST)) {
-        throw tokens.error(line, "'" + name + "' cannot have a value: only .global and .const definitions can");
+        throw tokens.error(
+            line, "'" + name + "' cannot have a value: only .global and .const definitions can");
       }
       InitializerParser parser = new InitializerParser(tokens, type, sizes);
       initializer = parser.parse();
@@ -183,7 +184,16 @@ final class DeclarationParser {
     int natural = type.bytes() * element.vectorLength();
     int alignment = element.alignment() == 0 ? natural : element.alignment();
     return new Variable(
-        symbols.newVariableId(), name, space, type, bytes, alignment, array, external, initializer, line);
+        symbols.newVariableId(),
+        name,
+        space,
+        type,
+        bytes,
+        alignment,
+        array,
+        external,
+        initializer,
+        line);
   }
 
   private List<Long> extents() {
@@ -261,9 +271,11 @@ final class DeclarationParser {
     Type type = OPAQUE_TYPES.contains(token.text()) ? Type.U64 : Type.named(token.text());
     if (type == null) {
       Stream<String> types = Arrays.stream(Type.values()).map(Type::ptxName);
-      Stream<String> known = Stream.concat(types, Stream.of("align", "ptr")).map(name -> "." + name);
+      Stream<String> known =
+          Stream.concat(types, Stream.of("align", "ptr")).map(name -> "." + name);
       throw tokens.error(
-          token.line(), token.described() + " is not a type" + Spelling.hint("." + token.text(), known));
+          token.line(),
+          token.described() + " is not a type" + Spelling.hint("." + token.text(), known));
     }
     return type;
   }

@@ -120,7 +120,8 @@ final class ExpressionParser {
     if (value == null) {
       throw tokens.error(
           token.line(),
-          token.described() + " is not a number of up to 64 bits; write 42, 0x2A, 1.5 or 0f3FC00000");
+          token.described()
+              + " is not a number of up to 64 bits; write 42, 0x2A, 1.5 or 0f3FC00000");
     }
     return value;
   }

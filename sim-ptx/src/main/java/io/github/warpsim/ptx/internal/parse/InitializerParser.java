@@ -52,7 +52,8 @@ final class InitializerParser {
         tokens.expect(",");
       }
       if (sizes[dimension] != 0 && used >= sizes[dimension]) {
-        throw tokens.error("more values than the array's " + used / sizes[dimension + 1] + " elements");
+        throw tokens.error(
+            "more values than the array's " + used / sizes[dimension + 1] + " elements");
       }
       reserve(offset + used);
       value(dimension + 1, offset + used);
@@ -113,9 +114,11 @@ final class InitializerParser {
       return converted ? Constant.of(value.asDouble()).immediate().as(type) : value.bits();
     }
     int literalBits = value.form() == Form.F32 ? Float.SIZE : Double.SIZE;
-    boolean untyped = type.kind() == Type.Kind.BITS && (type.bits() == literalBits || type == Type.B32);
+    boolean untyped =
+        type.kind() == Type.Kind.BITS && (type.bits() == literalBits || type == Type.B32);
     if (type != Type.F32 && type != Type.F64 && !untyped) {
-      throw tokens.error("a ." + type.ptxName() + " cannot take a floating-point value; give its bits");
+      throw tokens.error(
+          "a ." + type.ptxName() + " cannot take a floating-point value; give its bits");
     }
     return value.immediate().as(type);
   }

@@ -1,7 +1,7 @@
 package io.github.warpsim.ptx.internal.parse;
 
-import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.internal.Spelling;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

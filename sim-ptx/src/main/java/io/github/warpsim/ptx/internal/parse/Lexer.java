@@ -101,7 +101,8 @@ final class Lexer {
       } else if (kind == Kind.DOTTED && text.startsWith("::", position)) {
         position += 2;
       } else {
-        return new Token(kind, words.computeIfAbsent(text.substring(start, position), w -> w), line);
+        return new Token(
+            kind, words.computeIfAbsent(text.substring(start, position), w -> w), line);
       }
     }
   }
@@ -133,7 +134,10 @@ final class Lexer {
       if (position >= text.length() || at(position) == '\n') {
         throw new PtxException(file, line, "this string never ends; close it with \"");
       }
-      if (escaped && isOctal(at(position)) && isOctal(at(position + 1)) && isOctal(at(position + 2))) {
+      if (escaped
+          && isOctal(at(position))
+          && isOctal(at(position + 1))
+          && isOctal(at(position + 2))) {
         bytes.write(Integer.parseInt(text, position, position + 3, 8));
         position += 3;
       } else {
@@ -171,7 +175,8 @@ final class Lexer {
     if (c > ' ' && c <= '~') {
       return "unexpected character '" + c + "'";
     }
-    return "unexpected character U+%04X; PTX is ASCII text, as nvcc -ptx writes it".formatted((int) c);
+    return "unexpected character U+%04X; PTX is ASCII text, as nvcc -ptx writes it"
+        .formatted((int) c);
   }
 
   private int endOfLine(int from) {

@@ -10,7 +10,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code .file} and {@code .loc}, and decides which of the user's lines an instruction is. */
+/**
+ * Reads {@code .file} and {@code .loc}, and decides which of the user's lines an instruction is.
+ */
 final class LineTable {
   /** Where toolkits, compilers and package managers put their headers. */
   private static final Pattern LIBRARY_PATH =
@@ -73,14 +75,17 @@ final class LineTable {
     while (tokens.accept(",")) {
       String attribute = tokens.expect(Kind.NAME, "function_name or inlined_at");
       if (attribute.equals("inlined_at")) {
-        caller = latest.computeIfAbsent(position(), at -> new Location(at.file(), at.line(), null, ""));
-      } else if (attribute.equals("function_name") && (tokens.at(Kind.NAME) || tokens.at(Kind.DOTTED))) {
+        caller =
+            latest.computeIfAbsent(position(), at -> new Location(at.file(), at.line(), null, ""));
+      } else if (attribute.equals("function_name")
+          && (tokens.at(Kind.NAME) || tokens.at(Kind.DOTTED))) {
         tokens.take();
         if (tokens.accept("+")) {
           tokens.count("an offset");
         }
       } else {
-        throw tokens.error("a .loc continues with 'function_name LABEL, inlined_at FILE LINE COLUMN'");
+        throw tokens.error(
+            "a .loc continues with 'function_name LABEL, inlined_at FILE LINE COLUMN'");
       }
     }
     Location location = new Location(position.file(), position.line(), caller, comment);
@@ -145,12 +150,16 @@ final class LineTable {
       }
       Matcher caller = COMMENTED_CALLER.matcher(at.comment());
       while (found == null && caller.find()) {
-        found = ifUsers(byBaseName.getOrDefault(caller.group(1), -1), Integer.parseInt(caller.group(2)));
+        found =
+            ifUsers(
+                byBaseName.getOrDefault(caller.group(1), -1), Integer.parseInt(caller.group(2)));
       }
       return found;
     }
 
-    /** A header without a directory could be anyone's, so it counts only if the function is in it. */
+    /**
+     * A header without a directory could be anyone's, so it counts only if the function is in it.
+     */
     private @Nullable SourceLine ifUsers(int file, int line) {
       String path = paths.get(file);
       boolean library = libraries.contains(file) || (unplaced.contains(file) && file != homeFile);

@@ -1,12 +1,12 @@
 package io.github.warpsim.ptx.internal.parse;
 
-import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.Program.Linkage;
 import io.github.warpsim.ptx.Variable;
 import io.github.warpsim.ptx.internal.Rewriter;
+import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.internal.parse.Token.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -123,7 +123,8 @@ public final class ModuleParser {
     } else {
       Token token = tokens.peek();
       String hint = Spelling.hint("." + token.text(), DIRECTIVES.stream());
-      throw tokens.error("expected a kernel, function or variable, found " + token.described() + hint);
+      throw tokens.error(
+          "expected a kernel, function or variable, found " + token.described() + hint);
     }
   }
 
@@ -140,7 +141,8 @@ public final class ModuleParser {
     }
     List<Operand.Register> registers = List.copyOf(scope.mentioned());
     Function signature =
-        new Function(name, kernel, results, parameters, registers, List.of(), List.of(), tuning(), line);
+        new Function(
+            name, kernel, results, parameters, registers, List.of(), List.of(), tuning(), line);
     symbols.add(signature, linkage);
     functions.put(name, signature);
     if (!tokens.at("{")) {
@@ -148,7 +150,8 @@ public final class ModuleParser {
       if (!tokens.accept(";") && !tokens.at(Kind.DOTTED)) {
         throw tokens.expected("'{' or ';'");
       }
-    } else if (bodies.put(name, new BodyParser(tokens, symbols, lines).parse(signature, scope)) != null) {
+    } else if (bodies.put(name, new BodyParser(tokens, symbols, lines).parse(signature, scope))
+        != null) {
       throw tokens.error(line, "'" + name + "' is defined twice; rename one");
     }
   }
@@ -168,7 +171,8 @@ public final class ModuleParser {
         break;
       } else {
         String hint = Spelling.hint("." + name, TUNING.stream().map(known -> "." + known));
-        throw tokens.error("expected '{' or a tuning directive, found " + tokens.peek().described() + hint);
+        throw tokens.error(
+            "expected '{' or a tuning directive, found " + tokens.peek().described() + hint);
       }
     }
     return Collections.unmodifiableMap(directives);
@@ -216,7 +220,8 @@ public final class ModuleParser {
         || declared.parameters().size() != function.parameters().size()
         || declared.results().size() != function.results().size()) {
       throw tokens.error(
-          aliasee.line(), "an .alias takes a function with no body, then a defined one with the same parameters");
+          aliasee.line(),
+          "an .alias takes a function with no body, then a defined one with the same parameters");
     }
     functions.put(alias, Rewriter.renamed(function, alias));
   }
@@ -230,7 +235,8 @@ public final class ModuleParser {
       }
     }
     if (!definitions.isEmpty()) {
-      Rewriter rewriter = new Rewriter(variable -> definitions.getOrDefault(variable.id(), variable), name -> name);
+      Rewriter rewriter =
+          new Rewriter(variable -> definitions.getOrDefault(variable.id(), variable), name -> name);
       functions.replaceAll((name, function) -> rewriter.rewrite(function));
     }
   }

@@ -41,7 +41,9 @@ final class OperandParser {
     return operands;
   }
 
-  /** Parses {@code (results), target, (arguments), prototype}, of which only the target is a must. */
+  /**
+   * Parses {@code (results), target, (arguments), prototype}, of which only the target is a must.
+   */
   List<Operand> callOperands() {
     Operand results = new Operand.Vector(List.of());
     Operand arguments = results;
@@ -67,7 +69,8 @@ final class OperandParser {
     if (declared(name) instanceof Operand.Register register && register.type() == Type.PRED) {
       return register;
     }
-    throw tokens.error(name.line(), name.described() + " is not a predicate; declare it .reg .pred");
+    throw tokens.error(
+        name.line(), name.described() + " is not a predicate; declare it .reg .pred");
   }
 
   private Operand operand() {
@@ -85,7 +88,8 @@ final class OperandParser {
         int line = tokens.line();
         Operand element = scalar();
         if (element instanceof Operand.Vector) {
-          throw tokens.error(line, "a list cannot hold a whole vector; name its components, as in v.x");
+          throw tokens.error(
+              line, "a list cannot hold a whole vector; name its components, as in v.x");
         }
         elements.add(element);
       } while (tokens.accept(","));

@@ -1,8 +1,8 @@
 package io.github.warpsim.ptx.internal.parse;
 
-import io.github.warpsim.ptx.internal.Spelling;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Type;
+import io.github.warpsim.ptx.internal.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -122,7 +122,9 @@ final class Scope {
     for (int split = startOfDigits(name); split < name.length(); split++) {
       Registers range = ranges.get(name.substring(0, split));
       boolean padded = name.charAt(split) == '0' && split < name.length() - 1;
-      if (range != null && !padded && Integer.parseInt(name, split, name.length(), 10) < range.count()) {
+      if (range != null
+          && !padded
+          && Integer.parseInt(name, split, name.length(), 10) < range.count()) {
         return range;
       }
     }
@@ -131,7 +133,8 @@ final class Scope {
 
   private static int startOfDigits(String name) {
     int start = name.length();
-    while (start > Math.max(0, name.length() - LONGEST_INDEX) && Character.isDigit(name.charAt(start - 1))) {
+    while (start > Math.max(0, name.length() - LONGEST_INDEX)
+        && Character.isDigit(name.charAt(start - 1))) {
       start--;
     }
     return start;

@@ -23,7 +23,8 @@ record Token(Kind kind, String text, int line) {
 
   /** Returns how a message refers to it. */
   String described() {
-    String shown = text.length() > LONGEST_QUOTED ? text.substring(0, LONGEST_QUOTED) + "..." : text;
+    String shown =
+        text.length() > LONGEST_QUOTED ? text.substring(0, LONGEST_QUOTED) + "..." : text;
     return switch (kind) {
       case END -> "the end of the file";
       case STRING -> "a string";
