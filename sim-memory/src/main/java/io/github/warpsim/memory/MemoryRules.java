@@ -1,0 +1,101 @@
+package io.github.warpsim.memory;
+
+import io.github.warpsim.memory.internal.rule.BuiltInRules;
+import java.util.HashMap;
+import io.github.warpsim.core.spi.LaunchInfo;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.spi.Part;
+import io.github.warpsim.memory.internal.plan.Planner;
+import io.github.warpsim.core.spi.RequestPlanner;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.StateSpace;
+
+/**
+ * A chip's choice of rules for each space. The built-in ones are listed in docs/architectures.md; a
+ * plugin adds others as parts of kind {@link Coalescer} or {@link BankModel}.
+ */
+public final class MemoryRules {
+  private final Coalescer cachedLoads;
+  private final Coalescer uncachedLoads;
+  private final Coalescer readOnlyLoads;
+  private final Coalescer stores;
+  private final boolean cachesByDefault;
+  private final BankModel banks;
+  private final boolean nativeSharedAtomics;
+  private final int constantLanes;
+
+  /**
+   * Reads {@code global.cachedLoads}, {@code global.uncachedLoads}, {@code global.readOnlyLoads},
+   * {@code global.stores}, {@code global.dlcm}, {@code shared.banks}, {@code shared.atomics} and
+   * {@code constant.lanes}.
+   */
+  public MemoryRules(Parameters parameters, List<Part<?>> parts) {
+    Map<String, Coalescer> coalescers = offered(BuiltInRules.COALESCERS, Coalescer.class, parts);
+    cachedLoads = parameters.choice("global.cachedLoads", coalescers);
+    uncachedLoads = parameters.choice("global.uncachedLoads", coalescers);
+    readOnlyLoads = parameters.choice("global.readOnlyLoads", coalescers);
+    stores = parameters.choice("global.stores", coalescers);
+    cachesByDefault = parameters.choice("global.dlcm", Map.of("ca", true, "cg", false));
+    banks =
+        parameters.choice(
+            "shared.banks", offered(BuiltInRules.BANK_MODELS, BankModel.class, parts));
+    nativeSharedAtomics =
+        parameters.choice("shared.atomics", Map.of("native", true, "locked", false));
+    constantLanes = parameters.choice("constant.lanes", Map.of("16", 16, "32", 32));
+  }
+
+  private static <T> Map<String, T> offered(
+      Map<String, T> builtIn, Class<T> kind, List<Part<?>> parts) {
+    Map<String, T> all = new HashMap<>(builtIn);
+    for (Part<?> part : parts) {
+      if (part.kind() == kind) {
+        all.putIfAbsent(part.name().toLowerCase(Locale.ROOT), kind.cast(part.value()));
+      }
+    }
+    return all;
+  }
+
+  /** Returns a planner for one host thread and one launch. */
+  public RequestPlanner newPlanner(LaunchInfo launch) {
+    return new Planner(this, launch);
+  }
+
+  /** Returns the rule for an instruction's accesses to global or local memory. */
+  public Coalescer coalescer(Site site, StateSpace space) {
+    return switch (site.operation()) {
+      case STORE -> stores;
+      case ATOMIC, REDUCTION -> uncachedLoads;
+      case TEXTURE -> readOnlyLoads;
+      case LOAD, PREFETCH -> space == StateSpace.LOCAL ? cachedLoads : globalLoads(site);
+    };
+  }
+
+  private Coalescer globalLoads(Site site) {
+    if (site.ordering() != Site.Ordering.WEAK) {
+      return uncachedLoads;
+    }
+    return switch (site.cacheOperator()) {
+      case CA -> cachedLoads;
+      case CG, CV -> uncachedLoads;
+      case NC -> readOnlyLoads;
+      default -> cachesByDefault ? cachedLoads : uncachedLoads;
+    };
+  }
+
+  public BankModel banks() {
+    return banks;
+  }
+
+  /** Returns whether the banks update integers themselves, with no loop that takes a lock. */
+  public boolean nativeSharedAtomics() {
+    return nativeSharedAtomics;
+  }
+
+  /** Returns how many lanes can share one read of the constant cache. */
+  public int constantLanes() {
+    return constantLanes;
+  }
+}

@@ -1,0 +1,47 @@
+package io.github.warpsim.memory.internal.plan;
+
+import io.github.warpsim.core.spi.Access;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.memory.Footprint;
+import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.core.spi.Request;
+
+/**
+ * Constant memory and kernel parameters: a pass for each distinct address, however near they are
+ * (CUDA C++ Programming Guide, "Device Memory Accesses").
+ */
+final class ConstantPlan extends SitePlan {
+  private final int groupLanes;
+  private final Footprint footprint;
+
+  ConstantPlan(Access first, MemoryRules rules, Lanes lanes, Footprint footprint) {
+    super(first, Request.LINE_BYTES, lanes);
+    this.footprint = footprint;
+    groupLanes = rules.constantLanes();
+  }
+
+  @Override
+  void apply(Access access, Request request, Counters counters) {
+    Answer answer = answer(access);
+    answer.fill(request, origin(access));
+    answer.count(id, MemoryMetrics.CONSTANT_LOAD, counters);
+  }
+
+  @Override
+  void work(Access access, Answer answer) {
+    readLanes(access);
+    footprint.clear();
+    footprint.gather(lanes, lanes.mask());
+    answer.keep(footprint, origin(access));
+    int passes = 0;
+    for (int first = 0; first < 32; first += groupLanes) {
+      for (int todo = lanes.group(first, groupLanes); todo != 0; passes++) {
+        todo &= ~lanes.sameAsLowest(todo);
+      }
+    }
+    answer.passes = passes;
+    answer.excess = passes - lanes.activeGroups(groupLanes);
+  }
+}

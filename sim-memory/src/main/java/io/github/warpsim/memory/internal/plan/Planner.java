@@ -1,0 +1,53 @@
+package io.github.warpsim.memory.internal.plan;
+
+import io.github.warpsim.core.spi.Access;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.memory.Footprint;
+import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.memory.MemoryRules;
+import org.jspecify.annotations.Nullable;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.spi.RequestPlanner;
+
+/** Hands each access to the plan of its site, which is made when the site is first seen. */
+public final class Planner implements RequestPlanner {
+  private final MemoryRules rules;
+  private final LocalLayout localLayout;
+  private final Lanes lanes = new Lanes();
+  private final Footprint footprint = new Footprint();
+
+  /** By instruction id, a chain of plans: one instruction can make accesses of several kinds. */
+  private final @Nullable SitePlan[] plans;
+
+  public Planner(MemoryRules rules, LaunchInfo launch) {
+    this.rules = rules;
+    localLayout = new LocalLayout(launch.occupancy());
+    plans = new SitePlan[launch.instructions().size()];
+  }
+
+  @Override
+  public void plan(Access access, Request request, Counters counters) {
+    SitePlan plan = plans[access.site().id()];
+    while (plan != null && !plan.serves(access)) {
+      plan = plan.next;
+    }
+    if (plan == null) {
+      plan = addPlan(access);
+    }
+    plan.apply(access, request, counters);
+  }
+
+  private SitePlan addPlan(Access access) {
+    SitePlan plan =
+        switch (access.space()) {
+          case SHARED -> new SharedPlan(access, rules, lanes);
+          case CONST, PARAM -> new ConstantPlan(access, rules, lanes, footprint);
+          case LOCAL -> new LocalPlan(access, rules, lanes, footprint, localLayout);
+          case GLOBAL, GENERIC -> new GlobalPlan(access, rules, lanes, footprint);
+        };
+    plan.next = plans[access.site().id()];
+    plans[access.site().id()] = plan;
+    return plan;
+  }
+}
