@@ -127,7 +127,11 @@ final class ConvertForms {
     } else if (from == Type.F32 && to.bits() == 16) {
       value = limits().apply(value);
     }
-    Expression result = encode(value, mode == null ? Rounding.NEAREST : Precision.rounding(mode));
+    int rounding = mode == null ? Rounding.NEAREST : Precision.rounding(mode);
+    if (from == Type.F64 && to == Type.F16) {
+      return call(Narrowing.class, "doubleToF16", value, constant(rounding));
+    }
+    Expression result = encode(value, rounding);
     return to == Type.F32 && from == Type.F32 ? call(Floats.class, "canonical", result) : result;
   }
 

@@ -69,6 +69,12 @@ public final class Narrowing {
     return Double.isNaN(value) ? NAN_8 : sign(value, 7) | Math.min(nearest(value, 4, 3), 0x7E);
   }
 
+  /** From double precision, as recorded on an H100, a NaN keeps its sign and its top bits. */
+  public static int doubleToF16(double value, int mode) {
+    int payload = (int) (Double.doubleToRawLongBits(value) >>> 42) & 0x3FF;
+    return Double.isNaN(value) ? sign(value, 15) | 0x7E00 | payload : toF16(value, mode);
+  }
+
   /** The {@code .ftz} modifier on an f16. */
   public static int flushF16(int bits) {
     return (bits & 0x7C00) == 0 ? bits & 0x8000 : bits;
