@@ -19,7 +19,7 @@ public final class WarpAccess implements Access {
   public StateSpace space;
   public int bytes;
   public long base;
-  public LanePattern pattern = new LanePattern();
+  public LanePattern pattern;
 
   /**
    * Word {@code i} of lane {@code l} is {@code data[frame + planes[i] + l]}. An atomic's operand
@@ -47,7 +47,10 @@ public final class WarpAccess implements Access {
   public boolean inHostMemory;
   public int missedLanes;
 
-  /** Whether a store or atomic to shared or local memory changed any of it. */
+  /** Whether a store must say if it changed memory. */
+  public boolean compare;
+
+  /** Whether a store or atomic to shared or local memory is known to have changed any of it. */
   public boolean changed;
 
   /** Returns the 32-bit words of each lane's data. */

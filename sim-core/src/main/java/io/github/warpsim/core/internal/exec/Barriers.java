@@ -1,0 +1,156 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.spi.Observer;
+import io.github.warpsim.ptx.SourceLine;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A block's named barriers. A warp has arrived once all its lanes that have not exited have, and a
+ * barrier with no count expects every warp that has not exited (PTX ISA, {@code barrier}).
+ */
+public final class Barriers {
+  public static final int COUNT = 16;
+
+  /** The expectation of a barrier that names no thread count. */
+  public static final int WHOLE_BLOCK = 0;
+
+  private final Block block;
+  private final @Nullable Observer observer;
+  private final @Nullable Barrier[] barriers = new Barrier[COUNT];
+
+  /** A barrier instruction. */
+  public interface Arrival extends Waitable {
+    /** Returns whether all the threads of the block must execute this very instruction. */
+    boolean wantsWholeBlock();
+
+    /** Gives a waiting path the outcome of a reduction over the threads that arrived. */
+    void release(Path path, int threads, int trueVotes);
+  }
+
+  private static final class Barrier {
+    final int[] lanes;
+    int warps;
+    int expectedWarps;
+    int threads;
+    int trueVotes;
+    @Nullable Arrival first;
+    @Nullable Warp firstWarp;
+    int firstLane;
+
+    Barrier(int warpCount) {
+      lanes = new int[warpCount];
+    }
+  }
+
+  Barriers(Block block, @Nullable Observer observer) {
+    this.block = block;
+    this.observer = observer;
+  }
+
+  void reset() {
+    for (Barrier barrier : barriers) {
+      if (barrier != null) {
+        Arrays.fill(barrier.lanes, 0);
+        clear(barrier);
+      }
+    }
+  }
+
+  /** A path arrives; it has been parked already unless it goes on without waiting. */
+  public void arrive(Path path, Arrival arrival, int number, int expectedWarps, int trueVotes) {
+    Barrier barrier = barriers[number];
+    if (barrier == null) {
+      barrier = new Barrier(block.warps.length);
+      barriers[number] = barrier;
+    }
+    Warp warp = path.warp;
+    checkConvergence(barrier, path, arrival);
+    if (observer != null) {
+      boolean waits = path.state == Path.State.AT_BARRIER;
+      observer.barrierReached(warp, path.mask, number, waits, arrival.instruction());
+    }
+    barrier.expectedWarps = expectedWarps;
+    barrier.threads += Integer.bitCount(path.mask);
+    barrier.trueVotes += trueVotes;
+    barrier.lanes[warp.index()] |= path.mask;
+    count(barrier, number, warp);
+  }
+
+  /** Threads at two different {@code __syncthreads()} release each other only by accident. */
+  private static void checkConvergence(Barrier barrier, Path path, Arrival arrival) {
+    Arrival first = barrier.first;
+    if (first == null || barrier.firstWarp == null) {
+      barrier.first = arrival;
+      barrier.firstWarp = path.warp;
+      barrier.firstLane = path.firstLane();
+    } else if (first != arrival
+        && first.wantsWholeBlock()
+        && arrival.wantsWholeBlock()
+        && !first.instruction().source().equals(arrival.instruction().source())) {
+      SourceLine other = first.instruction().source();
+      String message =
+          String.format(
+              "%s reached this barrier while thread %s waited at the one at %s",
+              path.warp.describe(path.firstLane()), barrier.firstWarp.thread(barrier.firstLane), other);
+      String fix = "move the barrier out of the branch, so that every thread reaches the same one";
+      path.warp.sm.findings.accept(
+          Finding.error("barrier-divergence", arrival.instruction().source(), message, fix)
+              .withRelated(other));
+    }
+  }
+
+  void lanesExited(Warp warp) {
+    for (int number = 0; number < COUNT; number++) {
+      Barrier barrier = barriers[number];
+      if (barrier != null && barrier.first != null) {
+        count(barrier, number, warp);
+      }
+    }
+  }
+
+  private void count(Barrier barrier, int number, Warp warp) {
+    int arrived = barrier.lanes[warp.index()];
+    if (arrived != 0 && (warp.liveLanes() & ~arrived) == 0) {
+      barrier.lanes[warp.index()] = 0;
+      barrier.warps++;
+    }
+    int expected = barrier.expectedWarps == WHOLE_BLOCK ? block.liveWarps() : barrier.expectedWarps;
+    if (barrier.warps > 0 && barrier.warps >= expected) {
+      release(barrier, number);
+    }
+  }
+
+  private void release(Barrier barrier, int number) {
+    if (observer != null) {
+      observer.barrierReleased(block, number);
+    }
+    for (Warp warp : block.warps) {
+      // A warp with only some of its lanes here has not arrived, and waits for the next round.
+      if (barrier.lanes[warp.index()] == 0) {
+        release(barrier, number, warp);
+      }
+    }
+    clear(barrier);
+  }
+
+  private static void release(Barrier barrier, int number, Warp warp) {
+    for (int i = 0; i < warp.paths.count(); i++) {
+      Path path = warp.paths.get(i);
+      if (path.state == Path.State.AT_BARRIER
+          && path.waitingFor == number
+          && path.waitingAt instanceof Arrival arrival) {
+        arrival.release(path, barrier.threads, barrier.trueVotes);
+        warp.wake(path);
+      }
+    }
+  }
+
+  private static void clear(Barrier barrier) {
+    barrier.warps = 0;
+    barrier.threads = 0;
+    barrier.trueVotes = 0;
+    barrier.first = null;
+  }
+}

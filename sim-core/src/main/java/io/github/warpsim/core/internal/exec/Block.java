@@ -1,0 +1,98 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.internal.space.Addresses;
+import io.github.warpsim.core.spi.BlockView;
+import java.util.Arrays;
+import java.util.List;
+
+/** One of an SM's places for a resident block, and the block that is in it. */
+public final class Block implements BlockView {
+  public final Warp[] warps;
+  public final Barriers barriers;
+
+  /** Shared memory by word, from address 0. */
+  public final int[] shared;
+
+  /** Its {@code blockIdx}. */
+  int x;
+
+  int y;
+  int z;
+
+  private final SmState sm;
+  private final int slot;
+  private long index;
+  private int liveWarps;
+
+  public Block(SmState sm, int slot) {
+    this.sm = sm;
+    this.slot = slot;
+    int count = sm.launch.warpsPerBlock;
+    warps = new Warp[count];
+    for (int i = 0; i < count; i++) {
+      warps[i] = new Warp(this, sm, i, slot * count + i);
+    }
+    barriers = new Barriers(this, sm.launch.observer);
+    int end = sm.launch.sharedEnd;
+    shared = new int[end == Addresses.FIRST_SHARED ? 0 : (end + 3) / 4];
+  }
+
+  /** Starts the block with the given linear index here. */
+  public void start(long blockIndex) {
+    Dim3 grid = sm.launch.grid;
+    index = blockIndex;
+    x = (int) (index % grid.x());
+    y = (int) (index / grid.x() % grid.y());
+    z = (int) (index / grid.x() / grid.y());
+    liveWarps = warps.length;
+    Arrays.fill(shared, 0);
+    barriers.reset();
+    for (Warp warp : warps) {
+      warp.start();
+    }
+    if (sm.launch.observer != null) {
+      sm.launch.observer.blockStarted(this);
+    }
+  }
+
+  void lanesExited(Warp warp) {
+    if (warp.liveLanes() == 0) {
+      liveWarps--;
+    }
+    barriers.lanesExited(warp);
+    if (liveWarps == 0 && sm.launch.observer != null) {
+      sm.launch.observer.blockEnded(this);
+    }
+  }
+
+  /** Returns how many warps have a lane that has not exited; 0 if the place is free. */
+  public int liveWarps() {
+    return liveWarps;
+  }
+
+  @Override
+  public int sm() {
+    return sm.index;
+  }
+
+  @Override
+  public int slot() {
+    return slot;
+  }
+
+  @Override
+  public long index() {
+    return index;
+  }
+
+  @Override
+  public Dim3 position() {
+    return new Dim3(x, y, z);
+  }
+
+  @Override
+  public List<Warp> warps() {
+    return List.of(warps);
+  }
+}

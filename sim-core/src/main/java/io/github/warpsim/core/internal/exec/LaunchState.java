@@ -1,0 +1,59 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.Observer;
+import org.jspecify.annotations.Nullable;
+
+/** What all the SMs of a launch share. It changes only between epochs. */
+public final class LaunchState {
+  public final Chip chip;
+  public final CompiledKernel kernel;
+  public final Dim3 grid;
+  public final Dim3 block;
+  public final int warpsPerBlock;
+  public final int[] parameters;
+  public final int dynamicSharedBytes;
+
+  /** The first shared address that is not the block's. */
+  public final int sharedEnd;
+
+  public final @Nullable Observer observer;
+
+  /** How many epochs have seen a thread progress or memory change. */
+  public long progress;
+
+  /** The device's cycle at the launch's cycle 0. */
+  public long firstCycle;
+
+  /** How long a fence for the whole device makes a warp wait; 0 in functional mode. */
+  public int fenceCycles;
+
+  private final int[][][] threadIndices;
+
+  public LaunchState(
+      Chip chip, CompiledKernel kernel, LaunchInfo info, int[] parameters, @Nullable Observer observer) {
+    this.chip = chip;
+    this.kernel = kernel;
+    this.parameters = parameters;
+    this.observer = observer;
+    grid = info.grid();
+    block = info.block();
+    dynamicSharedBytes = info.resources().dynamicSharedBytes();
+    sharedEnd = kernel.sharedEnd(dynamicSharedBytes);
+    int warpSize = chip.warpSize();
+    warpsPerBlock = (int) ((block.count() + warpSize - 1) / warpSize);
+    threadIndices = new int[warpsPerBlock][3][warpSize];
+    for (int thread = 0; thread < block.count(); thread++) {
+      int[][] warp = threadIndices[thread / warpSize];
+      warp[0][thread % warpSize] = thread % block.x();
+      warp[1][thread % warpSize] = thread / block.x() % block.y();
+      warp[2][thread % warpSize] = thread / block.x() / block.y();
+    }
+  }
+
+  /** Returns the x, y and z of each lane of a warp. */
+  int[][] threadIndices(int warp) {
+    return threadIndices[warp];
+  }
+}

@@ -1,0 +1,163 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.internal.space.Addresses;
+import io.github.warpsim.core.internal.space.SmSpaces;
+import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.DataCache;
+import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.core.spi.Observer;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.StateSpace;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way from a warp to memory. It resolves generic addresses, has each access checked, moves its
+ * data, shows it to the observer and hands it to the timer.
+ */
+public final class MemoryPort {
+  private static final StateSpace[] GENERIC_SPACES = {
+    StateSpace.SHARED, StateSpace.LOCAL, StateSpace.PARAM, StateSpace.GLOBAL
+  };
+
+  public final SmSpaces spaces;
+  public final @Nullable DataCache dataCache;
+  private final SmState sm;
+  private final @Nullable Observer observer;
+  private final AtomicQueue atomics;
+  private final LanePattern part = new LanePattern();
+  private final long[] addresses = new long[Integer.SIZE];
+
+  MemoryPort(SmState sm, SmSpaces spaces, @Nullable DataCache dataCache) {
+    this.sm = sm;
+    this.spaces = spaces;
+    this.dataCache = dataCache;
+    observer = sm.launch.observer;
+    atomics = new AtomicQueue(spaces, dataCache, observer);
+  }
+
+  /**
+   * Makes the access that a cursor has been aimed for. The caller has set where its data is.
+   */
+  public void access(Path path, SiteCursor cursor) {
+    LanePattern pattern = cursor.pattern;
+    StateSpace space = cursor.site.space();
+    if (space != StateSpace.GENERIC) {
+      perform(path, cursor, space, cursor.base, pattern);
+      return;
+    }
+    space = Addresses.spaceOf(cursor.base + pattern.lowest());
+    if (pattern.highest() - pattern.lowest() >>> 31 == 0
+        && space == Addresses.spaceOf(cursor.base + pattern.highest())) {
+      perform(path, cursor, space, cursor.base - Addresses.window(space), pattern);
+    } else {
+      performBySpace(path, cursor);
+    }
+  }
+
+  private void performBySpace(Path path, SiteCursor cursor) {
+    for (StateSpace space : GENERIC_SPACES) {
+      int lanes = 0;
+      for (int todo = cursor.pattern.mask(); todo != 0; todo &= todo - 1) {
+        int lane = Integer.numberOfTrailingZeros(todo);
+        long address = cursor.base + cursor.pattern.offset(lane);
+        addresses[lane] = address - Addresses.window(space);
+        lanes |= Addresses.spaceOf(address) == space ? 1 << lane : 0;
+      }
+      if (lanes != 0) {
+        perform(path, cursor, space, part.set(lanes, addresses), part);
+      }
+    }
+  }
+
+  private void perform(Path path, SiteCursor cursor, StateSpace space, long base, LanePattern pattern) {
+    WarpAccess access = cursor.access;
+    Warp warp = path.warp;
+    access.warp = warp;
+    access.space = space;
+    access.base = base;
+    access.pattern = pattern;
+    access.missedLanes = -1;
+    if (space == StateSpace.SHARED) {
+      access.backing = warp.block.shared;
+    } else if (space == StateSpace.LOCAL) {
+      access.backing = warp.stacks;
+      access.localEnd = path.localFrame + path.block.routine.localBytes;
+    }
+    Site.Operation operation = access.site.operation();
+    if (operation == Site.Operation.LOAD) {
+      load(path, cursor.site, access);
+    } else if (operation.writes()) {
+      write(path, access);
+    }
+    Worker.Recorder recorder = sm.worker.recorder;
+    if (recorder != null) {
+      recorder.record(path, cursor.site, access);
+    }
+  }
+
+  private void load(Path path, AccessSite site, WarpAccess access) {
+    spaces.check(access);
+    boolean global = access.space == StateSpace.GLOBAL;
+    if (global && dataCache != null) {
+      access.missedLanes = dataCache.load(access, spaces);
+    } else {
+      spaces.load(access);
+    }
+    if (global || access.space == StateSpace.SHARED) {
+      path.lastLoadSite = site.index();
+      path.lastLoadShared = !global;
+      path.lastLoadAddress = access.base;
+      path.lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 0);
+    }
+    if (observer != null) {
+      observer.access(access, spaces);
+    }
+  }
+
+  private void write(Path path, WarpAccess access) {
+    spaces.check(access);
+    if (observer != null) {
+      observer.access(access, spaces);
+    }
+    if (access.site.operation() != Site.Operation.STORE) {
+      sm.progressed |= atomics.issue(path, access);
+      return;
+    }
+    access.compare = path.spin.spinning();
+    access.changed = false;
+    spaces.store(access);
+    sm.progressed |= access.changed;
+    if (dataCache != null && access.space == StateSpace.GLOBAL) {
+      dataCache.written(access, spaces);
+    }
+  }
+
+  /** Applies the epoch's global stores and atomics, and returns whether memory changed. */
+  public boolean commit() {
+    if (!spaces.hasPending()) {
+      return false;
+    }
+    if (observer != null) {
+      observer.committing(sm.index);
+    }
+    return atomics.commit(sm.spun);
+  }
+
+  /** Returns a byte at a generic address as a lane sees it, with no check: 0 where there is none. */
+  public int peek(Path path, int lane, long address) {
+    StateSpace space = Addresses.spaceOf(address);
+    long offset = address - Addresses.window(space);
+    int word =
+        switch (space) {
+          case SHARED -> wordOrZero(path.warp.block.shared, offset >> 2);
+          case LOCAL -> wordOrZero(path.warp.stacks, (offset >> 2) * Integer.SIZE + lane);
+          case PARAM -> wordOrZero(sm.launch.parameters, offset >> 2);
+          default -> spaces.word(address & ~3);
+        };
+    return word >>> 8 * (int) address & 0xFF;
+  }
+
+  private static int wordOrZero(int[] words, long index) {
+    return index >= 0 && index < words.length ? words[(int) index] : 0;
+  }
+}

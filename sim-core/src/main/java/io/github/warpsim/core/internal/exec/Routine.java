@@ -1,0 +1,35 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.ptx.ControlFlow;
+import io.github.warpsim.ptx.Function;
+import java.util.List;
+
+/** A compiled kernel or device function. The compiler fills it in; after that it does not change. */
+public final class Routine {
+  public final Function function;
+  public final ControlFlow flow;
+  public final List<CodeBlock> blocks;
+
+  /** The id of its instruction 0 among all the instructions of its kernel. */
+  public final int firstId;
+
+  /** Its arguments, as varying 32-bit words. */
+  public List<Value> parameters = List.of();
+
+  /** The size of its frame: in the warp's registers, the path's scalars and each lane's stack. */
+  public int registerWords;
+
+  public int scalars;
+  public int localBytes;
+
+  public Routine(Function function, ControlFlow flow, int firstId, int firstBlockId) {
+    this.function = function;
+    this.flow = flow;
+    this.firstId = firstId;
+    blocks = flow.blocks().stream().map(b -> new CodeBlock(this, b, firstBlockId + b.index())).toList();
+  }
+
+  public CodeBlock entry() {
+    return blocks.get(0);
+  }
+}

@@ -1,0 +1,66 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.internal.space.SmSpaces;
+import io.github.warpsim.core.spi.DataCache;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the warps of one SM share, apart from time. One host thread uses it at a time. */
+@SuppressWarnings("NullAway.Init") // the worker is set as each epoch starts
+public final class SmState {
+  public final LaunchState launch;
+  public final int index;
+  public final MemoryPort memory;
+  public final FindingLog findings = new FindingLog();
+
+  /** What its threads have printed in this epoch. */
+  public final StringBuilder output = new StringBuilder();
+
+  /** The host thread that runs this epoch. */
+  public Worker worker;
+
+  /** The present cycle; in functional mode, an estimate that only grows. */
+  public long cycle;
+
+  /** The warp instructions run so far. */
+  public long instructions;
+
+  /** Whether, in this epoch, a path that does not spin has run or memory has changed. */
+  public boolean progressed;
+
+  /** Whether a path that spins has run in this epoch. */
+  public boolean spun;
+
+  private Consumer<Warp> waker = warp -> {};
+
+  public SmState(LaunchState launch, int index, SmSpaces spaces, @Nullable DataCache dataCache) {
+    this.launch = launch;
+    this.index = index;
+    memory = new MemoryPort(this, spaces, dataCache);
+  }
+
+  /** Sets who is told when a warp that had nothing to run has something again. */
+  public void onWake(Consumer<Warp> listener) {
+    waker = listener;
+  }
+
+  void woken(Warp warp) {
+    waker.accept(warp);
+  }
+
+  /** Accounts for a path that starts a block. */
+  void entered(Path path) {
+    CodeBlock block = path.block;
+    instructions += block.size;
+    worker.blockRuns[block.id]++;
+    worker.blockLanes[block.id] += Integer.bitCount(path.mask);
+    if (path.spin.spinning()) {
+      spun = true;
+    } else {
+      progressed = true;
+    }
+    if (worker.recorder != null) {
+      worker.recorder.blockEntered(path);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.internal.space.Addresses;
+
+/** The special registers and parameters, for generated code. */
+public final class Specials {
+  private Specials() {}
+
+  public static int threadX(Path path, int lane) {
+    return path.warp.threadX[lane];
+  }
+
+  public static int threadY(Path path, int lane) {
+    return path.warp.threadY[lane];
+  }
+
+  public static int threadZ(Path path, int lane) {
+    return path.warp.threadZ[lane];
+  }
+
+  public static int blockIndex(Path path, int axis) {
+    Block block = path.warp.block;
+    return axis == 0 ? block.x : axis == 1 ? block.y : block.z;
+  }
+
+  public static int blockSize(Path path, int axis) {
+    return along(path.warp.launch().block, axis);
+  }
+
+  public static int gridSize(Path path, int axis) {
+    return along(path.warp.launch().grid, axis);
+  }
+
+  private static int along(Dim3 extent, int axis) {
+    return axis == 0 ? extent.x() : axis == 1 ? extent.y() : extent.z();
+  }
+
+  /** Returns the lanes below, at and above this one, each if its flag is 1. */
+  public static int laneMask(int lane, int below, int at, int above) {
+    return (1 << lane) - 1 & -below | at << lane | -2 << lane & -above;
+  }
+
+  public static int warpSlot(Path path) {
+    return path.warp.slot();
+  }
+
+  public static int sm(Path path) {
+    return path.warp.sm.index;
+  }
+
+  public static int dynamicSharedBytes(Path path) {
+    return path.warp.launch().dynamicSharedBytes;
+  }
+
+  public static int totalSharedBytes(Path path) {
+    return path.warp.launch().sharedEnd - Addresses.FIRST_SHARED;
+  }
+
+  public static int parameter(Path path, int word) {
+    return path.warp.launch().parameters[word];
+  }
+
+  /** Returns the local address of a variable in the current function's frame. */
+  public static long local(Path path, int offset) {
+    return (long) path.localFrame + offset;
+  }
+
+  /** Returns whether a generic address lies in the given number of bytes from a start. */
+  public static boolean within(long address, long start, long bytes) {
+    return Long.compareUnsigned(address - start, bytes) < 0;
+  }
+
+  /** Returns whether a generic address is in the space with the given ordinal. */
+  public static boolean inSpace(long address, int space) {
+    return Addresses.spaceOf(address).ordinal() == space;
+  }
+}

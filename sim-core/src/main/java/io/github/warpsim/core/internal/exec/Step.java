@@ -1,0 +1,10 @@
+package io.github.warpsim.core.internal.exec;
+
+/**
+ * A piece of a block's body: a generated run of arithmetic, an access or a collective. Steps are
+ * shared by all host threads, so they keep nothing that changes.
+ */
+public abstract class Step {
+  /** Runs the step. Returns false if the path must wait, and then go on from the next step. */
+  public abstract boolean run(Path path);
+}

@@ -1,0 +1,173 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.spi.BlockView;
+import io.github.warpsim.core.spi.WarpView;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A resident warp. It can stop between any two steps, since all its state is here. */
+@SuppressWarnings("NullAway.Init") // the thread indices are set when the warp starts
+public final class Warp implements WarpView {
+  private static final int[] NONE = {};
+
+  public final Block block;
+  public final SmState sm;
+  public final Paths paths = new Paths(this);
+  private final int index;
+  private final int slot;
+
+  /** The varying values of every frame: word by word, and within a word lane by lane. */
+  public int[] registers = NONE;
+
+  /** The lanes' stacks, interleaved by word. */
+  int[] stacks = NONE;
+
+  /** Each lane's {@code threadIdx}. */
+  final int[] threadX;
+
+  final int[] threadY;
+  final int[] threadZ;
+
+  /** Cycles that the current block's steps ask the warp to wait when it ends. */
+  public int stallCycles;
+
+  private int live;
+  private boolean woken;
+  private @Nullable Path current;
+
+  Warp(Block block, SmState sm, int index, int slot) {
+    this.block = block;
+    this.sm = sm;
+    this.index = index;
+    this.slot = slot;
+    int[][] threads = sm.launch.threadIndices(index);
+    threadX = threads[0];
+    threadY = threads[1];
+    threadZ = threads[2];
+  }
+
+  void start() {
+    LaunchState launch = sm.launch;
+    int warpSize = launch.chip.warpSize();
+    int lanes = (int) Math.min(warpSize, launch.block.count() - (long) index * warpSize);
+    live = (int) ((1L << lanes) - 1);
+    stallCycles = 0;
+    Arrays.fill(stacks, 0);
+    paths.clear();
+    current = paths.add();
+    current.start(launch.kernel.entry(), live);
+  }
+
+  /** Returns the path that runs next, or null if the warp waits or has exited. */
+  public @Nullable Path current() {
+    return current;
+  }
+
+  /**
+   * Runs steps until a path has finished the body of its block, and returns that path; or null if
+   * every path waits.
+   */
+  public @Nullable Path runBody() {
+    if (woken) {
+      woken = false;
+      current = paths.select();
+    }
+    for (Path path = current; path != null; path = current) {
+      if (path.step == 0) {
+        enter(path);
+      }
+      if (runSteps(path)) {
+        return path;
+      }
+      current = paths.select();
+    }
+    return null;
+  }
+
+  private void enter(Path path) {
+    if (registers == NONE) {
+      registers = sm.worker.takeRegisters();
+      reserve(0, 0, path.block.routine);
+    }
+    sm.entered(path);
+  }
+
+  private static boolean runSteps(Path path) {
+    Step[] steps = path.block.steps;
+    for (int i = path.step; i < steps.length; i++) {
+      if (!steps[i].run(path)) {
+        path.step = i + 1;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Ends the block whose body {@link #runBody} has run, and chooses the next path. */
+  public void finishBlock(Path path) {
+    path.block.terminator.run(path);
+    current = live == 0 ? null : paths.select();
+  }
+
+  /** Makes room for a function's frame at the given places. */
+  public void reserve(int frame, int localFrame, Routine routine) {
+    if (registers.length < frame + routine.registerWords) {
+      registers = Arrays.copyOf(registers, frame + routine.registerWords + frame / 2);
+    }
+    int stackWords = (localFrame + routine.localBytes) / Integer.BYTES * Integer.SIZE;
+    if (stacks.length < stackWords) {
+      stacks = Arrays.copyOf(stacks, Math.max(stackWords, stacks.length * 3 / 2));
+    }
+  }
+
+  /** Lets a path that was parked run again. */
+  public void wake(Path path) {
+    path.state = Path.State.READY;
+    if (current == null) {
+      current = path;
+      woken = true;
+      sm.woken(this);
+    }
+  }
+
+  /** Ends a path's threads. */
+  public void exit(Path path) {
+    live &= ~path.mask;
+    paths.remove(path);
+    if (live == 0) {
+      sm.worker.giveRegisters(registers);
+      registers = NONE;
+    }
+    block.lanesExited(this);
+  }
+
+  public LaunchState launch() {
+    return sm.launch;
+  }
+
+  @Override
+  public BlockView block() {
+    return block;
+  }
+
+  @Override
+  public int index() {
+    return index;
+  }
+
+  @Override
+  public int slot() {
+    return slot;
+  }
+
+  @Override
+  public int liveLanes() {
+    return live;
+  }
+
+  @Override
+  public Dim3 thread(int lane) {
+    return new Dim3(threadX[lane], threadY[lane], threadZ[lane]);
+  }
+}

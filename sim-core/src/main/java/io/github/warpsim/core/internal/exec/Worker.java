@@ -1,0 +1,66 @@
+package io.github.warpsim.core.internal.exec;
+
+import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.Counters;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one host thread reuses from warp to warp in a launch. No result depends on which worker
+ * runs an SM: everything here is a sum or a cache.
+ */
+public final class Worker {
+  private static final int[] NO_REGISTERS = new int[0];
+
+  public final Counters counters;
+
+  /** For each block: how often it ran, and with how many lanes in all. */
+  public final long[] blockRuns;
+
+  public final long[] blockLanes;
+
+  /** Room for a step to gather a value from each lane. */
+  public final long[] laneValues = new long[Integer.SIZE];
+
+  /** Room for a load that gives every lane the same words. */
+  public final int[] uniformWords = new int[8 * Integer.SIZE];
+
+  /** Turns accesses into requests, in timing mode. */
+  public @Nullable Recorder recorder;
+
+  private final @Nullable SiteCursor[] cursors;
+  private final ArrayDeque<int[]> spareRegisters = new ArrayDeque<>();
+
+  /** Keeps what the timer needs to know of a block's accesses. */
+  public interface Recorder {
+    void blockEntered(Path path);
+
+    void record(Path path, AccessSite site, WarpAccess access);
+  }
+
+  public Worker(CompiledKernel kernel) {
+    counters = new Counters(kernel.instructions().size());
+    blockRuns = new long[kernel.blocks().size()];
+    blockLanes = new long[blockRuns.length];
+    cursors = new SiteCursor[kernel.sites().size()];
+  }
+
+  public SiteCursor cursor(AccessSite site) {
+    SiteCursor cursor = cursors[site.index()];
+    if (cursor == null) {
+      cursor = new SiteCursor(site);
+      cursors[site.index()] = cursor;
+    }
+    return cursor;
+  }
+
+  /** Compiled code sets every value before it reads it, so old registers need no clearing. */
+  int[] takeRegisters() {
+    int[] spare = spareRegisters.pollFirst();
+    return spare == null ? NO_REGISTERS : spare;
+  }
+
+  void giveRegisters(int[] registers) {
+    spareRegisters.addFirst(registers);
+  }
+}

@@ -1,0 +1,182 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.internal.space.Addresses;
+import io.github.warpsim.core.internal.space.Fault;
+import io.github.warpsim.core.internal.space.Spaces;
+import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Checks, to the byte, that each lane of an access is aligned and inside its memory. */
+final class Bounds {
+  /** An address farther than this from every buffer was not meant for any. */
+  private static final double WILD_DISTANCE = 0x1p36;
+
+  private final DeviceMemory memory;
+  private final Spaces.Layout layout;
+  private final Allocation constants;
+  private final Regions regions;
+  private final long launch;
+
+  Bounds(DeviceMemory memory, Spaces.Layout layout, Allocation constants, Regions regions, long launch) {
+    this.memory = memory;
+    this.layout = layout;
+    this.constants = constants;
+    this.regions = regions;
+    this.launch = launch;
+  }
+
+  void check(WarpAccess access) {
+    if ((access.base & access.bytes - 1) != 0 || !access.pattern.alignedTo(access.bytes)) {
+      throw misaligned(access);
+    }
+    if (access.space == StateSpace.GLOBAL) {
+      checkGlobal(access);
+      return;
+    }
+    access.inHostMemory = false;
+    switch (access.space) {
+      case SHARED -> checkRange(access, Addresses.FIRST_SHARED, layout.sharedEnd());
+      case LOCAL -> checkRange(access, 0, access.localEnd);
+      case CONST -> checkReadOnly(access, constants.bytes());
+      default -> checkReadOnly(access, 4L * layout.parameters().length);
+    }
+  }
+
+  private void checkReadOnly(WarpAccess access, long bytes) {
+    if (access.site.operation().writes()) {
+      throw readOnly(access);
+    }
+    checkRange(access, 0, bytes);
+  }
+
+  private void checkRange(WarpAccess access, long start, long end) {
+    if (!inside(access, start, end)) {
+      int todo = access.mask();
+      while (inside(access.address(Integer.numberOfTrailingZeros(todo)), access.bytes, start, end)) {
+        todo &= todo - 1;
+      }
+      throw outOfBounds(access, Integer.numberOfTrailingZeros(todo));
+    }
+  }
+
+  private static boolean inside(WarpAccess access, long start, long end) {
+    return inside(access.base + access.pattern.lowest(), access.bytes, start, end)
+        && inside(access.base + access.pattern.highest(), access.bytes, start, end);
+  }
+
+  private static boolean inside(long address, int bytes, long start, long end) {
+    return address >= start && address <= end - bytes;
+  }
+
+  private void checkGlobal(WarpAccess access) {
+    if (access.buffer instanceof Allocation last
+        && inside(access, last.start(), last.start() + last.bytes())) {
+      return;
+    }
+    Allocation first = checkLane(access, Integer.numberOfTrailingZeros(access.mask()));
+    boolean oneBuffer = inside(access, first.start(), first.start() + first.bytes());
+    for (int todo = access.mask(); !oneBuffer && todo != 0; todo &= todo - 1) {
+      checkLane(access, Integer.numberOfTrailingZeros(todo));
+    }
+    access.buffer = oneBuffer ? first : null;
+    access.inHostMemory = first.region().inHostMemory();
+  }
+
+  private Allocation checkLane(WarpAccess access, int lane) {
+    long address = access.address(lane);
+    Allocation buffer = memory.find(address);
+    if (buffer == null || address + access.bytes > buffer.start() + buffer.bytes()) {
+      throw outOfBounds(access, lane);
+    }
+    Site.Operation operation = access.site.operation();
+    if (buffer == constants && operation.writes()) {
+      throw readOnly(access);
+    }
+    buffer.touch(launch, operation.writes());
+    return buffer;
+  }
+
+  private Fault outOfBounds(WarpAccess access, int lane) {
+    long address = access.address(lane);
+    Region meant = meant(access.space, address);
+    String fix;
+    if (meant == null && access.space == StateSpace.GLOBAL) {
+      fix = "check that the pointer is not null, freed, uninitialised or a host pointer";
+    } else if (meant != null && access.space == StateSpace.SHARED && meant.bytes() == 0) {
+      fix = "give the launch its dynamic shared memory: the third launch parameter, or sharedBytes";
+    } else {
+      fix = "check the index against the size, and the guard on the first and last elements";
+    }
+    return fault("out-of-bounds", access, lane, place(access, address, meant), fix);
+  }
+
+  private Fault misaligned(WarpAccess access) {
+    int todo = access.mask();
+    while ((access.address(Integer.numberOfTrailingZeros(todo)) & access.bytes - 1) == 0) {
+      todo &= todo - 1;
+    }
+    int lane = Integer.numberOfTrailingZeros(todo);
+    long address = access.address(lane);
+    return fault(
+        "misaligned-address",
+        access,
+        lane,
+        place(access, address, meant(access.space, address))
+            + " is not aligned to "
+            + access.bytes
+            + " bytes",
+        "pad the data so that the address is a multiple of the size, or use a narrower type");
+  }
+
+  private static Fault readOnly(WarpAccess access) {
+    return fault(
+        "out-of-bounds",
+        access,
+        Integer.numberOfTrailingZeros(access.mask()),
+        "to constant or parameter memory, which kernels can only read",
+        "write to a __device__ variable or a buffer instead");
+  }
+
+  private @Nullable Region meant(StateSpace space, long address) {
+    return regions
+        .nearest(space, address)
+        .filter(region -> Regions.distance(region, address) < WILD_DISTANCE)
+        .orElse(null);
+  }
+
+  private static String place(WarpAccess access, long address, @Nullable Region meant) {
+    if (meant != null) {
+      long offset = address - meant.start();
+      return String.format(
+          Locale.ROOT,
+          "at offset %d (index %d) of \"%s\" (%d bytes)",
+          offset,
+          Math.floorDiv(offset, access.bytes),
+          meant.name(),
+          meant.bytes());
+    }
+    return access.space == StateSpace.LOCAL
+        ? String.format(
+            Locale.ROOT, "at offset %d of the thread's stack (%d bytes)", address, access.localEnd)
+        : String.format("at address 0x%x (in no buffer)", address);
+  }
+
+  private static Fault fault(String kind, WarpAccess access, int lane, String what, String fix) {
+    Site.Operation operation = access.site.operation();
+    String message =
+        String.format(
+            Locale.ROOT,
+            "%d-byte %s %s %s, in %s",
+            access.bytes,
+            access.space.name().toLowerCase(Locale.ROOT),
+            operation.isAtomic() ? "atomic" : operation.writes() ? "store" : "load",
+            what,
+            access.warp.describe(lane));
+    return new Fault(Finding.error(kind, access.site.source(), message, fix));
+  }
+}

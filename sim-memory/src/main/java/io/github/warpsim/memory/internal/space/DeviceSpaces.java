@@ -1,0 +1,35 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.core.internal.space.SmSpaces;
+import io.github.warpsim.core.internal.space.Spaces;
+import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.Optional;
+
+/** Gives each launch its view of a device's memory. */
+public final class DeviceSpaces implements Spaces {
+  private final DeviceMemory memory;
+
+  public DeviceSpaces(DeviceMemory memory) {
+    this.memory = memory;
+  }
+
+  @Override
+  public LaunchSpaces open(Layout layout) {
+    long launch = memory.startLaunch();
+    Allocation constants = ((LoadedModule) layout.module()).constants();
+    Regions regions = new Regions(memory, layout);
+    Bounds bounds = new Bounds(memory, layout, constants, regions, launch);
+    return new LaunchSpaces() {
+      @Override
+      public SmSpaces newSm() {
+        return new SmView(bounds, new GlobalSpace(memory), constants, layout.parameters());
+      }
+
+      @Override
+      public Optional<Region> region(StateSpace space, long address) {
+        return regions.nearest(space, address);
+      }
+    };
+  }
+}

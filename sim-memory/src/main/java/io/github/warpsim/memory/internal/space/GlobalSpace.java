@@ -1,0 +1,208 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.Site;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Global memory as one SM sees it: as of the epoch's start, plus its own stores.
+ *
+ * <p>Stores go to a log. Few kernels read back what they stored in the same epoch, so the log is
+ * replayed into an overlay of lines only when a load falls in a range that it has written.
+ */
+final class GlobalSpace {
+  private final DeviceMemory memory;
+  private final StoreLog log = new StoreLog();
+  private final DirtyRanges dirty = new DirtyRanges();
+  private final Overlay overlay = new Overlay();
+  private final Committer committer = new Committer();
+  private final Replayer replayer = new Replayer();
+  private int replayed;
+  private @Nullable Allocation lastFound;
+
+  GlobalSpace(DeviceMemory memory) {
+    this.memory = memory;
+  }
+
+  void load(WarpAccess access) {
+    long first = access.base + access.pattern.lowest();
+    long last = access.base + access.pattern.highest() + access.bytes - 1;
+    boolean stored = dirty.overlaps(first, last);
+    if (stored) {
+      replay();
+    } else if (access.buffer instanceof Allocation buffer) {
+      int[] page = buffer.page(first - buffer.start(), last - buffer.start());
+      if (page != null) {
+        Moves.load(access, page, (int) (access.base - buffer.start()) & Allocation.PAGE_BYTES - 1);
+        return;
+      }
+    }
+    loadByLane(access, stored);
+  }
+
+  private void loadByLane(WarpAccess access, boolean stored) {
+    for (int todo = access.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      long address = access.address(lane);
+      Allocation buffer = bufferOf(access, address);
+      long offset = (address & ~3) - buffer.start();
+      for (int word = 0; word < access.words(); word++, offset += 4) {
+        int value = stored ? overlay.word(buffer, offset) : buffer.word(offset);
+        access.setWord(lane, word, access.bytes < 4 ? Words.extract(value, address, access.bytes) : value);
+      }
+    }
+  }
+
+  int word(long address) {
+    Allocation buffer = find(address);
+    if (buffer == null) {
+      return 0;
+    }
+    if (!dirty.overlaps(address, address + 3)) {
+      return buffer.word(address - buffer.start());
+    }
+    replay();
+    return overlay.word(buffer, address - buffer.start());
+  }
+
+  void store(WarpAccess access) {
+    markDirty(access);
+    if (access.buffer instanceof Allocation buffer) {
+      log.addStore(buffer, access, access.mask());
+      return;
+    }
+    for (int todo = access.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      log.addStore(bufferOf(access, access.address(lane)), access, 1 << lane);
+    }
+  }
+
+  /** A thread waits for an atomic's result, but goes on past a reduction and must then see it. */
+  void atomic(WarpAccess access) {
+    if (access.site.operation() == Site.Operation.REDUCTION) {
+      markDirty(access);
+    }
+    log.addAtomic(access);
+  }
+
+  private void markDirty(WarpAccess access) {
+    dirty.add(
+        access.base + access.pattern.lowest(), access.base + access.pattern.highest() + access.bytes - 1);
+  }
+
+  boolean hasPending() {
+    return log.size() > 0;
+  }
+
+  private void replay() {
+    log.visit(replayed, replayer);
+    replayed = log.size();
+  }
+
+  boolean commit(boolean compare, Consumer<WarpAccess> applied) {
+    dirty.clear();
+    overlay.clear();
+    committer.compare = compare;
+    committer.changed = false;
+    committer.applied = applied;
+    log.visit(0, committer);
+    log.clear();
+    replayed = 0;
+    return committer.changed;
+  }
+
+  private Allocation bufferOf(WarpAccess access, long address) {
+    return access.buffer instanceof Allocation buffer ? buffer : Objects.requireNonNull(find(address));
+  }
+
+  private @Nullable Allocation find(long address) {
+    if (lastFound == null || !lastFound.region().contains(address)) {
+      lastFound = memory.find(address);
+    }
+    return lastFound;
+  }
+
+  /** Applies the log to the SM's own overlay. */
+  private final class Replayer implements StoreLog.Visitor, Updates.Target {
+    @Override
+    public void store(Allocation buffer, long offset, int bytes, int[] words, int from) {
+      for (int at = 0; at < bytes; at += 4) {
+        overlay.set(buffer, offset + at, Math.min(bytes, 4), words[from + (at >> 2)]);
+      }
+    }
+
+    @Override
+    public void atomic(WarpAccess access) {
+      if (access.site.operation() == Site.Operation.REDUCTION) {
+        Updates.apply(access, this, false);
+      }
+    }
+
+    @Override
+    public int word(WarpAccess access, int lane, long address) {
+      Allocation buffer = bufferOf(access, address);
+      return overlay.word(buffer, (address & ~3) - buffer.start());
+    }
+
+    @Override
+    public void set(WarpAccess access, int lane, long address, int bytes, int value) {
+      Allocation buffer = bufferOf(access, address);
+      overlay.set(buffer, address - buffer.start(), bytes, value);
+    }
+  }
+
+  /** Applies the log to memory. */
+  private final class Committer implements StoreLog.Visitor, Updates.Target {
+    boolean compare;
+    boolean changed;
+    Consumer<WarpAccess> applied = access -> {};
+
+    @Override
+    public void store(Allocation buffer, long offset, int bytes, int[] words, int from) {
+      changed = changed || !compare || differs(buffer, offset, bytes, words, from);
+      if (bytes > Integer.BYTES) {
+        buffer.setWords(offset, words, from, bytes >> 2);
+      } else {
+        put(buffer, offset, bytes, words[from]);
+      }
+    }
+
+    private static boolean differs(Allocation buffer, long offset, int bytes, int[] words, int from) {
+      for (int at = 0; at < bytes; at += 4) {
+        int old = buffer.word(offset + at & ~3);
+        if (Words.insert(old, offset, Math.min(bytes, 4), words[from + (at >> 2)]) != old) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    private static void put(Allocation buffer, long offset, int bytes, int value) {
+      if (bytes == Integer.BYTES) {
+        buffer.setWord(offset, value);
+      } else {
+        buffer.setNarrow(offset, bytes, value);
+      }
+    }
+
+    @Override
+    public void atomic(WarpAccess access) {
+      changed |= Updates.apply(access, this, true);
+      applied.accept(access);
+    }
+
+    @Override
+    public int word(WarpAccess access, int lane, long address) {
+      Allocation buffer = bufferOf(access, address);
+      return buffer.word((address & ~3) - buffer.start());
+    }
+
+    @Override
+    public void set(WarpAccess access, int lane, long address, int bytes, int value) {
+      Allocation buffer = bufferOf(access, address);
+      put(buffer, address - buffer.start(), bytes, value);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.github.warpsim.memory.internal.space;
+
+import java.util.Arrays;
+
+/** Copies of the lines that an SM has stored to, with those stores applied: a hash table. */
+final class Overlay {
+  private static final int LINE_WORDS = 32;
+  private static final int LINE_BYTES = 4 * LINE_WORDS;
+
+  /** Each line's address, or 0 for a free place; at most half are taken. */
+  private long[] keys = new long[64];
+
+  private int[] starts = new int[64];
+  private int[] words = {};
+  private int lines;
+
+  /** The last look-up, since neighbouring lanes mostly share a line. */
+  private long lastKey;
+
+  private int lastPlace;
+
+  /** Returns the word at an aligned offset: the SM's own if it has one, or else memory's. */
+  int word(Allocation buffer, long offset) {
+    int place = place(key(buffer, offset));
+    return keys[place] == 0 ? buffer.word(offset) : words[starts[place] + inLine(offset)];
+  }
+
+  /** Stores one, two or four bytes. */
+  void set(Allocation buffer, long offset, int bytes, int value) {
+    long key = key(buffer, offset);
+    int place = place(key);
+    if (keys[place] == 0) {
+      place = add(key, buffer, offset & -LINE_BYTES);
+    }
+    int index = starts[place] + inLine(offset);
+    words[index] = Words.insert(words[index], offset, bytes, value);
+  }
+
+  void clear() {
+    if (lines > 0) {
+      Arrays.fill(keys, 0);
+      lines = 0;
+      lastKey = 0;
+    }
+  }
+
+  private static long key(Allocation buffer, long offset) {
+    return buffer.start() + (offset & -LINE_BYTES);
+  }
+
+  private static int inLine(long offset) {
+    return (int) offset >> 2 & LINE_WORDS - 1;
+  }
+
+  private int place(long key) {
+    if (key != lastKey) {
+      int place = (int) (key * 0x9E37_79B9_7F4A_7C15L >>> 40) & keys.length - 1;
+      while (keys[place] != 0 && keys[place] != key) {
+        place = place + 1 & keys.length - 1;
+      }
+      lastKey = key;
+      lastPlace = place;
+    }
+    return lastPlace;
+  }
+
+  private int add(long key, Allocation buffer, long offset) {
+    if (2 * (lines + 1) > keys.length) {
+      grow();
+    }
+    int start = LINE_WORDS * lines++;
+    if (start == words.length) {
+      words = Arrays.copyOf(words, 2 * start + 8 * LINE_WORDS);
+    }
+    for (int i = 0; i < LINE_WORDS && offset + 4L * i < buffer.bytes(); i++) {
+      words[start + i] = buffer.word(offset + 4L * i);
+    }
+    int place = place(key);
+    keys[place] = key;
+    starts[place] = start;
+    return place;
+  }
+
+  private void grow() {
+    long[] oldKeys = keys;
+    int[] oldStarts = starts;
+    keys = new long[2 * oldKeys.length];
+    starts = new int[keys.length];
+    lastKey = 0;
+    for (int i = 0; i < oldKeys.length; i++) {
+      if (oldKeys[i] != 0) {
+        int place = place(oldKeys[i]);
+        keys[place] = oldKeys[i];
+        starts[place] = oldStarts[i];
+      }
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.core.internal.space.SmSpaces;
+import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** Sends each access of an SM to its space. */
+final class SmView implements SmSpaces {
+  private final Bounds bounds;
+  private final GlobalSpace global;
+  private final Allocation constants;
+  private final int[] parameters;
+
+  SmView(Bounds bounds, GlobalSpace global, Allocation constants, int[] parameters) {
+    this.bounds = bounds;
+    this.global = global;
+    this.constants = constants;
+    this.parameters = parameters;
+  }
+
+  @Override
+  public void check(WarpAccess access) {
+    bounds.check(access);
+  }
+
+  @Override
+  public void load(WarpAccess access) {
+    switch (access.space) {
+      case SHARED -> Moves.load(access, access.backing, (int) access.base);
+      case GLOBAL -> global.load(access);
+      case LOCAL -> Moves.loadLocal(access);
+      case CONST ->
+          Moves.load(access, Objects.requireNonNull(constants.page(0, 0)), (int) access.base);
+      default -> Moves.load(access, parameters, (int) access.base);
+    }
+  }
+
+  @Override
+  public void store(WarpAccess access) {
+    if (access.space == StateSpace.GLOBAL) {
+      global.store(access);
+    } else {
+      Moves.storeOnChip(access);
+    }
+  }
+
+  @Override
+  public void atomic(WarpAccess access) {
+    if (access.space == StateSpace.GLOBAL) {
+      global.atomic(access);
+    } else {
+      access.changed = Updates.apply(access, Updates.ON_CHIP, true);
+    }
+  }
+
+  @Override
+  public boolean hasPending() {
+    return global.hasPending();
+  }
+
+  @Override
+  public boolean commit(boolean compare, Consumer<WarpAccess> applied) {
+    return global.commit(compare, applied);
+  }
+
+  @Override
+  public int word(long address) {
+    return global.word(address);
+  }
+}

@@ -1,0 +1,101 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.core.internal.space.WarpAccess;
+import java.util.Arrays;
+
+/** An SM's global stores and atomics of one epoch, in order and in flat arrays. */
+final class StoreLog {
+  /** Receives the log's contents. */
+  interface Visitor {
+    /** A run of bytes: one or two in the low bits of a word, or whole words. */
+    void store(Allocation buffer, long offset, int bytes, int[] words, int from);
+
+    void atomic(WarpAccess access);
+  }
+
+  /** For each entry: an atomic, or the buffer stored to. */
+  private Object[] owners = new Object[16];
+
+  /** For each entry, where it starts in {@link #words}. */
+  private int[] starts = new int[17];
+
+  /** A store is the bytes of a run, and then each run's offset (two words) and data. */
+  private int[] words = new int[256];
+
+  private int size;
+
+  int size() {
+    return size;
+  }
+
+  void clear() {
+    size = 0;
+  }
+
+  void addAtomic(WarpAccess access) {
+    add(access, 0);
+  }
+
+  /** Logs the given lanes of a store, which are all in one buffer. */
+  void addStore(Allocation buffer, WarpAccess access, int lanes) {
+    int count = Integer.bitCount(lanes);
+    int laneWords = access.words();
+    boolean oneRun = access.bytes >= 4 && lanes == access.mask() && Moves.isOneRun(access);
+    int at = add(buffer, 1 + 2 * (oneRun ? 1 : count) + count * laneWords);
+    words[at++] = oneRun ? count * access.bytes : access.bytes;
+    if (oneRun) {
+      at = putOffset(at, access.base - buffer.start());
+    }
+    if (oneRun && laneWords == 1) {
+      int first = access.frame + access.planes[0] + Integer.numberOfTrailingZeros(lanes);
+      System.arraycopy(access.data, first, words, at, count);
+      return;
+    }
+    for (int todo = lanes; todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      if (!oneRun) {
+        at = putOffset(at, access.address(lane) - buffer.start());
+      }
+      for (int word = 0; word < laneWords; word++) {
+        words[at++] = access.word(lane, word);
+      }
+    }
+  }
+
+  private int putOffset(int at, long offset) {
+    words[at] = (int) offset;
+    words[at + 1] = (int) (offset >>> 32);
+    return at + 2;
+  }
+
+  /** Starts an entry of the given length, and returns where its words go. */
+  private int add(Object owner, int length) {
+    if (size == owners.length) {
+      owners = Arrays.copyOf(owners, 2 * size);
+      starts = Arrays.copyOf(starts, 2 * size + 1);
+    }
+    int start = starts[size];
+    if (start + length > words.length) {
+      words = Arrays.copyOf(words, (start + length) * 3 / 2);
+    }
+    owners[size++] = owner;
+    starts[size] = start + length;
+    return start;
+  }
+
+  /** Visits the entries from the given one on. */
+  void visit(int from, Visitor visitor) {
+    for (int entry = from; entry < size; entry++) {
+      if (owners[entry] instanceof Allocation buffer) {
+        int bytes = words[starts[entry]];
+        int step = 2 + (bytes + 3 >> 2);
+        for (int at = starts[entry] + 1, end = starts[entry + 1]; at < end; at += step) {
+          long offset = (long) words[at + 1] << 32 | Integer.toUnsignedLong(words[at]);
+          visitor.store(buffer, offset, bytes, words, at + 2);
+        }
+      } else {
+        visitor.atomic((WarpAccess) owners[entry]);
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.core.internal.space.WarpAccess;
+
+/** Applies atomics, lane by lane from the lowest. */
+final class Updates {
+  /** Memory that an atomic can update. */
+  interface Target {
+    /** Returns the word that holds an address. */
+    int word(WarpAccess access, int lane, long address);
+
+    /** Stores two or four bytes. */
+    void set(WarpAccess access, int lane, long address, int bytes, int value);
+  }
+
+  static final Target ON_CHIP =
+      new Target() {
+        @Override
+        public int word(WarpAccess access, int lane, long address) {
+          return access.backing[Moves.onChipIndex(access, lane, address)];
+        }
+
+        @Override
+        public void set(WarpAccess access, int lane, long address, int bytes, int value) {
+          int index = Moves.onChipIndex(access, lane, address);
+          access.backing[index] = Words.insert(access.backing[index], address, bytes, value);
+        }
+      };
+
+  private Updates() {}
+
+  /**
+   * Returns whether memory changed.
+   *
+   * @param keepOld whether the old values replace the operands in the access
+   */
+  static boolean apply(WarpAccess access, Target target, boolean keepOld) {
+    boolean changed = false;
+    for (int todo = access.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      for (int at = 0; at < access.bytes; at += access.elementBytes) {
+        changed |=
+            access.elementBytes == Long.BYTES
+                ? applyWide(access, target, lane, at, keepOld)
+                : applyNarrow(access, target, lane, at, keepOld);
+      }
+    }
+    return changed;
+  }
+
+  private static boolean applyNarrow(WarpAccess access, Target target, int lane, int at, boolean keepOld) {
+    int bytes = access.elementBytes;
+    long address = access.address(lane) + at;
+    int word = at >> 2;
+    int old = Words.extract(target.word(access, lane, address), address, bytes);
+    int operand = Words.extract(access.word(lane, word), at, bytes);
+    int compare = Words.extract(access.word(lane, access.words() + word), at, bytes);
+    long result = access.update.apply(join(old, 0), join(operand, 0), join(compare, 0));
+    int value = Words.extract((int) result, 0, bytes);
+    target.set(access, lane, address, bytes, value);
+    if (keepOld) {
+      access.setWord(lane, word, Words.insert(access.word(lane, word), at, bytes, old));
+    }
+    return value != old;
+  }
+
+  private static boolean applyWide(WarpAccess access, Target target, int lane, int at, boolean keepOld) {
+    long address = access.address(lane) + at;
+    int word = at >> 2;
+    int comparand = access.words() + word;
+    long old = join(target.word(access, lane, address), target.word(access, lane, address + 4));
+    long value =
+        access.update.apply(
+            old,
+            join(access.word(lane, word), access.word(lane, word + 1)),
+            join(access.word(lane, comparand), access.word(lane, comparand + 1)));
+    target.set(access, lane, address, 4, (int) value);
+    target.set(access, lane, address + 4, 4, (int) (value >>> 32));
+    if (keepOld) {
+      access.setWord(lane, word, (int) old);
+      access.setWord(lane, word + 1, (int) (old >>> 32));
+    }
+    return value != old;
+  }
+
+  private static long join(int low, int high) {
+    return (long) high << 32 | Integer.toUnsignedLong(low);
+  }
+}
