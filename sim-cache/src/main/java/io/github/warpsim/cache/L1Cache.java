@@ -1,0 +1,123 @@
+package io.github.warpsim.cache;
+
+import static io.github.warpsim.cache.SectoredCache.ABSENT;
+
+/**
+ * A cache beside an SM: for data, textures or constants. A miss takes its line at once, so a second
+ * load of a sector that is on its way is a hit, as Nsight Compute counts it, but waits for the
+ * fill. When a fill arrives is told later, by {@link #arrived}.
+ */
+public final class L1Cache {
+  /** The answer of {@link #readyAt} while a fill's arrival has not been told. */
+  public static final long UNKNOWN = -1;
+
+  private final SectoredCache tags;
+  private final FillPolicy fill;
+  private final WriteBacks writeBacks;
+  private final long[] arrivesAt;
+  private final int[] untoldFills;
+  private final byte[] arriving;
+  private int slot = ABSENT;
+  private int hits;
+
+  /** Receives the dirty sectors that leave the cache. */
+  public interface WriteBacks {
+    void write(long line, int sectors);
+  }
+
+  public L1Cache(CacheSpec spec, FillPolicy fill, WriteBacks writeBacks) {
+    this.tags = new SectoredCache(spec);
+    this.fill = fill;
+    this.writeBacks = writeBacks;
+    arrivesAt = new long[tags.slots()];
+    untoldFills = new int[tags.slots()];
+    arriving = new byte[tags.slots()];
+  }
+
+  /**
+   * Looks up sectors of a line and returns those to fetch from the next level. If there are any,
+   * and {@link #slot} is not absent, the caller owes a call of {@link #arrived}.
+   */
+  public int load(long line, int sectors, Retention retention, long cycle) {
+    slot = tags.use(line, retention);
+    writeBackEvicted();
+    int valid = slot == ABSENT ? 0 : tags.valid(slot);
+    int missing = sectors & ~valid;
+    hits = sectors & valid;
+    int fetched = missing;
+    if (missing != 0 && slot != ABSENT) {
+      fetched |= fill.sectors(missing) & ~valid & SectoredCache.ALL_SECTORS;
+      boolean underWay = untoldFills[slot] > 0 || arrivesAt[slot] > cycle;
+      arriving[slot] = (byte) (underWay ? arriving[slot] | fetched : fetched);
+      untoldFills[slot]++;
+      tags.mark(slot, fetched, 0);
+    }
+    return fetched;
+  }
+
+  /** Returns the slot of the last load's line, or {@link SectoredCache#ABSENT}. */
+  public int slot() {
+    return slot;
+  }
+
+  /** Returns the sectors that the last load found. */
+  public int hits() {
+    return hits;
+  }
+
+  /** Returns when the sectors that the last load found are there, or {@link #UNKNOWN}. */
+  public long readyAt() {
+    if (hits == 0 || (arriving[slot] & hits) == 0) {
+      return 0;
+    }
+    return untoldFills[slot] > 0 ? UNKNOWN : arrivesAt[slot];
+  }
+
+  /** Tells when a slot's oldest untold fill arrives. */
+  public void arrived(int slot, long cycle) {
+    untoldFills[slot]--;
+    arrivesAt[slot] = Math.max(arrivesAt[slot], cycle);
+  }
+
+  /** Returns when the fills of a slot that have been told are all there. */
+  public long arrivesAt(int slot) {
+    return arrivesAt[slot];
+  }
+
+  /**
+   * Writes sectors of a line, and returns whether the store goes on to the next level.
+   *
+   * @param whole those of the sectors that are written in full; only they become readable
+   */
+  public boolean store(long line, int sectors, int whole, WritePolicy policy, Retention retention) {
+    if (!policy.keepsLine()) {
+      invalidate(line);
+      return true;
+    }
+    int written = tags.use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE);
+    writeBackEvicted();
+    if (written == ABSENT) {
+      return true;
+    }
+    if (whole != 0) {
+      arriving[written] = (byte) (arriving[written] & ~whole);
+    }
+    tags.mark(written, whole, policy.writesThrough() ? 0 : sectors);
+    return policy.writesThrough();
+  }
+
+  /** Drops a line, if it is there. */
+  public void invalidate(long line) {
+    int found = tags.find(line);
+    if (found != ABSENT) {
+      tags.evict(found);
+      writeBackEvicted();
+    }
+  }
+
+  private void writeBackEvicted() {
+    if (tags.evictedDirty() != 0) {
+      writeBacks.write(tags.evictedLine(), tags.evictedDirty());
+    }
+  }
+}

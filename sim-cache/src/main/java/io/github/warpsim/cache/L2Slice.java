@@ -1,0 +1,189 @@
+package io.github.warpsim.cache;
+
+import static io.github.warpsim.cache.SectoredCache.ABSENT;
+import static java.lang.Integer.bitCount;
+
+import io.github.warpsim.core.spi.Request;
+import java.util.Arrays;
+
+/**
+ * The lines of one L2 slice, and their traffic with its memory channel. A store that covers a
+ * sector needs nothing from memory. A sector that is only partly written is filled when it is read
+ * or written back, unless later stores complete it first.
+ */
+final class L2Slice {
+  private final SectoredCache tags;
+  private final L2Spec spec;
+  private final BackingMemory memory;
+  private final int channel;
+  private final int rowShift;
+
+  /** When each slot's fills are there, on a clock that runs on from launch to launch. */
+  private final long[] filledAt;
+
+  /** For each dirty slot: the number of its latest store, above a mask of the words written. */
+  private final long[] stores;
+
+  private long launchStart;
+  private long lastFill;
+  private long storeCount;
+  private double roomAt;
+
+  L2Slice(L2Spec spec, int lines, BackingMemory memory, int channel) {
+    this.tags = new SectoredCache(spec.cache().withLines(lines));
+    this.spec = spec;
+    this.memory = memory;
+    this.channel = channel;
+    rowShift = Integer.numberOfTrailingZeros(spec.interleaveLines());
+    filledAt = new long[tags.slots()];
+    stores = new long[tags.slots()];
+  }
+
+  void beginLaunch() {
+    launchStart = lastFill;
+  }
+
+  void clear() {
+    tags.clear();
+    Arrays.fill(stores, 0);
+  }
+
+  /** Returns a line's slot, making room for it if the retention allows. */
+  int use(long line, Retention retention, double cycle, L2Traffic traffic) {
+    roomAt = cycle;
+    int slot = tags.use(line, retention);
+    if (tags.evictedLine() >= 0) {
+      writeBackEvicted(cycle, traffic);
+      filledAt[slot] = 0;
+    }
+    return slot;
+  }
+
+  int valid(int slot) {
+    return slot == ABSENT ? 0 : tags.valid(slot);
+  }
+
+  /** Returns when the sectors that a slot holds are there. */
+  double filledAt(int slot) {
+    return filledAt[slot] - launchStart;
+  }
+
+  /** Notes that sectors arrive at a cycle. */
+  void fill(int slot, int sectors, double cycle) {
+    if (slot != ABSENT) {
+      long arrival = launchStart + (long) cycle;
+      tags.mark(slot, sectors, 0);
+      filledAt[slot] = Math.max(filledAt[slot], arrival);
+      lastFill = Math.max(lastFill, arrival);
+    }
+  }
+
+  /** Makes sectors of a line that is at home here valid, and returns when they are. */
+  double fetch(long line, int slot, int sectors, double cycle, L2Traffic traffic) {
+    int valid = valid(slot);
+    int missing = sectors & ~valid;
+    double ready = (sectors & valid) == 0 ? cycle : Math.max(cycle, filledAt(slot));
+    if (missing == 0) {
+      return ready;
+    }
+    int fetched = (missing | spec.fill().sectors(missing)) & ~valid & SectoredCache.ALL_SECTORS;
+    double arrival = read(line, fetched, cycle, traffic);
+    fill(slot, fetched, arrival);
+    return Math.max(ready, arrival);
+  }
+
+  /** Writes words of a line that is at home here, and returns when there was room for them. */
+  double store(long line, int words, Retention retention, double cycle, L2Traffic traffic) {
+    WritePolicy policy = spec.write();
+    int slot = use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE, cycle, traffic);
+    if (slot != ABSENT && !policy.keepsLine()) {
+      tags.evict(slot);
+      writeBackEvicted(cycle, traffic);
+      slot = ABSENT;
+    }
+    return update(line, slot, words, cycle, traffic);
+  }
+
+  /** Changes words of the line last used, and returns when there was room for them. */
+  double update(long line, int slot, int words, double cycle, L2Traffic traffic) {
+    int sectors = Request.sectorsOf(words);
+    if (slot == ABSENT || spec.write().writesThrough()) {
+      if (slot != ABSENT) {
+        tags.mark(slot, SlicedL2.wholeSectors(words), 0);
+      }
+      write(line, sectors, cycle, traffic);
+      return roomAt;
+    }
+    boolean wasDirty = tags.dirty(slot) != 0;
+    boolean wasPartial = isPartial(slot);
+    int written = wasDirty ? (int) stores[slot] | words : words;
+    stores[slot] = ++storeCount << Integer.SIZE | Integer.toUnsignedLong(written);
+    tags.mark(slot, SlicedL2.wholeSectors(written), sectors);
+    if (!wasPartial && isPartial(slot)) {
+      cleanOldest(slot, true, spec.partialWays(), cycle, traffic);
+    }
+    if (!wasDirty) {
+      cleanOldest(slot, false, spec.dirtyWays(), cycle, traffic);
+    }
+    return roomAt;
+  }
+
+  /** Keeps the sectors that a store on its way to another partition covers. */
+  void keepCopy(long line, int whole, double cycle, L2Traffic traffic) {
+    tags.mark(use(line, Retention.NORMAL, cycle, traffic), whole, 0);
+  }
+
+  /** Drops this slice's copy of a line whose home is elsewhere. A copy is never dirty. */
+  void dropCopy(long line) {
+    int slot = tags.find(line);
+    if (slot != ABSENT) {
+      tags.evict(slot);
+    }
+  }
+
+  private boolean isPartial(int slot) {
+    return (tags.dirty(slot) & ~tags.valid(slot)) != 0;
+  }
+
+  /** Writes back the longest unwritten of a set's dirty or partial lines, if there are too many. */
+  private void cleanOldest(int slot, boolean partial, int most, double cycle, L2Traffic traffic) {
+    int first = tags.firstOfSet(slot);
+    int count = 0;
+    int oldest = slot;
+    for (int way = first; way < first + tags.ways(); way++) {
+      if (partial ? isPartial(way) : tags.dirty(way) != 0) {
+        count++;
+        oldest = stores[way] - stores[oldest] < 0 ? way : oldest;
+      }
+    }
+    if (count > most) {
+      writeBack(tags.line(oldest), tags.dirty(oldest), tags.valid(oldest), cycle, traffic);
+      tags.mark(oldest, tags.dirty(oldest), 0);
+      tags.clean(oldest);
+    }
+  }
+
+  private void writeBackEvicted(double cycle, L2Traffic traffic) {
+    if (tags.evictedDirty() != 0) {
+      writeBack(tags.evictedLine(), tags.evictedDirty(), tags.evictedValid(), cycle, traffic);
+    }
+  }
+
+  /** Memory with ECC is written in whole sectors, so the rest of a partial one is read first. */
+  private void writeBack(long line, int dirty, int valid, double cycle, L2Traffic traffic) {
+    if ((dirty & ~valid) != 0) {
+      read(line, dirty & ~valid, cycle, traffic);
+    }
+    write(line, dirty, cycle, traffic);
+  }
+
+  private double read(long line, int sectors, double cycle, L2Traffic traffic) {
+    traffic.dramReads += bitCount(sectors);
+    return memory.read(channel, line >>> rowShift, bitCount(sectors), cycle);
+  }
+
+  private void write(long line, int sectors, double cycle, L2Traffic traffic) {
+    traffic.dramWrites += bitCount(sectors);
+    roomAt = Math.max(roomAt, memory.write(channel, line >>> rowShift, bitCount(sectors), cycle));
+  }
+}

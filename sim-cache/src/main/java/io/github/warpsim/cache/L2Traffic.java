@@ -1,0 +1,54 @@
+package io.github.warpsim.cache;
+
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Metric;
+
+/** A tally of what some accesses did in the L2 and behind it, in sectors. */
+public final class L2Traffic {
+  /** Sectors read from DRAM. */
+  public static final Metric DRAM_READS = Metric.of("dram__sectors_read.sum");
+
+  /** Sectors written to DRAM. */
+  public static final Metric DRAM_WRITES = Metric.of("dram__sectors_write.sum");
+
+  /** Sectors that crossed between partitions. */
+  public static final Metric CROSSINGS = Metric.of("lts__t_sectors_srcunit_ltcfabric.sum");
+
+  /** Sectors that an SM asked for and that had to come from DRAM, in whichever partition. */
+  public static final Metric READ_MISSES = Metric.of("warpsim__l2_read_sectors_from_dram");
+
+  int sectors;
+  int hits;
+  int misses;
+  int crossings;
+  int dramReads;
+  int dramWrites;
+
+  /** Returns the sectors that reached a slice: those of merged reads did not. */
+  public int sectors() {
+    return sectors;
+  }
+
+  /** Returns the sectors read that were in the reader's own partition, or on their way there. */
+  public int hits() {
+    return hits;
+  }
+
+  /** Adds this class's metrics to an instruction's counters, and starts a new tally. */
+  public void moveTo(Counters counters, int id) {
+    if ((misses | dramReads | dramWrites) != 0) {
+      counters.add(id, READ_MISSES, misses);
+      counters.add(id, DRAM_READS, dramReads);
+      counters.add(id, DRAM_WRITES, dramWrites);
+    }
+    if (crossings != 0) {
+      counters.add(id, CROSSINGS, crossings);
+    }
+    sectors = 0;
+    hits = 0;
+    misses = 0;
+    crossings = 0;
+    dramReads = 0;
+    dramWrites = 0;
+  }
+}

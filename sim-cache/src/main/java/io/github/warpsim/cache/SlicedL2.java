@@ -1,0 +1,245 @@
+package io.github.warpsim.cache;
+
+import static java.lang.Integer.bitCount;
+
+import io.github.warpsim.cache.internal.ReadMerger;
+import io.github.warpsim.cache.internal.SliceMap;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.spi.Server;
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/**
+ * An L2 in slices, each with its own memory channel. The slices may form partitions, each serving
+ * its own SMs. Every line has a home slice, where it is written. An SM of another partition reaches
+ * it through the matching slice of its own, which keeps a copy; so data that all SMs read takes
+ * room in every partition.
+ *
+ * <p>Matching slices make a <em>column</em>. Columns share nothing, so different host threads may
+ * serve different columns at once; each must get its accesses in order of time.
+ *
+ * <p>An access answers with the cycle at which it is <em>served</em>: that of its arrival for a hit
+ * in an idle slice of its own partition, and later by every wait and detour. Its result reaches the
+ * SM {@link L2Spec#latency} after that.
+ */
+public final class SlicedL2 {
+  /** The answer of {@link #join} when there is no read to join. */
+  public static final long ALONE = ReadMerger.ALONE;
+
+  /** Tells the copies of different homes apart within a slice, and moves them to other sets. */
+  private static final long HOME_STRIDE = (1L << 46) + 0x9E37_79B9L;
+
+  private static final int TURNSTILES = 16;
+
+  private final L2Spec spec;
+  private final BackingMemory memory;
+  private final SliceMap map;
+  private final int partitions;
+  private final int[] columnOf;
+  private final Server[] ports;
+  private final Server[] turnstiles;
+  private final L2Slice[] slices;
+  private final ReadMerger[] mergers;
+  private final double[] cyclesBySectors = new double[SectoredCache.ALL_SECTORS + 1];
+
+  public SlicedL2(L2Spec spec, BackingMemory memory) {
+    this.spec = spec;
+    this.memory = memory;
+    int count = spec.slices();
+    int lines = spec.cache().lines();
+    map = new SliceMap(count, spec.interleaveLines());
+    partitions = spec.partitions();
+    columnOf = new int[count];
+    ports = new Server[count];
+    turnstiles = new Server[count * TURNSTILES];
+    slices = new L2Slice[lines == 0 ? 0 : count];
+    mergers = new ReadMerger[spec.mergedReads() > 1 ? count : 0];
+    Arrays.setAll(columnOf, slice -> slice / partitions);
+    Arrays.setAll(ports, slice -> new Server());
+    Arrays.setAll(turnstiles, index -> new Server());
+    Arrays.setAll(slices, slice -> new L2Slice(spec, (lines + slice) / count, memory, slice));
+    Arrays.setAll(mergers, slice -> new ReadMerger(spec.mergedReads()));
+    Arrays.setAll(
+        cyclesBySectors,
+        mask -> Math.ceil((double) bitCount(mask) / spec.sectorsPerCycle()) * spec.sliceCycle());
+  }
+
+  /** Returns the sectors of a line all of whose words are among the given ones, as four bits. */
+  public static int wholeSectors(int words) {
+    return ~Request.sectorsOf(~words) & SectoredCache.ALL_SECTORS;
+  }
+
+  /** Returns a line's home slice. Any thread may ask. */
+  public int home(long line) {
+    return map.home(line);
+  }
+
+  /** Returns a slice's column, from 0 up to the slices of one partition. */
+  public int column(int slice) {
+    return columnOf[slice];
+  }
+
+  /** Returns the slice through which an SM of the given partition reaches a home slice. */
+  public int entry(int home, int partition) {
+    return columnOf[home] * partitions + partition;
+  }
+
+  /** Starts again from cycle 0, with the same lines. */
+  public void beginLaunch() {
+    Arrays.stream(ports).forEach(Server::reset);
+    Arrays.stream(turnstiles).forEach(Server::reset);
+    Arrays.stream(slices).forEach(L2Slice::beginLaunch);
+    Arrays.stream(mergers).forEach(ReadMerger::clear);
+  }
+
+  /** Drops every line. */
+  public void clear() {
+    Arrays.stream(slices).forEach(L2Slice::clear);
+  }
+
+  /** Returns the cycles of work of the busiest slice in this launch. */
+  public double busiestSlice() {
+    return Stream.of(ports, turnstiles).flatMap(Arrays::stream).mapToDouble(Server::busy).max().orElseThrow();
+  }
+
+  /**
+   * Joins an earlier read of the same sectors by the same group of SMs, if its answer has not left.
+   * Returns when that read is served, or {@link #ALONE}.
+   *
+   * @param group below 1024
+   */
+  public long join(long line, int sectors, int entry, int group, double cycle) {
+    if (mergers.length == 0) {
+      return ALONE;
+    }
+    return mergers[entry].join(ReadMerger.key(line, sectors, group), cycle - spec.mergeCycles());
+  }
+
+  /** Lets later reads {@link #join} one that is served at the given cycle. */
+  public void offer(long line, int sectors, int entry, int group, long served) {
+    if (mergers.length > 0) {
+      mergers[entry].open(ReadMerger.key(line, sectors, group), served);
+    }
+  }
+
+  /** Reads sectors of a line through an {@link #entry} slice, and returns when that is served. */
+  public double read(
+      long line, int sectors, int entry, Retention retention, double cycle, L2Traffic traffic) {
+    int home = map.home(line);
+    double start = ports[entry].serve(cycle, cyclesBySectors[sectors]);
+    if (slices.length == 0) {
+      traffic.dramReads += bitCount(sectors);
+      return Math.max(start, memory.read(home, row(line), bitCount(sectors), cycle));
+    }
+    long tag = tag(line, home);
+    L2Slice slice = slices[entry];
+    int slot = slice.use(tag, retention, cycle, traffic);
+    int hits = sectors & slice.valid(slot);
+    int missing = sectors & ~hits;
+    traffic.sectors += bitCount(sectors);
+    traffic.hits += bitCount(hits);
+    if (entry == home) {
+      traffic.misses += bitCount(missing);
+      return Math.max(start, slice.fetch(tag, slot, sectors, cycle, traffic));
+    }
+    double ready = hits == 0 ? start : Math.max(start, slice.filledAt(slot));
+    if (missing == 0) {
+      return ready;
+    }
+    int copied = (missing | spec.fill().sectors(missing)) & ~slice.valid(slot) & 0b1111;
+    double arrival = readAtHome(tag, home, missing, copied, retention, cycle, traffic);
+    slice.fill(slot, copied, arrival);
+    return Math.max(ready, arrival);
+  }
+
+  private double readAtHome(
+      long tag, int home, int wanted, int copied, Retention keep, double cycle, L2Traffic traffic) {
+    double start = ports[home].serve(cycle, cyclesBySectors[copied]);
+    L2Slice slice = slices[home];
+    int slot = slice.use(tag, keep, cycle, traffic);
+    traffic.crossings += bitCount(copied);
+    traffic.misses += bitCount(wanted & ~slice.valid(slot));
+    return Math.max(start, slice.fetch(tag, slot, copied, cycle, traffic)) + spec.farLatency();
+  }
+
+  /** Writes words of a line through an {@link #entry} slice, and returns when they are taken. */
+  public double write(
+      long line, int words, int entry, Retention retention, double cycle, L2Traffic traffic) {
+    int home = map.home(line);
+    int sectors = Request.sectorsOf(words);
+    double start = travel(entry, home, sectors, cyclesBySectors[sectors], cycle, traffic);
+    if (slices.length == 0) {
+      traffic.dramWrites += bitCount(sectors);
+      return Math.max(start, memory.write(home, row(line), bitCount(sectors), cycle));
+    }
+    long tag = tag(line, home);
+    int whole = wholeSectors(words);
+    boolean keepsCopy = entry != home && whole == sectors && spec.write().allocates();
+    traffic.sectors += bitCount(sectors);
+    dropCopies(tag, home, keepsCopy ? entry : home);
+    if (keepsCopy) {
+      slices[entry].keepCopy(tag, whole, cycle, traffic);
+    }
+    return Math.max(start, slices[home].store(tag, words, retention, cycle, traffic));
+  }
+
+  /**
+   * Updates words of a line in its home slice, and returns when that is served.
+   *
+   * @param passes how many of its own cycles the slice needs to take in the operands
+   * @param chain how many of its own cycles pass before the line can be updated again
+   */
+  public double atomic(
+      long line, int words, int entry, double passes, double chain, double cycle, L2Traffic traffic) {
+    int home = map.home(line);
+    int sectors = Request.sectorsOf(words);
+    double cycles = passes * spec.sliceCycle();
+    double start = travel(entry, home, sectors, cycles, cycle, traffic);
+    // Lines share a few turnstiles in each slice: only a much-used line keeps one busy.
+    Server turnstile = turnstiles[home * TURNSTILES + (int) (line % TURNSTILES)];
+    double turn = Math.max(passes, chain) * spec.sliceCycle();
+    double served = Math.max(start, turnstile.serve(cycle, turn)) + turn;
+    if (slices.length == 0) {
+      traffic.dramReads += bitCount(sectors);
+      traffic.dramWrites += bitCount(sectors);
+      memory.write(home, row(line), bitCount(sectors), cycle);
+      return Math.max(served, memory.read(home, row(line), bitCount(sectors), cycle));
+    }
+    long tag = tag(line, home);
+    L2Slice slice = slices[home];
+    traffic.sectors += bitCount(sectors);
+    dropCopies(tag, home, home);
+    int slot = slice.use(tag, Retention.NORMAL, cycle, traffic);
+    served = Math.max(served, slice.fetch(tag, slot, sectors, cycle, traffic));
+    served = Math.max(served, slice.update(tag, slot, words, cycle, traffic));
+    return entry == home ? served : served + spec.farLatency();
+  }
+
+  /** Takes a change to its home, occupying the entry slice too, and returns when it starts there. */
+  private double travel(
+      int entry, int home, int sectors, double cycles, double cycle, L2Traffic traffic) {
+    double start = ports[home].serve(cycle, cycles);
+    if (entry == home) {
+      return start;
+    }
+    traffic.crossings += bitCount(sectors);
+    return Math.max(start, ports[entry].serve(cycle, cycles));
+  }
+
+  private void dropCopies(long tag, int home, int spared) {
+    int first = columnOf[home] * partitions;
+    for (int slice = first; slice < first + partitions; slice++) {
+      if (slice != home && slice != spared) {
+        slices[slice].dropCopy(tag);
+      }
+    }
+  }
+
+  private long tag(long line, int home) {
+    return map.indexInHome(line) + (home - columnOf[home] * partitions) * HOME_STRIDE;
+  }
+
+  private long row(long line) {
+    return map.indexInHome(line) / spec.interleaveLines();
+  }
+}

@@ -1,0 +1,30 @@
+package io.github.warpsim.cache.internal;
+
+import io.github.warpsim.cache.ReplacementPolicy;
+
+/**
+ * Evicts the line that has gone unused for longest. In sets of four ways this is what the H100's L1
+ * is seen to do: hits fade out between 1 and 1.3 times its capacity, and not all at once.
+ */
+public final class LeastRecentlyUsed implements ReplacementPolicy {
+  private final Ages ages;
+
+  public LeastRecentlyUsed(int sets, int ways) {
+    ages = new Ages(sets, ways);
+  }
+
+  @Override
+  public void filled(int set, int way) {
+    ages.renew(set, way);
+  }
+
+  @Override
+  public void touched(int set, int way) {
+    ages.renew(set, way);
+  }
+
+  @Override
+  public int victim(int set, int ways) {
+    return ages.oldest(set, ways);
+  }
+}

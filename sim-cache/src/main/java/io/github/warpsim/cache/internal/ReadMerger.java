@@ -1,0 +1,58 @@
+package io.github.warpsim.cache.internal;
+
+import java.util.Arrays;
+
+/**
+ * Hopper's L2 request coalescer, in front of one slice. While a read is being served, a few more
+ * reads of the same sectors from the same group of SMs can join it and share its answer.
+ */
+public final class ReadMerger {
+  /** The answer of {@link #join} when the read must go to the slice. */
+  public static final long ALONE = -1;
+
+  // Well above the reads that a slice has in flight, so that few entries are overwritten.
+  private static final int ENTRY_BITS = 9;
+  private static final int ROOM_BITS = 8;
+  private static final long ROOM_MASK = (1 << ROOM_BITS) - 1;
+
+  private final int mergedReads;
+
+  /** Two words an entry: what is read, then the cycle it is served and the room for more. */
+  private final long[] entries = new long[2 << ENTRY_BITS];
+
+  public ReadMerger(int mergedReads) {
+    this.mergedReads = mergedReads;
+  }
+
+  /** Names a read. Only reads with the same name merge. */
+  public static long key(long line, int sectors, int group) {
+    return line << 14 | (long) group << 4 | sectors;
+  }
+
+  /** Joins a read that was served after the given cycle, and returns when; or {@link #ALONE}. */
+  public long join(long key, double servedAfter) {
+    int at = entryOf(key);
+    long state = entries[at + 1];
+    long served = state >>> ROOM_BITS;
+    if (entries[at] != key || (state & ROOM_MASK) == 0 || served <= servedAfter) {
+      return ALONE;
+    }
+    entries[at + 1]--;
+    return served;
+  }
+
+  /** Lets others join a read. */
+  public void open(long key, long served) {
+    int at = entryOf(key);
+    entries[at] = key;
+    entries[at + 1] = served << ROOM_BITS | mergedReads - 1;
+  }
+
+  public void clear() {
+    Arrays.fill(entries, 0);
+  }
+
+  private static int entryOf(long key) {
+    return (int) (key * 0x9E3779B97F4A7C15L >>> Long.SIZE - ENTRY_BITS) * 2;
+  }
+}

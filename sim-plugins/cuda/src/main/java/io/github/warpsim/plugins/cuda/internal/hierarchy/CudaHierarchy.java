@@ -1,0 +1,124 @@
+package io.github.warpsim.plugins.cuda.internal.hierarchy;
+
+import io.github.warpsim.cache.CacheParameters;
+import io.github.warpsim.cache.CacheSpec;
+import io.github.warpsim.cache.L2Spec;
+import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.Utilisation;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.HostThreads;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.MemoryHierarchy;
+import io.github.warpsim.core.spi.Part;
+import io.github.warpsim.core.spi.SmMemory;
+import io.github.warpsim.memory.timing.Crossbar;
+import io.github.warpsim.memory.timing.Dram;
+import io.github.warpsim.memory.timing.HostLink;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+
+/** The memory hierarchy of a CUDA device. The L2 keeps its lines between launches; L1s do not. */
+public final class CudaHierarchy implements MemoryHierarchy {
+  /** Longer epochs would order the SMs' stores and start new blocks too coarsely. */
+  private static final int LONGEST_EPOCH = 256;
+
+  private final SmSpec smSpec;
+  private final SharedPart shared;
+  private final int smCount;
+  private final List<LoadStoreUnit> units = new ArrayList<>();
+  private final SortedMap<Integer, Outbox> outboxesBySm = new TreeMap<>();
+  private List<Outbox> outboxes = List.of();
+  private CacheSpec l1;
+  private int instructions;
+
+  public CudaHierarchy(Parameters chip, List<Part<?>> parts) {
+    CacheParameters caches = new CacheParameters(chip, parts);
+    double hertz = chip.positive("sm.clock");
+    smCount = chip.integer("sm.count", 1, Integer.MAX_VALUE);
+    smSpec = new SmSpec(chip, caches);
+    shared = new SharedPart(chip, smSpec, L2Spec.read(chip, caches, hertz), hertz);
+    l1 = smSpec.l1;
+  }
+
+  /** Refuses any bad parameter of the hierarchy, without the cost of building its caches. */
+  public static void check(Parameters chip, List<Part<?>> parts) {
+    CacheParameters caches = new CacheParameters(chip, parts);
+    double hertz = chip.positive("sm.clock");
+    L2Spec l2 = L2Spec.read(chip, caches, hertz);
+    SharedPart.missCycles(chip, l2);
+    new SmSpec(chip, caches).l1Beside(0);
+    new Crossbar(chip).reset();
+    new Dram(chip, l2.slices(), hertz).reset();
+    new HostLink(chip, hertz).reset();
+  }
+
+  @Override
+  public int epochCycles() {
+    return Math.min(LONGEST_EPOCH, shared.l2Latency());
+  }
+
+  @Override
+  public void flush() {
+    shared.l2().clear();
+  }
+
+  @Override
+  public void beginLaunch(LaunchInfo launch) {
+    l1 = smSpec.l1Beside(launch.occupancy().sharedBytesPerSm());
+    instructions = launch.instructions().size();
+    units.clear();
+    outboxesBySm.clear();
+    outboxes = List.of();
+    shared.beginLaunch();
+  }
+
+  @Override
+  public synchronized SmMemory sm(int index) {
+    Outbox outbox = shared.newOutbox(index);
+    LoadStoreUnit unit =
+        new LoadStoreUnit(smSpec, l1, new Uplink(smSpec, shared, outbox), instructions);
+    outboxesBySm.put(index, outbox);
+    units.add(unit);
+    return unit;
+  }
+
+  @Override
+  public void endEpoch(HostThreads threads) {
+    if (outboxes.size() != outboxesBySm.size()) {
+      outboxes = List.copyOf(outboxesBySm.values());
+    }
+    shared.serve(outboxes, threads);
+  }
+
+  @Override
+  public long endLaunch(long cycle, Counters counters) {
+    return Math.max(cycle, shared.lastStore());
+  }
+
+  /** A unit of the SMs is averaged over all of them; of slices and ports, the busiest counts. */
+  @Override
+  public List<Utilisation> utilisation(long cycles) {
+    double ports = Math.max(mean(LoadStoreUnit::portBusy), shared.crossbar().busiestGroup());
+    return List.of(
+        share("l1", mean(LoadStoreUnit::pipeBusy), cycles),
+        share("texture", mean(LoadStoreUnit::textureBusy), cycles),
+        share("constant", mean(LoadStoreUnit::constantBusy), cycles),
+        share("crossbar", ports, cycles),
+        share("l2", shared.l2().busiestSlice(), cycles),
+        share("dram", shared.dram().cyclesAtPeak(), cycles),
+        share("host-link", shared.hostLink().busy(), cycles));
+  }
+
+  /** Sums whole cycles, so that the order in which the SMs started does not matter. */
+  private double mean(ToDoubleFunction<LoadStoreUnit> busy) {
+    return (double) units.stream().mapToLong(unit -> (long) busy.applyAsDouble(unit)).sum()
+        / smCount;
+  }
+
+  private static Utilisation share(String unit, double busy, long cycles) {
+    return new Utilisation(unit, Math.min(1, busy / Math.max(1, cycles)));
+  }
+}

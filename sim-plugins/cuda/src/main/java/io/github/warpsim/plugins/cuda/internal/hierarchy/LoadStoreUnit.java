@@ -1,0 +1,241 @@
+package io.github.warpsim.plugins.cuda.internal.hierarchy;
+
+import static java.lang.Integer.bitCount;
+
+import io.github.warpsim.cache.CacheSpec;
+import io.github.warpsim.cache.FillPolicy;
+import io.github.warpsim.cache.L1Cache;
+import io.github.warpsim.cache.SectoredCache;
+import io.github.warpsim.cache.SlicedL2;
+import io.github.warpsim.cache.WritePolicy;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.spi.Server;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.core.spi.SmMemory;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.Route.Path;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One SM's memory pipe and caches. Shared, global and local requests take turns in one pipe, since
+ * they use the same banks. What the caches cannot answer goes to the {@link Uplink}.
+ */
+final class LoadStoreUnit implements SmMemory {
+  static final int LINE_SHIFT = Integer.numberOfTrailingZeros(Request.LINE_BYTES);
+
+  private static final int WORD_BYTES = 4;
+
+  private final SmSpec spec;
+  private final Uplink uplink;
+  private final Server pipe = new Server();
+  private final Server textureUnit = new Server();
+  private final @Nullable L1Cache l1;
+  private final @Nullable L1Cache readOnly;
+  private final ConstantUnit constants;
+  private final Routes routes;
+
+  /** Dirty lines that the current request has pushed out of the L1, each above its sectors. */
+  private long[] evicted = new long[0];
+
+  private int evictedCount;
+
+  LoadStoreUnit(SmSpec spec, CacheSpec l1Spec, Uplink uplink, int instructions) {
+    this.spec = spec;
+    this.uplink = uplink;
+    l1 = newCache(l1Spec, spec.l1Fill);
+    readOnly = spec.texture.lines() == 0 ? l1 : newCache(spec.texture, spec.textureFill);
+    constants = new ConstantUnit(spec, uplink);
+    routes = new Routes(spec, instructions);
+  }
+
+  @Override
+  public long issue(Request request, long cycle, int ticket, Counters counters) {
+    StateSpace space = request.space();
+    if (space == StateSpace.SHARED) {
+      double cycles = request.passes() * spec.sharedPassCycles;
+      return (long) (pipe.serve(cycle, cycles) + cycles - spec.sharedPassCycles)
+          + spec.sharedLatency;
+    }
+    Route route = routes.of(request);
+    if (route.path() == Path.CONSTANT) {
+      return constants.issue(request, route, cycle, ticket, counters);
+    }
+    double cycles = L1Passes.of(request, spec.tagBanks) * spec.passCycles;
+    double start = pipe.serve(cycle, cycles);
+    long ready = (long) (start + cycles - spec.passCycles) + spec.l1Latency;
+    long answer =
+        switch (route.site().operation()) {
+          case STORE -> store(request, route, cycle, start, ready, ticket);
+          case ATOMIC, REDUCTION -> atomic(request, route, cycle, start, ready, ticket);
+          case LOAD, PREFETCH, TEXTURE -> load(request, route, cycle, start, ready, ticket, counters);
+        };
+    if (evictedCount > 0) {
+      writeBack(route, cycle, start);
+    }
+    return answer;
+  }
+
+  @Override
+  public long acceptsAt() {
+    double queued = Math.max(pipe.freeAt(), Math.max(textureUnit.freeAt(), constants.freeAt()));
+    return Math.max((long) queued - spec.queueCycles, uplink.acceptsAt());
+  }
+
+  @Override
+  public void collect(Completions completions, Counters counters) {
+    uplink.collect(completions);
+  }
+
+  double pipeBusy() {
+    return pipe.busy();
+  }
+
+  double textureBusy() {
+    return textureUnit.busy();
+  }
+
+  double constantBusy() {
+    return constants.busy();
+  }
+
+  double portBusy() {
+    return uplink.busy();
+  }
+
+  private long load(
+      Request request,
+      Route route,
+      long cycle,
+      double start,
+      long l1Ready,
+      int ticket,
+      Counters counters) {
+    L1Cache cache = route.path() == Path.L1 ? l1 : route.path() == Path.L2 ? null : readOnly;
+    int detour = 0;
+    long ready = l1Ready;
+    if (route.path() == Path.TEXTURE || (route.path() == Path.READ_ONLY && readOnly != l1)) {
+      detour = Math.max(0, spec.textureLatency - spec.l1Latency);
+      long sampled = (long) textureUnit.serve(cycle, spec.textureCycles) + spec.textureLatency;
+      ready = Math.max(ready, sampled);
+    }
+    Message message = uplink.open(Kind.READ, route, request.inHostMemory(), cycle, start);
+    if (cache == null) {
+      bypass(request, route);
+    } else {
+      ready = Math.max(ready, lookUp(cache, request, route, (long) start, counters) + detour);
+    }
+    message.cache = cache;
+    message.detour = detour;
+    return finish(message, ready, ticket);
+  }
+
+  /** Returns when the hits that are known to be on their way arrive. */
+  private long lookUp(L1Cache cache, Request request, Route route, long start, Counters counters) {
+    long ready = 0;
+    int hits = 0;
+    for (int index = 0; index < request.lineCount(); index++) {
+      long line = request.line(index) >>> LINE_SHIFT;
+      int fetched = cache.load(line, request.sectors(index), route.inL1(), start);
+      long arrives = cache.readyAt();
+      hits += bitCount(cache.hits());
+      ready = Math.max(ready, arrives);
+      if (arrives == L1Cache.UNKNOWN) {
+        uplink.await(cache.slot());
+      }
+      if (fetched != 0) {
+        uplink.read(line, fetched, cache.slot());
+      }
+    }
+    if (hits > 0 && route.site().operation() != Site.Operation.PREFETCH) {
+      counters.add(route.id(), route.hits(), hits);
+    }
+    return ready;
+  }
+
+  private void bypass(Request request, Route route) {
+    boolean drops = route.site().operation() == Site.Operation.LOAD;
+    for (int index = 0; index < request.lineCount(); index++) {
+      long line = request.line(index) >>> LINE_SHIFT;
+      if (drops && l1 != null) {
+        l1.invalidate(line);
+      }
+      uplink.read(line, request.sectors(index), SectoredCache.ABSENT);
+    }
+  }
+
+  private long store(
+      Request request, Route route, long cycle, double start, long ready, int ticket) {
+    WritePolicy policy = route.space() == StateSpace.LOCAL ? spec.localWrites : spec.globalWrites;
+    // The L1 does not remember which memory a line is from, so the host's is never left dirty.
+    if (request.inHostMemory() && !policy.writesThrough()) {
+      policy = WritePolicy.THROUGH;
+    }
+    Message message = uplink.open(Kind.WRITE, route, request.inHostMemory(), cycle, start);
+    for (int index = 0; index < request.lineCount(); index++) {
+      long line = request.line(index) >>> LINE_SHIFT;
+      int words = request.words(index);
+      int whole = SlicedL2.wholeSectors(words);
+      if (l1 == null || l1.store(line, Request.sectorsOf(words), whole, policy, route.inL1())) {
+        uplink.write(line, words);
+      }
+    }
+    return finish(message, ready, ticket);
+  }
+
+  private long atomic(
+      Request request, Route route, long cycle, double start, long ready, int ticket) {
+    Kind kind = route.site().operation() == Site.Operation.ATOMIC ? Kind.ATOMIC : Kind.REDUCTION;
+    Message message = uplink.open(kind, route, request.inHostMemory(), cycle, start);
+    int wordsPerLane = Math.max(1, request.bytesPerLane() / WORD_BYTES);
+    for (int index = 0; index < request.lineCount(); index++) {
+      long line = request.line(index) >>> LINE_SHIFT;
+      int words = request.words(index);
+      int lanes = request.lanes(index);
+      int repeats = Math.min(request.passes(), lanes - bitCount(words) / wordsPerLane + 1);
+      if (l1 != null) {
+        l1.invalidate(line);
+      }
+      uplink.atomic(line, words, lanes, Math.max(1, repeats));
+    }
+    return finish(message, ready, ticket);
+  }
+
+  /** Sends the message, and returns the request's ready cycle if the L2 has no part in it. */
+  private long finish(Message message, long ready, int ticket) {
+    boolean sent = uplink.send();
+    if (!sent || message.kind == Kind.WRITE || message.kind == Kind.REDUCTION) {
+      return ready;
+    }
+    message.ready = ready;
+    message.ticket = ticket;
+    return PENDING;
+  }
+
+  private void writeBack(Route route, long cycle, double start) {
+    uplink.open(Kind.WRITE, route, false, cycle, start);
+    for (int index = 0; index < evictedCount; index++) {
+      int words = 0;
+      for (int sector = 0; sector < 4; sector++) {
+        words |= (int) (evicted[index] >>> sector & 1) * 0xFF << Byte.SIZE * sector;
+      }
+      uplink.write(evicted[index] >>> 4, words);
+    }
+    uplink.send();
+    evictedCount = 0;
+  }
+
+  private void noteEvicted(long line, int sectors) {
+    if (evictedCount == evicted.length) {
+      evicted = Arrays.copyOf(evicted, 2 * evictedCount + 32);
+    }
+    evicted[evictedCount++] = line << 4 | sectors;
+  }
+
+  private @Nullable L1Cache newCache(CacheSpec cache, FillPolicy fill) {
+    return cache.lines() == 0 ? null : new L1Cache(cache, fill, this::noteEvicted);
+  }
+}

@@ -1,0 +1,105 @@
+package io.github.warpsim.plugins.cuda.internal.hierarchy;
+
+import io.github.warpsim.cache.Retention;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.List;
+
+/**
+ * The way that one instruction's accesses take through the caches, worked out once from its space,
+ * cache operator, ordering and eviction hints (PTX ISA, "Cache Operators").
+ *
+ * @param hits the counter of its hits beside the SM
+ * @param floating whether an atomic adds floating-point numbers
+ */
+record Route(
+    Site site,
+    StateSpace space,
+    Path path,
+    Retention inL1,
+    Retention inL2,
+    Metric hits,
+    boolean floating) {
+
+  /** Which cache beside the SM an access goes through. */
+  enum Path {
+    L1,
+    /** The texture cache, or the L1 where they are one. */
+    READ_ONLY,
+    /** The same, behind the texture unit. */
+    TEXTURE,
+    /** None: the L2 serves it, and the L1 drops its own copy. */
+    L2,
+    CONSTANT
+  }
+
+  private static final List<String> FLOATS =
+      List.of("f16", "f16x2", "bf16", "bf16x2", "f32", "f64");
+
+  static Route of(Site site, StateSpace space, SmSpec spec) {
+    Instruction instruction = site.instruction();
+    Path path = path(site, space, spec);
+    Metric hits = space == StateSpace.LOCAL ? CacheMetrics.LOCAL_HITS : CacheMetrics.GLOBAL_HITS;
+    return new Route(
+        site,
+        space,
+        path,
+        retention(site, "L1::"),
+        retention(site, "L2::"),
+        path == Path.TEXTURE ? CacheMetrics.TEXTURE_HITS : hits,
+        FLOATS.stream().anyMatch(instruction::has));
+  }
+
+  int id() {
+    return site.id();
+  }
+
+  private static Path path(Site site, StateSpace space, SmSpec spec) {
+    return switch (space) {
+      case CONST, PARAM -> Path.CONSTANT;
+      case LOCAL, SHARED -> Path.L1;
+      case GLOBAL, GENERIC ->
+          switch (site.operation()) {
+            case TEXTURE -> Path.TEXTURE;
+            case ATOMIC, REDUCTION -> Path.L2;
+            // On the H100 even st.cg and st.wt leave a copy in the L1.
+            case STORE -> Path.L1;
+            case PREFETCH -> site.instruction().has("L1") ? Path.L1 : Path.L2;
+            case LOAD -> globalLoad(site, spec);
+          };
+    };
+  }
+
+  private static Path globalLoad(Site site, SmSpec spec) {
+    // The L1s are not coherent, so only a load ordered within its block can be served by one.
+    boolean seesOtherSms =
+        site.ordering() == Site.Ordering.VOLATILE
+            || (site.ordering() != Site.Ordering.WEAK && site.scope() != Site.Scope.BLOCK);
+    if (seesOtherSms) {
+      return Path.L2;
+    }
+    return switch (site.cacheOperator()) {
+      case CG, CV -> Path.L2;
+      case NC -> Path.READ_ONLY;
+      case CA -> Path.L1;
+      default -> spec.cachesGlobalByDefault ? Path.L1 : Path.L2;
+    };
+  }
+
+  private static Retention retention(Site site, String level) {
+    Instruction instruction = site.instruction();
+    if (instruction.has(level + "no_allocate")) {
+      return Retention.NO_ALLOCATE;
+    }
+    if (instruction.has(level + "evict_last")) {
+      return Retention.EVICT_LAST;
+    }
+    boolean streams =
+        site.cacheOperator() == Site.CacheOperator.CS
+            || site.cacheOperator() == Site.CacheOperator.LU
+            || instruction.has(level + "evict_first");
+    return streams ? Retention.EVICT_FIRST : Retention.NORMAL;
+  }
+}

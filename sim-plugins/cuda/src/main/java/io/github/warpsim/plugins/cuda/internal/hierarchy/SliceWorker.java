@@ -1,0 +1,122 @@
+package io.github.warpsim.plugins.cuda.internal.hierarchy;
+
+import static java.lang.Integer.bitCount;
+
+import io.github.warpsim.cache.L2Traffic;
+import io.github.warpsim.cache.SlicedL2;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.timing.Crossbar;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
+
+/** Serves the lines of an epoch that belong to some of the L2's columns, on one host thread. */
+final class SliceWorker {
+  private final SlicedL2 l2;
+  private final Crossbar crossbar;
+  private final SmSpec spec;
+  private final L2Traffic traffic = new L2Traffic();
+  private final boolean[] ownSlices;
+
+  /** Makes one of several workers that share out the columns. */
+  SliceWorker(SlicedL2 l2, int slices, Crossbar crossbar, SmSpec spec, int index, int workers) {
+    this.l2 = l2;
+    this.crossbar = crossbar;
+    this.spec = spec;
+    ownSlices = new boolean[slices];
+    int columns = l2.column(slices - 1) + 1;
+    for (int slice = 0; slice < slices; slice++) {
+      ownSlices[slice] = l2.column(slice) * workers / columns == index;
+    }
+  }
+
+  void serve(Agenda agenda, Counters counters) {
+    for (int index = 0; index < agenda.size(); index++) {
+      Message message = agenda.get(index);
+      if (!message.inHostMemory) {
+        switch (message.kind) {
+          case READ -> read(message, counters);
+          case WRITE -> write(message);
+          case ATOMIC, REDUCTION -> atomic(message);
+        }
+        count(message, counters);
+      }
+    }
+  }
+
+  /** Returns the counter of the sectors that reach the L2 in messages of a kind. */
+  static Metric sectorsOf(Kind kind) {
+    return switch (kind) {
+      case READ -> CacheMetrics.L2_READS;
+      case WRITE -> CacheMetrics.L2_WRITES;
+      case ATOMIC -> CacheMetrics.L2_ATOMICS;
+      case REDUCTION -> CacheMetrics.L2_REDUCTIONS;
+    };
+  }
+
+  private void read(Message message, Counters counters) {
+    Outbox outbox = message.outbox;
+    // An answer can be joined until it leaves, so it lingers while its group's port is backed up.
+    long portFree = (long) crossbar.groupPort(outbox.group).receivedAt();
+    for (int index = message.first; index < message.end; index++) {
+      int sectors = outbox.masks[index];
+      int entry = outbox.entries[index];
+      if (sectors == 0 || !ownSlices[entry]) {
+        continue;
+      }
+      long line = outbox.lines[index];
+      long joined = l2.join(line, sectors, entry, outbox.group, message.cycle);
+      if (joined == SlicedL2.ALONE) {
+        long served =
+            (long) l2.read(line, sectors, entry, message.route.inL2(), message.cycle, traffic);
+        l2.offer(line, sectors, entry, outbox.group, Math.max(served, portFree));
+        outbox.served[index] = served;
+      } else {
+        outbox.served[index] = -Math.max(1, joined);
+        counters.add(message.route.id(), CacheMetrics.L2_MERGED, bitCount(sectors));
+      }
+    }
+  }
+
+  private void write(Message message) {
+    Outbox outbox = message.outbox;
+    for (int index = message.first; index < message.end; index++) {
+      int entry = outbox.entries[index];
+      if (ownSlices[entry]) {
+        long line = outbox.lines[index];
+        int words = outbox.masks[index];
+        outbox.served[index] =
+            (long) l2.write(line, words, entry, message.route.inL2(), message.cycle, traffic);
+      }
+    }
+  }
+
+  /** A slice updates a sector in a cycle, but lanes on one address wait for each other's result. */
+  private void atomic(Message message) {
+    Outbox outbox = message.outbox;
+    double turn = message.route.floating() ? spec.floatAtomicCycles : spec.integerAtomicCycles;
+    for (int index = message.first; index < message.end; index++) {
+      int entry = outbox.entries[index];
+      if (ownSlices[entry]) {
+        int words = outbox.masks[index];
+        double cycles = Math.max(bitCount(Request.sectorsOf(words)), outbox.details[index]);
+        double chain = outbox.details[index] * turn;
+        outbox.served[index] =
+            (long) l2.atomic(outbox.lines[index], words, entry, cycles, chain, message.cycle, traffic);
+      }
+    }
+  }
+
+  private void count(Message message, Counters counters) {
+    int id = message.route.id();
+    // Nsight Compute's L2 counters for the L1 leave out what the constant caches fetch.
+    if (traffic.sectors() > 0 && message.route.path() != Route.Path.CONSTANT) {
+      counters.add(id, sectorsOf(message.kind), traffic.sectors());
+      if (traffic.hits() > 0) {
+        counters.add(id, CacheMetrics.L2_READ_HITS, traffic.hits());
+      }
+    }
+    traffic.moveTo(counters, id);
+  }
+}
