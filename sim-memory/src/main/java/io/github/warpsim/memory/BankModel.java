@@ -1,7 +1,5 @@
 package io.github.warpsim.memory;
 
-
-
 /** A rule for the passes that a request makes through shared memory's banks. It keeps no state. */
 public interface BankModel {
   /** Returns the passes of a load or a store. */

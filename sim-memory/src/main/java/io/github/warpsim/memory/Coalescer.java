@@ -1,7 +1,5 @@
 package io.github.warpsim.memory;
 
-
-
 /**
  * A rule that turns a request to global or local memory into transactions. It keeps no state, and
  * moving every address by a multiple of {@link #PERIOD} bytes must only move its answer.

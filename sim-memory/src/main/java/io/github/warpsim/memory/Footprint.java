@@ -2,7 +2,9 @@ package io.github.warpsim.memory;
 
 import io.github.warpsim.core.spi.Request;
 
-/** The 128-byte lines that a request touches, and what moving them costs. The instance is reused. */
+/**
+ * The 128-byte lines that a request touches, and what moving them costs. The instance is reused.
+ */
 public final class Footprint {
   /** The bytes of a sector, a quarter of a line. */
   public static final int SECTOR_BYTES = 32;

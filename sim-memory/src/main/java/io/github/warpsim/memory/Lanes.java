@@ -1,7 +1,5 @@
 package io.github.warpsim.memory;
 
-
-
 /** The addresses of one request, as a rule sees them. The instance is reused. */
 public final class Lanes {
   private static final int WARP = 32;

@@ -1,9 +1,9 @@
 package io.github.warpsim.memory;
 
-import java.util.List;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** The counters that a planner from {@link MemoryRules} keeps; docs/metrics.md defines them. */

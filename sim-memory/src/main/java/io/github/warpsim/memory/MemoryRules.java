@@ -1,17 +1,17 @@
 package io.github.warpsim.memory;
 
-import io.github.warpsim.memory.internal.rule.BuiltInRules;
-import java.util.HashMap;
+import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.Part;
+import io.github.warpsim.core.spi.RequestPlanner;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.memory.internal.plan.Planner;
+import io.github.warpsim.memory.internal.rule.BuiltInRules;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.github.warpsim.core.Parameters;
-import io.github.warpsim.core.spi.Part;
-import io.github.warpsim.memory.internal.plan.Planner;
-import io.github.warpsim.core.spi.RequestPlanner;
-import io.github.warpsim.core.spi.Site;
-import io.github.warpsim.ptx.StateSpace;
 
 /**
  * A chip's choice of rules for each space. The built-in ones are listed in docs/architectures.md; a

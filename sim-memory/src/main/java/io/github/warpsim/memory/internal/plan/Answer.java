@@ -1,12 +1,12 @@
 package io.github.warpsim.memory.internal.plan;
 
-import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.Coalescer;
+import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.MemoryMetrics;
 import org.jspecify.annotations.Nullable;
-import io.github.warpsim.core.spi.Request;
 
 /** What a rule made of one pattern at one alignment, with its lines relative to an origin. */
 final class Answer {

@@ -2,11 +2,11 @@ package io.github.warpsim.memory.internal.plan;
 
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
-import io.github.warpsim.core.spi.Request;
 
 /**
  * Constant memory and kernel parameters: a pass for each distinct address, however near they are

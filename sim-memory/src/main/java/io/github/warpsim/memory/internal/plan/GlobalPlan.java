@@ -1,15 +1,15 @@
 package io.github.warpsim.memory.internal.plan;
 
 import io.github.warpsim.core.spi.Access;
-import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.memory.Coalescer;
+import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
-import io.github.warpsim.core.spi.Request;
-import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
 
 /** Global memory: the coalescer that the instruction's operation and cache operator choose. */

@@ -1,16 +1,18 @@
 package io.github.warpsim.memory.internal.plan;
 
 import io.github.warpsim.core.spi.Access;
-import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
-import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.ptx.StateSpace;
 
-/** Local memory: each word of the element is coalesced as a global access to its interleaved place. */
+/**
+ * Local memory: each word of the element is coalesced as a global access to its interleaved place.
+ */
 final class LocalPlan extends SitePlan {
   private final Coalescer rule;
   private final Footprint footprint;

@@ -2,13 +2,13 @@ package io.github.warpsim.memory.internal.plan;
 
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.memory.Footprint;
-import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.core.spi.LaunchInfo;
-import io.github.warpsim.memory.MemoryRules;
-import org.jspecify.annotations.Nullable;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
+import io.github.warpsim.memory.Footprint;
+import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.memory.MemoryRules;
+import org.jspecify.annotations.Nullable;
 
 /** Hands each access to the plan of its site, which is made when the site is first seen. */
 public final class Planner implements RequestPlanner {

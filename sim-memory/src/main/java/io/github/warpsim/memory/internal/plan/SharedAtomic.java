@@ -1,18 +1,18 @@
 package io.github.warpsim.memory.internal.plan;
 
-import io.github.warpsim.memory.BankModel;
-import io.github.warpsim.ptx.Instruction;
-import io.github.warpsim.memory.Lanes;
-import java.util.List;
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.memory.BankModel;
+import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Type;
+import java.util.List;
 
 /** How the hardware carries out an atomic in shared memory. */
 enum SharedAtomic {
   /**
-   * Adding 1: ptxas makes it one addition of the lanes' count for each
-   * address, so it costs what a store does. This gives the H100's count for a histogram.
+   * Adding 1: ptxas makes it one addition of the lanes' count for each address, so it costs what a
+   * store does. This gives the H100's count for a histogram.
    */
   COUNTED(1),
 

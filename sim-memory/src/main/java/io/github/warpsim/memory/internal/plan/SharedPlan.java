@@ -1,13 +1,13 @@
 package io.github.warpsim.memory.internal.plan;
 
 import io.github.warpsim.core.spi.Access;
-import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import org.jspecify.annotations.Nullable;
-import io.github.warpsim.core.spi.Request;
 
 /** Shared memory: passes through the banks. */
 final class SharedPlan extends SitePlan {

@@ -3,11 +3,11 @@ package io.github.warpsim.memory.internal.plan;
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LanePattern;
-import io.github.warpsim.memory.Lanes;
-import org.jspecify.annotations.Nullable;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.ptx.StateSpace;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans one site's accesses of one space and width. A site mostly repeats its pattern while its

@@ -1,9 +1,9 @@
 package io.github.warpsim.memory.internal.rule;
 
+import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.core.spi.Request;
 
 /**
  * Compute capability 1.0 and 1.1. A half-warp coalesces only if its elements have 4, 8 or 16 bytes

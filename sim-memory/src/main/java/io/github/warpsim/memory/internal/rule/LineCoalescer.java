@@ -1,9 +1,9 @@
 package io.github.warpsim.memory.internal.rule;
 
+import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.core.spi.Request;
 
 /**
  * Loads through an L1 that fills whole lines, as Fermi's does: each 128-byte part of the request

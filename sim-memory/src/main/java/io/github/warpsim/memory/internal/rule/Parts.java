@@ -1,9 +1,9 @@
 package io.github.warpsim.memory.internal.rule;
 
+import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.core.spi.Request;
 
 /** Splits a request of wide elements into parts of 128 bytes: half-warps, quarter-warps or less. */
 final class Parts {

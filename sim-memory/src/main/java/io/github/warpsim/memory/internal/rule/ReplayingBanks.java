@@ -5,8 +5,8 @@ import io.github.warpsim.memory.Lanes;
 
 /**
  * Compute capability 2.x: 32 banks of 4 bytes serve 128 bytes of a request at a time, and broadcast
- * any number of words. The CUDA C Programming Guide 4.2, appendix F, says that most 128-bit accesses
- * take a further pass for each quarter-warp; we charge it to all.
+ * any number of words. The CUDA C Programming Guide 4.2, appendix F, says that most 128-bit
+ * accesses take a further pass for each quarter-warp; we charge it to all.
  */
 final class ReplayingBanks implements BankModel {
   private static final int ROW_BYTES = 128;

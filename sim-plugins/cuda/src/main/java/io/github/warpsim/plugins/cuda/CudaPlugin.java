@@ -1,19 +1,29 @@
 package io.github.warpsim.plugins.cuda;
 
+import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.ArchitectureFactory;
+import io.github.warpsim.core.spi.Part;
+import io.github.warpsim.core.spi.WarpsimPlugin;
 import io.github.warpsim.plugins.cuda.internal.CudaArchitecture;
+import java.net.URL;
 import java.util.List;
 import java.util.Objects;
-import io.github.warpsim.core.Parameters;
-import io.github.warpsim.core.spi.Part;
-import java.net.URL;
-import io.github.warpsim.core.spi.WarpsimPlugin;
 
 /** Offers NVIDIA's chips. Each is a JSON file beside this class. */
 public final class CudaPlugin implements WarpsimPlugin {
   private static final List<String> CHIPS =
-      List.of("8800gtx", "c1060", "m2070", "k40", "jetson-nano", "v100", "a100", "rtx4090", "h100", "h200");
+      List.of(
+          "8800gtx",
+          "c1060",
+          "m2070",
+          "k40",
+          "jetson-nano",
+          "v100",
+          "a100",
+          "rtx4090",
+          "h100",
+          "h200");
 
   @Override
   public List<ArchitectureFactory> architectures() {

@@ -1,21 +1,21 @@
 package io.github.warpsim.plugins.cuda.internal;
 
-import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.BlockResources;
-import java.util.function.Consumer;
 import io.github.warpsim.core.Finding;
-import io.github.warpsim.core.spi.LaunchInfo;
-import java.util.List;
-import io.github.warpsim.core.spi.MemoryHierarchy;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.memory.MemoryRules;
-import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.MemoryHierarchy;
+import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Transfer;
-import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.MemoryRules;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** A CUDA GPU of any generation: its parameters choose the parts and give the numbers. */
 public final class CudaArchitecture implements Architecture {

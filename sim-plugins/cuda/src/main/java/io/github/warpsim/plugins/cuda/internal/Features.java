@@ -1,16 +1,16 @@
 package io.github.warpsim.plugins.cuda.internal;
 
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.Parameters;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
 import java.util.Collection;
 import java.util.Collections;
-import io.github.warpsim.core.Finding;
-import io.github.warpsim.ptx.Instruction;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.ptx.Operand;
-import io.github.warpsim.core.Parameters;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What came after the first GPUs. No current compiler targets the old chips, so today's PTX runs on
@@ -34,18 +34,29 @@ final class Features {
           new Feature("warp matching or nanosleep", 7.0, opcode("match", "nanosleep")),
           new Feature("acquire and release", 7.0, modifier("acquire", "release", "acq_rel")),
           new Feature("integer dot products", 6.1, opcode("dp4a", "dp2a")),
-          new Feature("atomics on doubles or halves", 6.0, atomic().and(modifier("f64", "f16", "f16x2"))),
-          new Feature("half-precision arithmetic", 5.3, opcode("add", "sub", "mul", "fma").and(modifier("f16", "f16x2"))),
+          new Feature(
+              "atomics on doubles or halves", 6.0, atomic().and(modifier("f64", "f16", "f16x2"))),
+          new Feature(
+              "half-precision arithmetic",
+              5.3,
+              opcode("add", "sub", "mul", "fma").and(modifier("f16", "f16x2"))),
           new Feature("warp shuffles", 3.0, opcode("shfl")),
           new Feature("texture objects", 3.0, opcode("tex", "tld4", "txq")),
           new Feature("atomics on floats", 2.0, atomic().and(modifier("f32"))),
           new Feature("warp ballots", 2.0, opcode("vote").and(modifier("ballot"))),
-          new Feature("barriers that count", 2.0, opcode("bar", "barrier").and(modifier("red", "arrive"))),
+          new Feature(
+              "barriers that count", 2.0, opcode("bar", "barrier").and(modifier("red", "arrive"))),
           new Feature("system-wide fences", 2.0, opcode("membar").and(modifier("sys"))),
           new Feature("printf, assert or calls through pointers", 2.0, Features::needsCallStack),
-          new Feature("double precision", 1.3, opcode("add", "sub", "mul", "fma", "div", "sqrt").and(modifier("f64"))),
+          new Feature(
+              "double precision",
+              1.3,
+              opcode("add", "sub", "mul", "fma", "div", "sqrt").and(modifier("f64"))),
           new Feature("warp votes", 1.2, opcode("vote")),
-          new Feature("shared or 64-bit atomics", 1.2, atomic().and(modifier("shared", "u64", "b64", "s64"))),
+          new Feature(
+              "shared or 64-bit atomics",
+              1.2,
+              atomic().and(modifier("shared", "u64", "b64", "s64"))),
           new Feature("atomics", 1.1, atomic()));
 
   private final String chip;

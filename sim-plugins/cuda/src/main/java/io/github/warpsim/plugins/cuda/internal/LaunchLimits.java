@@ -2,15 +2,15 @@ package io.github.warpsim.plugins.cuda.internal;
 
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Dim3;
-import java.util.function.IntUnaryOperator;
-import io.github.warpsim.core.spi.LaunchInfo;
-import java.util.List;
-import java.util.Locale;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Variable;
-import io.github.warpsim.core.WarpsimException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntUnaryOperator;
 
 /** Refuses the launches that the driver would, and says which limit is passed. */
 final class LaunchLimits {
@@ -55,8 +55,12 @@ final class LaunchLimits {
 
   private void checkShape(LaunchInfo launch) {
     if (launch.block().count() > maxThreads) {
-      throw refuse(launch, "a block of %s has %d threads, and the most is %d; use smaller blocks",
-          launch.block(), launch.block().count(), maxThreads);
+      throw refuse(
+          launch,
+          "a block of %s has %d threads, and the most is %d; use smaller blocks",
+          launch.block(),
+          launch.block().count(),
+          maxThreads);
     }
     checkExtent(launch, "block", launch.block(), maxBlock);
     checkExtent(launch, "grid", launch.grid(), maxGrid);
@@ -67,7 +71,8 @@ final class LaunchLimits {
         || extent.x() > most.x()
         || extent.y() > most.y()
         || extent.z() > most.z()) {
-      throw refuse(launch, "the %s is %s, and must be from (1,1,1) to %s; reshape it", what, extent, most);
+      throw refuse(
+          launch, "the %s is %s, and must be from (1,1,1) to %s; reshape it", what, extent, most);
     }
   }
 
@@ -75,12 +80,19 @@ final class LaunchLimits {
   private void checkBounds(LaunchInfo launch) {
     List<Integer> most = launch.kernel().directives().get("maxntid");
     if (most != null && launch.block().count() > padded(most).count()) {
-      throw refuse(launch, "a block has %d threads, and its __launch_bounds__ allow %d; change one of them",
-          launch.block().count(), padded(most).count());
+      throw refuse(
+          launch,
+          "a block has %d threads, and its __launch_bounds__ allow %d; change one of them",
+          launch.block().count(),
+          padded(most).count());
     }
     List<Integer> required = launch.kernel().directives().get("reqntid");
     if (required != null && !launch.block().equals(padded(required))) {
-      throw refuse(launch, "the block is %s, and its .reqntid asks for %s; use that", launch.block(), padded(required));
+      throw refuse(
+          launch,
+          "the block is %s, and its .reqntid asks for %s; use that",
+          launch.block(),
+          padded(required));
     }
   }
 
@@ -92,22 +104,34 @@ final class LaunchLimits {
   private void checkMemory(LaunchInfo launch) {
     BlockResources block = launch.resources();
     if (block.sharedBytes() > maxShared) {
-      throw refuse(launch, "a block needs %d bytes of shared memory, and the most is %d; use smaller tiles",
-          block.sharedBytes(), maxShared);
+      throw refuse(
+          launch,
+          "a block needs %d bytes of shared memory, and the most is %d; use smaller tiles",
+          block.sharedBytes(),
+          maxShared);
     }
     if (block.staticSharedBytes() > maxStaticShared) {
-      throw refuse(launch, "its __shared__ variables take %d bytes, and the most is %d; use an extern array",
-          block.staticSharedBytes(), maxStaticShared);
+      throw refuse(
+          launch,
+          "its __shared__ variables take %d bytes, and the most is %d; use an extern array",
+          block.staticSharedBytes(),
+          maxStaticShared);
     }
     long local = bytesIn(StateSpace.LOCAL, launch.kernel().variables());
     if (local > maxLocal) {
-      throw refuse(launch, "a thread needs %d bytes of local memory, and the most is %d; move its arrays to global memory",
-          local, maxLocal);
+      throw refuse(
+          launch,
+          "a thread needs %d bytes of local memory, and the most is %d; move its arrays to global memory",
+          local,
+          maxLocal);
     }
     long constant = bytesIn(StateSpace.CONST, launch.program().variables());
     if (constant > maxConstant) {
-      throw refuse(launch, "its module has %d bytes of constant memory, and the most is %d; make large tables __device__",
-          constant, maxConstant);
+      throw refuse(
+          launch,
+          "its module has %d bytes of constant memory, and the most is %d; make large tables __device__",
+          constant,
+          maxConstant);
     }
   }
 
@@ -118,25 +142,35 @@ final class LaunchLimits {
   private void checkResidency(LaunchInfo launch) {
     BlockResources block = launch.resources();
     if (block.registers() > maxRegisters) {
-      throw refuse(launch, "a thread has %d registers, and the most is %d; compile with -maxrregcount=%2$d",
-          block.registers(), maxRegisters);
+      throw refuse(
+          launch,
+          "a thread has %d registers, and the most is %d; compile with -maxrregcount=%2$d",
+          block.registers(),
+          maxRegisters);
     }
     Occupancy occupancy = launch.occupancy();
     if (occupancy.blocks() > 0) {
       return;
     }
     if (occupancy.binding().contains("registers")) {
-      throw refuse(launch, "%d threads of %d registers, rounded up, need more than the %d registers of a block;"
+      throw refuse(
+          launch,
+          "%d threads of %d registers, rounded up, need more than the %d registers of a block;"
               + " use smaller blocks, or __launch_bounds__(%1$d)",
-          block.threads(), block.registers(), maxRegistersPerBlock);
+          block.threads(),
+          block.registers(),
+          maxRegistersPerBlock);
     }
-    throw refuse(launch, "an SM has too little of %s for one block; use smaller blocks",
+    throw refuse(
+        launch,
+        "an SM has too little of %s for one block; use smaller blocks",
         String.join(" and ", occupancy.binding()));
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // the annotation would be this module's only dependency
   private WarpsimException refuse(LaunchInfo launch, String format, Object... values) {
     String reason = String.format(Locale.ROOT, format, values);
-    return new WarpsimException("cannot launch " + launch.kernel().name() + " on " + chip + ": " + reason);
+    return new WarpsimException(
+        "cannot launch " + launch.kernel().name() + " on " + chip + ": " + reason);
   }
 }

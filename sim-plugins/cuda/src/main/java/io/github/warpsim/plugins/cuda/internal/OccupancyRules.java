@@ -1,11 +1,11 @@
 package io.github.warpsim.plugins.cuda.internal;
 
 import io.github.warpsim.core.BlockResources;
+import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.core.Parameters;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.github.warpsim.core.Occupancy;
-import io.github.warpsim.core.Parameters;
 
 /** How many blocks an SM holds: the rules of the toolkit's {@code cuda_occupancy.h}. */
 final class OccupancyRules {

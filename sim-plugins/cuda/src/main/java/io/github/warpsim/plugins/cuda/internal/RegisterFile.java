@@ -1,9 +1,10 @@
 package io.github.warpsim.plugins.cuda.internal;
 
+import static io.github.warpsim.plugins.cuda.internal.OccupancyRules.roundUp;
+
+import io.github.warpsim.core.Parameters;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.core.Parameters;
-import static io.github.warpsim.plugins.cuda.internal.OccupancyRules.roundUp;
 
 /** How an SM's registers are handed out: by block on the first GPUs, and by warp since Fermi. */
 final class RegisterFile {
@@ -35,7 +36,8 @@ final class RegisterFile {
       long perBlock = roundUp(32L * registers * chargedWarps, unit);
       return perBlock > maxPerBlock ? 0 : (int) (size / perBlock);
     }
-    long perWarp = roundUp(32L * registers, doubleUnitCounts.contains(registers) ? 2L * unit : unit);
+    long perWarp =
+        roundUp(32L * registers, doubleUnitCounts.contains(registers) ? 2L * unit : unit);
     // A warp's registers all come from one partition, so each partition wastes its remainder.
     long warpsThatFit = partitions * (size / partitions / perWarp);
     return perWarp * chargedWarps > maxPerBlock ? 0 : (int) (warpsThatFit / warps);

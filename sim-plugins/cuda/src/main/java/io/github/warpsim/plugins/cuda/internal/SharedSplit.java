@@ -2,9 +2,9 @@ package io.github.warpsim.plugins.cuda.internal;
 
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.CacheConfig;
+import io.github.warpsim.core.Parameters;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.core.Parameters;
 
 /** How much of the on-chip array is shared memory for a launch; the rest is L1. */
 final class SharedSplit {
