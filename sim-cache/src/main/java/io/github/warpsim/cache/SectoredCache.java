@@ -187,7 +187,9 @@ public final class SectoredCache {
     return way;
   }
 
-  /** Returns the first way from the chosen one on that is not to be evicted last, if there is one. */
+  /**
+   * Returns the first way from the chosen one on that is not to be evicted last, if there is one.
+   */
   private int unpinned(int first, int count, int chosen) {
     int way = chosen;
     for (int tried = 0; tried < count && (slots[first + way] & EVICT_LAST) != 0; tried++) {

@@ -99,7 +99,11 @@ public final class SlicedL2 {
 
   /** Returns the cycles of work of the busiest slice in this launch. */
   public double busiestSlice() {
-    return Stream.of(ports, turnstiles).flatMap(Arrays::stream).mapToDouble(Server::busy).max().orElseThrow();
+    return Stream.of(ports, turnstiles)
+        .flatMap(Arrays::stream)
+        .mapToDouble(Server::busy)
+        .max()
+        .orElseThrow();
   }
 
   /**
@@ -190,7 +194,13 @@ public final class SlicedL2 {
    * @param chain how many of its own cycles pass before the line can be updated again
    */
   public double atomic(
-      long line, int words, int entry, double passes, double chain, double cycle, L2Traffic traffic) {
+      long line,
+      int words,
+      int entry,
+      double passes,
+      double chain,
+      double cycle,
+      L2Traffic traffic) {
     int home = map.home(line);
     int sectors = Request.sectorsOf(words);
     double cycles = passes * spec.sliceCycle();
@@ -215,7 +225,9 @@ public final class SlicedL2 {
     return entry == home ? served : served + spec.farLatency();
   }
 
-  /** Takes a change to its home, occupying the entry slice too, and returns when it starts there. */
+  /**
+   * Takes a change to its home, occupying the entry slice too, and returns when it starts there.
+   */
   private double travel(
       int entry, int home, int sectors, double cycles, double cycle, L2Traffic traffic) {
     double start = ports[home].serve(cycle, cycles);

@@ -11,7 +11,9 @@ final class Agenda {
   private int count;
   private int lines;
 
-  /** Takes the messages that have not been answered. An epoch is short, so this is a counting sort. */
+  /**
+   * Takes the messages that have not been answered. An epoch is short, so this is a counting sort.
+   */
   void gather(List<Outbox> outboxes) {
     long earliest = Long.MAX_VALUE;
     long latest = Long.MIN_VALUE;

@@ -25,7 +25,9 @@ final class ConstantUnit {
   private final Uplink uplink;
   private final Server pipe = new Server();
 
-  /** The small cache, where there are two. Whether its lines have arrived is the other's concern. */
+  /**
+   * The small cache, where there are two. Whether its lines have arrived is the other's concern.
+   */
   private final @Nullable SectoredCache front;
 
   private final @Nullable L1Cache back;

@@ -71,7 +71,8 @@ final class LoadStoreUnit implements SmMemory {
         switch (route.site().operation()) {
           case STORE -> store(request, route, cycle, start, ready, ticket);
           case ATOMIC, REDUCTION -> atomic(request, route, cycle, start, ready, ticket);
-          case LOAD, PREFETCH, TEXTURE -> load(request, route, cycle, start, ready, ticket, counters);
+          case LOAD, PREFETCH, TEXTURE ->
+              load(request, route, cycle, start, ready, ticket, counters);
         };
     if (evictedCount > 0) {
       writeBack(route, cycle, start);

@@ -103,7 +103,8 @@ final class SliceWorker {
         double cycles = Math.max(bitCount(Request.sectorsOf(words)), outbox.details[index]);
         double chain = outbox.details[index] * turn;
         outbox.served[index] =
-            (long) l2.atomic(outbox.lines[index], words, entry, cycles, chain, message.cycle, traffic);
+            (long)
+                l2.atomic(outbox.lines[index], words, entry, cycles, chain, message.cycle, traffic);
       }
     }
   }

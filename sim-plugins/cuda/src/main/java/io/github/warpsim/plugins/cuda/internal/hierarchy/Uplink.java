@@ -77,15 +77,15 @@ final class Uplink {
     // Lanes on one address travel one by one, and a lone reduction's operand fits in its header.
     boolean answers = message.kind == Kind.ATOMIC;
     int perLane = answers ? 2 : 1;
-    message.flits += lanes == repeats ? lanes * perLane : dataFlits(words) + (repeats - 1) * perLane;
+    message.flits +=
+        lanes == repeats ? lanes * perLane : dataFlits(words) + (repeats - 1) * perLane;
     answerSectors += answers ? bitCount(Request.sectorsOf(words)) : 0;
   }
 
   /** Sends the open message, and returns whether there is an answer to wait for. */
   boolean send() {
     double sent = message.flits == 0 ? start : port.send(message.flits, start);
-    message.passed =
-        answerSectors == 0 ? sent : Math.max(sent, port.receive(answerSectors, start));
+    message.passed = answerSectors == 0 ? sent : Math.max(sent, port.receive(answerSectors, start));
     return outbox.close(message);
   }
 
