@@ -4,7 +4,6 @@ import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
-import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
@@ -14,8 +13,12 @@ import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.timing.HostLink;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.CacheMetrics;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.CudaHierarchy;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A CUDA GPU of any generation: its parameters choose the parts and give the numbers. */
 public final class CudaArchitecture implements Architecture {
@@ -23,12 +26,19 @@ public final class CudaArchitecture implements Architecture {
   private final OccupancyRules occupancy;
   private final LaunchLimits limits;
   private final Features features;
+  private final HostLink hostLink;
+  private final Parameters parameters;
+  private final List<Part<?>> parts;
 
   public CudaArchitecture(Parameters parameters, List<Part<?>> parts) {
     rules = new MemoryRules(parameters, parts);
     occupancy = new OccupancyRules(parameters);
     limits = new LaunchLimits(parameters);
     features = new Features(parameters);
+    hostLink = new HostLink(parameters, parameters.positive("sm.clock"));
+    CudaHierarchy.check(parameters, parts);
+    this.parameters = parameters;
+    this.parts = List.copyOf(parts);
   }
 
   @Override
@@ -49,16 +59,16 @@ public final class CudaArchitecture implements Architecture {
 
   @Override
   public MemoryHierarchy newHierarchy() {
-    throw new WarpsimException("the caches are not modelled yet; use --mode functional");
+    return new CudaHierarchy(parameters, parts);
   }
 
   @Override
   public double transferNanos(Transfer transfer, long bytes) {
-    throw new WarpsimException("the host link is not modelled yet; use --mode functional");
+    return hostLink.transferNanos(transfer, bytes);
   }
 
   @Override
   public List<Metric> metrics() {
-    return MemoryMetrics.always();
+    return Stream.concat(MemoryMetrics.always().stream(), CacheMetrics.always().stream()).toList();
   }
 }
