@@ -7,11 +7,16 @@ import io.github.warpsim.ptx.StateSpace;
  * instance is reused for the next access, so copy what you keep. Implemented by the simulator only.
  */
 public interface Access {
+  /** What {@link #texel} gives for a tap that reads no memory. */
+  long NO_TEXEL = -1;
+
   Site site();
 
   WarpView warp();
 
-  /** Returns the space, which is never generic. A local address is an offset in each lane's stack. */
+  /**
+   * Returns the space, which is never generic. A local address is an offset in each lane's stack.
+   */
   StateSpace space();
 
   /** Returns the bytes of each lane: 1, 2, 4, 8, 16 or 32. */
@@ -45,4 +50,10 @@ public interface Access {
 
   /** Returns the lanes that a {@link DataCache} did not serve: all of them if there is none. */
   int missedLanes();
+
+  /** Returns how many texels each lane of a texture access reads, in place of its address. */
+  int taps();
+
+  /** Returns the address of one of a lane's texels, or {@link #NO_TEXEL}. */
+  long texel(int lane, int tap);
 }

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.space;
 
 import io.github.warpsim.core.spi.GlobalView;
+import io.github.warpsim.core.spi.WarpView;
 import java.util.function.Consumer;
 
 /**
@@ -18,6 +19,13 @@ public interface SmSpaces extends GlobalView {
   void load(WarpAccess access);
 
   void store(WarpAccess access);
+
+  /**
+   * Answers a texture instruction for the given lanes.
+   *
+   * @throws Fault if a lane names no texture
+   */
+  void fetch(TextureFetch.Form form, WarpView warp, int lanes, TextureFetch fetch);
 
   /**
    * Applies a shared or local atomic. A global one is only logged: the instance must then stay as

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.space;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
@@ -18,11 +19,17 @@ public interface Spaces {
    * @param variables the shared variables and the parameters, for naming them
    */
   record Layout(
-      ModuleImage module, int[] parameters, int sharedEnd, Map<StateSpace, List<Region>> variables) {}
+      ModuleImage module,
+      int[] parameters,
+      int sharedEnd,
+      Map<StateSpace, List<Region>> variables) {}
 
   /** The memory of one launch. */
   interface LaunchSpaces {
     SmSpaces newSm();
+
+    /** Returns what was legal but probably a mistake. Called when the launch has ended. */
+    List<Finding> warnings();
 
     /** Returns the buffer or variable that holds an address, or else is nearest. */
     Optional<Region> region(StateSpace space, long address);

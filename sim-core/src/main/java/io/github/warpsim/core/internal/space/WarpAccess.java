@@ -9,8 +9,8 @@ import io.github.warpsim.ptx.StateSpace;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The mutable record behind an {@link Access}. Each host thread has one for each site, so that
- * what the site did last time is at hand.
+ * The mutable record behind an {@link Access}. Each host thread has one for each site, so that what
+ * the site did last time is at hand.
  */
 @SuppressWarnings("NullAway.Init") // the executing warp fills it before each use
 public final class WarpAccess implements Access {
@@ -46,6 +46,9 @@ public final class WarpAccess implements Access {
 
   public boolean inHostMemory;
   public int missedLanes;
+
+  /** For a texture access, the texels that it read. */
+  public TextureFetch fetch;
 
   /** Whether a store must say if it changed memory. */
   public boolean compare;
@@ -106,5 +109,15 @@ public final class WarpAccess implements Access {
   @Override
   public int missedLanes() {
     return missedLanes & mask();
+  }
+
+  @Override
+  public int taps() {
+    return site.operation() == Site.Operation.TEXTURE ? fetch.taps : 0;
+  }
+
+  @Override
+  public long texel(int lane, int tap) {
+    return fetch.texels[tap][lane];
   }
 }

@@ -12,7 +12,7 @@ import io.github.warpsim.memory.MemoryRules;
  * Constant memory and kernel parameters: a pass for each distinct address, however near they are
  * (CUDA C++ Programming Guide, "Device Memory Accesses").
  */
-final class ConstantPlan extends SitePlan {
+final class ConstantPlan extends PatternPlan {
   private final int groupLanes;
   private final Footprint footprint;
 

@@ -13,7 +13,7 @@ import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.ptx.StateSpace;
 
 /** Global memory: the coalescer that the instruction's operation and cache operator choose. */
-final class GlobalPlan extends SitePlan {
+final class GlobalPlan extends PatternPlan {
   private final Coalescer rule;
   private final Footprint footprint;
   private final MemoryMetrics.Traffic traffic;

@@ -13,7 +13,7 @@ import io.github.warpsim.ptx.StateSpace;
 /**
  * Local memory: each word of the element is coalesced as a global access to its interleaved place.
  */
-final class LocalPlan extends SitePlan {
+final class LocalPlan extends PatternPlan {
   private final Coalescer rule;
   private final Footprint footprint;
   private final LocalLayout layout;

@@ -5,6 +5,7 @@ import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.memory.MemoryRules;
@@ -44,7 +45,10 @@ public final class Planner implements RequestPlanner {
           case SHARED -> new SharedPlan(access, rules, lanes);
           case CONST, PARAM -> new ConstantPlan(access, rules, lanes, footprint);
           case LOCAL -> new LocalPlan(access, rules, lanes, footprint, localLayout);
-          case GLOBAL, GENERIC -> new GlobalPlan(access, rules, lanes, footprint);
+          case GLOBAL, GENERIC ->
+              access.site().operation() == Site.Operation.TEXTURE
+                  ? new TexturePlan(access, lanes, footprint)
+                  : new GlobalPlan(access, rules, lanes, footprint);
         };
     plan.next = plans[access.site().id()];
     plans[access.site().id()] = plan;

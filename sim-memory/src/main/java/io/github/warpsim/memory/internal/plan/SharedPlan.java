@@ -10,7 +10,7 @@ import io.github.warpsim.memory.MemoryRules;
 import org.jspecify.annotations.Nullable;
 
 /** Shared memory: passes through the banks. */
-final class SharedPlan extends SitePlan {
+final class SharedPlan extends PatternPlan {
   private final BankModel banks;
   private final MemoryMetrics.Passes metrics;
   private final @Nullable SharedAtomic atomic;

@@ -4,6 +4,7 @@ import io.github.warpsim.core.spi.Region;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class Allocation {
   private final ByteBuffer @Nullable [] shared;
   private long lastRead;
   private long lastWritten;
+  private @Nullable BitSet hostWrites;
 
   Allocation(String name, long start, long bytes, Kind kind, @Nullable List<ByteBuffer> chunks) {
     region = new Region(name, start, bytes, kind == Kind.HOST);
@@ -79,9 +81,22 @@ public final class Allocation {
     }
   }
 
+  /** Returns the bytes of this small buffer that the host writes from now on. */
+  BitSet trackHostWrites() {
+    hostWrites = new BitSet();
+    return hostWrites;
+  }
+
+  private void noteHostWrite(long offset, long count) {
+    if (hostWrites != null) {
+      hostWrites.set((int) offset, (int) (offset + count));
+    }
+  }
+
   /** Copies the remaining bytes of {@code source} in, and advances it. */
   public void write(long offset, ByteBuffer source) {
     Objects.checkFromIndexSize(offset, source.remaining(), bytes());
+    noteHostWrite(offset, source.remaining());
     for (long at = offset; source.hasRemaining(); ) {
       int run = run(at, source.remaining());
       ByteBuffer part = source.slice(source.position(), run).order(ByteOrder.LITTLE_ENDIAN);
@@ -124,6 +139,7 @@ public final class Allocation {
   /** Sets a range to one byte. */
   public void fill(long offset, long count, byte value) {
     Objects.checkFromIndexSize(offset, count, bytes());
+    noteHostWrite(offset, count);
     byte[] pattern = new byte[(int) Math.min(count, PAGE_BYTES)];
     Arrays.fill(pattern, value);
     for (long at = offset, end = offset + count; at < end; ) {

@@ -27,6 +27,7 @@ public final class DeviceMemory {
   private static final long END_OF_WIDE_GAPS = 0x2000_0000_0000L;
 
   private final NavigableMap<Long, Allocation> byStart = new TreeMap<>();
+  private final Textures textures = new Textures(this);
   private long next = FIRST_ADDRESS;
   private long launches;
 
@@ -48,7 +49,11 @@ public final class DeviceMemory {
    *     null for zeros on the heap
    */
   public Allocation place(
-      String name, long start, long bytes, Allocation.Kind kind, @Nullable List<ByteBuffer> chunks) {
+      String name,
+      long start,
+      long bytes,
+      Allocation.Kind kind,
+      @Nullable List<ByteBuffer> chunks) {
     if (start % 4 != 0 || !isFree(start, bytes)) {
       throw new WarpsimException(
           String.format(
@@ -82,6 +87,10 @@ public final class DeviceMemory {
   /** Returns the live buffers, in order of address. */
   public Collection<Allocation> allocations() {
     return Collections.unmodifiableCollection(byStart.values());
+  }
+
+  public Textures textures() {
+    return textures;
   }
 
   /** Returns how many launches have started, which is the number of the latest. */

@@ -1,9 +1,12 @@
 package io.github.warpsim.memory.internal.space;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.internal.space.SmSpaces;
 import io.github.warpsim.core.internal.space.Spaces;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.ptx.StateSpace;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** Gives each launch its view of a device's memory. */
@@ -20,10 +23,20 @@ public final class DeviceSpaces implements Spaces {
     Allocation constants = ((LoadedModule) layout.module()).constants();
     Regions regions = new Regions(memory, layout);
     Bounds bounds = new Bounds(memory, layout, constants, regions, launch);
+    List<LoadedModule.Symbol> unset = ((LoadedModule) layout.module()).unsetConstants();
+    List<TextureObject> textures = memory.textures().all();
+    List<Suspects> suspects = new ArrayList<>();
     return new LaunchSpaces() {
       @Override
       public SmSpaces newSm() {
-        return new SmView(bounds, new GlobalSpace(memory), constants, layout.parameters());
+        Suspects own = new Suspects(unset, textures);
+        suspects.add(own);
+        return new SmView(bounds, memory, constants, layout.parameters(), own);
+      }
+
+      @Override
+      public List<Finding> warnings() {
+        return Suspects.warnings(suspects);
       }
 
       @Override

@@ -8,8 +8,10 @@ import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Variable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A program's global and constant variables in device memory, with their initial values. */
@@ -18,6 +20,7 @@ public final class LoadedModule implements ModuleImage {
 
   private final Program program;
   private final Allocation constants;
+  private final BitSet constantsSet;
   private final Map<String, Symbol> symbols = new LinkedHashMap<>();
 
   /** Where a variable is: a buffer of its own, or a part of the constant bank. */
@@ -37,8 +40,12 @@ public final class LoadedModule implements ModuleImage {
     this.program = program;
     Map<Variable, Long> offsets = layOutConstants(program);
     long bankBytes =
-        offsets.entrySet().stream().mapToLong(e -> e.getValue() + e.getKey().bytes()).max().orElse(0);
+        offsets.entrySet().stream()
+            .mapToLong(e -> e.getValue() + e.getKey().bytes())
+            .max()
+            .orElse(0);
     constants = memory.allocate("constant memory", bankBytes, Allocation.Kind.DEVICE);
+    constantsSet = constants.trackHostWrites();
     offsets.forEach((v, offset) -> symbols.put(v.name(), new Symbol(v, constants, offset)));
     for (Variable variable : program.variables()) {
       if (variable.space() == StateSpace.GLOBAL && !variable.external()) {
@@ -98,7 +105,9 @@ public final class LoadedModule implements ModuleImage {
       throw new PtxException(
           program.file(),
           ptxLine,
-          "\"" + name + "\" is not defined in this module; compile it with the file that defines it");
+          "\""
+              + name
+              + "\" is not defined in this module; compile it with the file that defines it");
     }
     return symbol;
   }
@@ -106,6 +115,18 @@ public final class LoadedModule implements ModuleImage {
   /** Returns the global and constant variables, by their name in the PTX. */
   public Map<String, Symbol> symbols() {
     return Collections.unmodifiableMap(symbols);
+  }
+
+  /** Returns the constants that have no initialiser, and no byte of which the host has written. */
+  List<Symbol> unsetConstants() {
+    return symbols.values().stream()
+        .filter(s -> s.variable().space() == StateSpace.CONST && s.variable().initializer() == null)
+        .filter(
+            s ->
+                constantsSet
+                    .get((int) s.offset(), (int) (s.offset() + s.variable().bytes()))
+                    .isEmpty())
+        .toList();
   }
 
   Allocation constants() {

@@ -1,7 +1,9 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.internal.space.SmSpaces;
+import io.github.warpsim.core.internal.space.TextureFetch;
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.WarpView;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -12,12 +14,22 @@ final class SmView implements SmSpaces {
   private final GlobalSpace global;
   private final Allocation constants;
   private final int[] parameters;
+  private final Suspects suspects;
+  private final TextureUnit textures;
 
-  SmView(Bounds bounds, GlobalSpace global, Allocation constants, int[] parameters) {
+  SmView(
+      Bounds bounds,
+      DeviceMemory memory,
+      Allocation constants,
+      int[] parameters,
+      Suspects suspects) {
     this.bounds = bounds;
-    this.global = global;
+
     this.constants = constants;
     this.parameters = parameters;
+    this.suspects = suspects;
+    global = new GlobalSpace(memory);
+    textures = new TextureUnit(memory.textures(), suspects);
   }
 
   @Override
@@ -31,8 +43,10 @@ final class SmView implements SmSpaces {
       case SHARED -> Moves.load(access, access.backing, (int) access.base);
       case GLOBAL -> global.load(access);
       case LOCAL -> Moves.loadLocal(access);
-      case CONST ->
-          Moves.load(access, Objects.requireNonNull(constants.page(0, 0)), (int) access.base);
+      case CONST -> {
+        suspects.constantRead(access);
+        Moves.load(access, Objects.requireNonNull(constants.page(0, 0)), (int) access.base);
+      }
       default -> Moves.load(access, parameters, (int) access.base);
     }
   }
@@ -40,6 +54,7 @@ final class SmView implements SmSpaces {
   @Override
   public void store(WarpAccess access) {
     if (access.space == StateSpace.GLOBAL) {
+      suspects.storing(access);
       global.store(access);
     } else {
       Moves.storeOnChip(access);
@@ -49,10 +64,16 @@ final class SmView implements SmSpaces {
   @Override
   public void atomic(WarpAccess access) {
     if (access.space == StateSpace.GLOBAL) {
+      suspects.storing(access);
       global.atomic(access);
     } else {
       access.changed = Updates.apply(access, Updates.ON_CHIP, true);
     }
+  }
+
+  @Override
+  public void fetch(TextureFetch.Form form, WarpView warp, int lanes, TextureFetch fetch) {
+    textures.fetch(form, warp, lanes, fetch);
   }
 
   @Override

@@ -1,0 +1,61 @@
+package io.github.warpsim.memory.internal.plan;
+
+import io.github.warpsim.core.spi.Access;
+import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.memory.Lanes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plan that depends only on the lanes' pattern and the base's alignment. A site mostly repeats
+ * its pattern while its base moves, so an answer is kept for each alignment, and the rule runs
+ * again only when the pattern changes.
+ */
+abstract class PatternPlan extends SitePlan {
+  /** Answers are kept by the base's word in its line. */
+  private static final int MOST_ANSWERS = 32;
+
+  private final int period;
+  private final @Nullable Answer[] answers;
+
+  /** Makes a plan whose answers stay the same when the base moves by {@code period} bytes. */
+  PatternPlan(Access first, int period, Lanes lanes) {
+    super(first, lanes);
+    this.period = period;
+    answers = new Answer[Math.max(1, Math.min(MOST_ANSWERS, period / 4))];
+  }
+
+  /** Runs the rule. */
+  abstract void work(Access access, Answer answer);
+
+  /** Returns the answer for an access, working it out if it is not at hand. */
+  final Answer answer(Access access) {
+    int alignment = (int) access.base() & (period - 1);
+    int slot = (alignment >> 2) & (answers.length - 1);
+    Answer answer = answers[slot];
+    if (answer == null) {
+      answer = new Answer();
+      answers[slot] = answer;
+    }
+    if (!answer.isFor(access.pattern(), alignment)) {
+      answer.assignTo(access.pattern(), alignment);
+      work(access, answer);
+    }
+    return answer;
+  }
+
+  /** Returns the address that an answer's lines are relative to. */
+  final long origin(Access access) {
+    return access.base() & -period;
+  }
+
+  /** Puts the access's own addresses in {@link #lanes}. */
+  final void readLanes(Access access) {
+    LanePattern pattern = access.pattern();
+    long base = access.base();
+    lanes.reset(pattern.mask(), bytes, operation.writes());
+    for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      lanes.setAddress(lane, base + pattern.offset(lane));
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.github.warpsim.memory.internal.plan;
+
+import io.github.warpsim.core.spi.Access;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.Footprint;
+import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.ptx.Type;
+import java.util.List;
+
+/**
+ * Textures. The unit works on a quad of four lanes at a time, so each quad asks for its own
+ * sectors; a fetch from linear memory is coalesced over the whole warp. Both give the H100's
+ * recorded counts.
+ */
+final class TexturePlan extends SitePlan {
+  private static final int QUAD = 4;
+
+  private final Footprint footprint;
+  private final boolean wholeWarp;
+
+  TexturePlan(Access first, Lanes lanes, Footprint footprint) {
+    super(first, lanes);
+    this.footprint = footprint;
+    List<Type> types = first.site().instruction().types();
+    wholeWarp = first.site().instruction().has("1d") && !types.get(types.size() - 1).isFloat();
+  }
+
+  @Override
+  void apply(Access access, Request request, Counters counters) {
+    footprint.clear();
+    int size = wholeWarp ? 32 : QUAD;
+    for (int first = 0; first < 32; first += size) {
+      gather(access, access.mask() & -1 >>> (32 - size) << first);
+    }
+    int sectors = 0;
+    for (int i = 0; i < footprint.lineCount(); i++) {
+      request.addLine(footprint.line(i), footprint.words(i), footprint.lanes(i));
+      sectors += Integer.bitCount(footprint.sectors(i));
+    }
+    counters.add(id, MemoryMetrics.TEXTURE_REQUESTS, 1);
+    counters.add(id, MemoryMetrics.TEXTURE_SECTORS, sectors);
+  }
+
+  /** Treats a group's texels as the lanes of one request; there are never more than 32. */
+  private void gather(Access access, int group) {
+    int count = 0;
+    for (int todo = group; todo != 0; todo &= todo - 1) {
+      for (int tap = 0; tap < access.taps(); tap++) {
+        long texel = access.texel(Integer.numberOfTrailingZeros(todo), tap);
+        if (texel != Access.NO_TEXEL) {
+          lanes.setAddress(count++, texel);
+        }
+      }
+    }
+    lanes.reset((int) ((1L << count) - 1), 1, false);
+    footprint.gather(lanes, lanes.mask());
+  }
+}
