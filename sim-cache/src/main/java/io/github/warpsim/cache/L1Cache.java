@@ -2,6 +2,8 @@ package io.github.warpsim.cache;
 
 import static io.github.warpsim.cache.SectoredCache.ABSENT;
 
+import io.github.warpsim.cache.internal.RefetchSampler;
+
 /**
  * A cache beside an SM: for data, textures or constants. A miss takes its line at once, so a second
  * load of a sector that is on its way is a hit, as Nsight Compute counts it, but waits for the
@@ -17,6 +19,8 @@ public final class L1Cache {
   private final long[] arrivesAt;
   private final int[] untoldFills;
   private final byte[] arriving;
+  private final RefetchSampler history;
+  private int refetched;
   private int slot = ABSENT;
   private int hits;
 
@@ -29,6 +33,7 @@ public final class L1Cache {
     this.tags = new SectoredCache(spec);
     this.fill = fill;
     this.writeBacks = writeBacks;
+    history = new RefetchSampler(spec.lines());
     arrivesAt = new long[tags.slots()];
     untoldFills = new int[tags.slots()];
     arriving = new byte[tags.slots()];
@@ -50,6 +55,7 @@ public final class L1Cache {
       boolean underWay = untoldFills[slot] > 0 || arrivesAt[slot] > cycle;
       arriving[slot] = (byte) (underWay ? arriving[slot] | fetched : fetched);
       untoldFills[slot]++;
+      refetched += history.note(line, fetched);
       tags.mark(slot, fetched, 0);
     }
     return fetched;
@@ -71,6 +77,13 @@ public final class L1Cache {
       return 0;
     }
     return untoldFills[slot] > 0 ? UNKNOWN : arrivesAt[slot];
+  }
+
+  /** Returns an estimate of the sectors fetched for a second time since this was last asked. */
+  public int takeRefetched() {
+    int sectors = refetched;
+    refetched = 0;
+    return sectors;
   }
 
   /** Tells when a slot's oldest untold fill arrives. */

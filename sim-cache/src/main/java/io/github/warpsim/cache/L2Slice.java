@@ -3,6 +3,7 @@ package io.github.warpsim.cache;
 import static io.github.warpsim.cache.SectoredCache.ABSENT;
 import static java.lang.Integer.bitCount;
 
+import io.github.warpsim.cache.internal.RefetchSampler;
 import io.github.warpsim.core.spi.Request;
 import java.util.Arrays;
 
@@ -15,6 +16,7 @@ final class L2Slice {
   private final SectoredCache tags;
   private final L2Spec spec;
   private final BackingMemory memory;
+  private final RefetchSampler history;
   private final int channel;
   private final int rowShift;
 
@@ -34,6 +36,7 @@ final class L2Slice {
     this.spec = spec;
     this.memory = memory;
     this.channel = channel;
+    history = new RefetchSampler(lines);
     rowShift = Integer.numberOfTrailingZeros(spec.interleaveLines());
     filledAt = new long[tags.slots()];
     stores = new long[tags.slots()];
@@ -41,6 +44,7 @@ final class L2Slice {
 
   void beginLaunch() {
     launchStart = lastFill;
+    history.clear();
   }
 
   void clear() {
@@ -89,6 +93,7 @@ final class L2Slice {
     int fetched = (missing | spec.fill().sectors(missing)) & ~valid & SectoredCache.ALL_SECTORS;
     double arrival = read(line, fetched, cycle, traffic);
     fill(slot, fetched, arrival);
+    traffic.refetched += history.note(line, fetched);
     return Math.max(ready, arrival);
   }
 

@@ -14,12 +14,12 @@ public final class L2Traffic {
   /** Sectors that crossed between partitions. */
   public static final Metric CROSSINGS = Metric.of("lts__t_sectors_srcunit_ltcfabric.sum");
 
-  /** Sectors that an SM asked for and that had to come from DRAM, in whichever partition. */
-  public static final Metric READ_MISSES = Metric.of("warpsim__l2_read_sectors_from_dram");
+  /** An estimate of the sectors read from DRAM that the launch had read from it before. */
+  public static final Metric REFETCHED = Metric.of("warpsim__dram_sectors_refetched");
 
   int sectors;
   int hits;
-  int misses;
+  int refetched;
   int crossings;
   int dramReads;
   int dramWrites;
@@ -36,8 +36,8 @@ public final class L2Traffic {
 
   /** Adds this class's metrics to an instruction's counters, and starts a new tally. */
   public void moveTo(Counters counters, int id) {
-    if ((misses | dramReads | dramWrites) != 0) {
-      counters.add(id, READ_MISSES, misses);
+    if ((dramReads | dramWrites) != 0) {
+      counters.add(id, REFETCHED, refetched);
       counters.add(id, DRAM_READS, dramReads);
       counters.add(id, DRAM_WRITES, dramWrites);
     }
@@ -46,7 +46,7 @@ public final class L2Traffic {
     }
     sectors = 0;
     hits = 0;
-    misses = 0;
+    refetched = 0;
     crossings = 0;
     dramReads = 0;
     dramWrites = 0;

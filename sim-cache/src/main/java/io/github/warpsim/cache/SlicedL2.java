@@ -143,26 +143,24 @@ public final class SlicedL2 {
     traffic.sectors += bitCount(sectors);
     traffic.hits += bitCount(hits);
     if (entry == home) {
-      traffic.misses += bitCount(missing);
       return Math.max(start, slice.fetch(tag, slot, sectors, cycle, traffic));
     }
     double ready = hits == 0 ? start : Math.max(start, slice.filledAt(slot));
     if (missing == 0) {
       return ready;
     }
-    int copied = (missing | spec.fill().sectors(missing)) & ~slice.valid(slot) & 0b1111;
-    double arrival = readAtHome(tag, home, missing, copied, retention, cycle, traffic);
+    int copied = (missing | spec.fill().sectors(missing)) & ~slice.valid(slot) & SectoredCache.ALL_SECTORS;
+    double arrival = readAtHome(tag, home, copied, retention, cycle, traffic);
     slice.fill(slot, copied, arrival);
     return Math.max(ready, arrival);
   }
 
   private double readAtHome(
-      long tag, int home, int wanted, int copied, Retention keep, double cycle, L2Traffic traffic) {
+      long tag, int home, int copied, Retention keep, double cycle, L2Traffic traffic) {
     double start = ports[home].serve(cycle, cyclesBySectors[copied]);
     L2Slice slice = slices[home];
     int slot = slice.use(tag, keep, cycle, traffic);
     traffic.crossings += bitCount(copied);
-    traffic.misses += bitCount(wanted & ~slice.valid(slot));
     return Math.max(start, slice.fetch(tag, slot, copied, cycle, traffic)) + spec.farLatency();
   }
 

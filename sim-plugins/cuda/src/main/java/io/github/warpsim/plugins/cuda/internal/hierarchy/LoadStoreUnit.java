@@ -154,6 +154,10 @@ final class LoadStoreUnit implements SmMemory {
     if (hits > 0 && route.site().operation() != Site.Operation.PREFETCH) {
       counters.add(route.id(), route.hits(), hits);
     }
+    int refetched = cache.takeRefetched();
+    if (refetched > 0) {
+      counters.add(route.id(), CacheMetrics.L1_REFETCHED, refetched);
+    }
     return ready;
   }
 
