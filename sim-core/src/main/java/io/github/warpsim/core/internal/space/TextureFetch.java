@@ -39,7 +39,7 @@ public final class TextureFetch {
   /** By channel, then lane. */
   public final int[][] results = new int[4][Integer.SIZE];
 
-  /** By tap, then lane: where the cache finds each texel read, or {@link Access#NO_TEXEL}. */
+  /** By tap, then lane: where the cache finds each texel read, or {@code Access.NO_TEXEL}. */
   public final long[][] texels = new long[MOST_TAPS][Integer.SIZE];
 
   public int taps;
