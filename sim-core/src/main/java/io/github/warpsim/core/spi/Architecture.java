@@ -41,6 +41,11 @@ public interface Architecture {
     return Optional.empty();
   }
 
+  /** Returns the rules by which {@code --check} judges races and stale reads. Called once. */
+  default Consistency consistency() {
+    return new Consistency() {};
+  }
+
   /** Returns the functions that the chip runs itself, by their name in the PTX. */
   default Map<String, Intrinsic> intrinsics() {
     return Map.of();

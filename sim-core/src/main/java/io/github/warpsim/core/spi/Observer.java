@@ -37,6 +37,15 @@ public interface Observer {
   /** A block barrier lets its waiting lanes go. */
   default void barrierReleased(BlockView block, int barrier) {}
 
+  /** Lanes have arrived at the {@code mbarrier} at a shared address, releasing what they did. */
+  default void mbarrierArrived(WarpView warp, int lanes, long address) {}
+
+  /** The {@code mbarrier} at a shared address has had all the arrivals of its phase. */
+  default void mbarrierCompleted(BlockView block, long address) {}
+
+  /** Lanes have seen that a phase of the {@code mbarrier} at a shared address is complete. */
+  default void mbarrierPassed(WarpView warp, int lanes, long address) {}
+
   /** An SM's stores and atomics of this epoch are about to be applied. SMs commit in order. */
   default void committing(int sm) {}
 
