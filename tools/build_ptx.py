@@ -13,20 +13,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-ARCHITECTURE = "-arch=sm_90"
+
+def architecture(file: Path) -> str:
+    return "-arch=sm_90a" if "sm_90a" in file.read_text() else "-arch=sm_90"
 
 
 def compile_ptx(source: Path) -> Path:
     """Line information keeps only file names, so that the PTX is the same on every machine."""
     ptx = source.with_suffix(".ptx")
-    subprocess.run(["nvcc", ARCHITECTURE, "-O3", "-lineinfo", "-ptx", source.name, "-o", ptx.name], cwd=source.parent, check=True)
+    subprocess.run(["nvcc", architecture(source), "-O3", "-lineinfo", "-ptx", source.name, "-o", ptx.name],
+                   cwd=source.parent, check=True)
     ptx.write_text(re.sub(r'(\.file\s+\d+\s+")[^"]*/', r"\1", ptx.read_text()))
     return ptx
 
 
 def registers(ptx: Path) -> dict[str, int]:
     with tempfile.TemporaryDirectory() as folder:
-        log = subprocess.run(["ptxas", ARCHITECTURE, "-v", ptx, "-o", Path(folder, "out.cubin")],
+        log = subprocess.run(["ptxas", architecture(ptx), "-v", ptx, "-o", Path(folder, "out.cubin")],
                              capture_output=True, text=True, check=True).stderr
     return {name: int(used) for name, used in re.findall(r"entry function '(\w+)'.*?Used (\d+) registers", log, re.DOTALL)}
 
