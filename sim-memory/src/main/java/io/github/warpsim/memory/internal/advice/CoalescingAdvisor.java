@@ -1,0 +1,147 @@
+package io.github.warpsim.memory.internal.advice;
+
+import io.github.warpsim.core.spi.AccessSample;
+import io.github.warpsim.core.spi.Advisor;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.memory.Footprint;
+import java.util.IdentityHashMap;
+import io.github.warpsim.core.spi.LaunchProfile;
+import java.util.List;
+import java.util.Map;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.MemoryRules;
+import java.util.Optional;
+import java.util.Set;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.TreeMap;
+
+/** Finds global accesses that move many more bytes than they use, and says why they do. */
+public final class CoalescingAdvisor implements Advisor {
+  /** One sector too many in five, as a misaligned warp of floats has, is the least reported. */
+  private static final double LEAST_RATIO = 1.2;
+
+  /** Lanes that want no more elements than this between them are a broadcast, in effect. */
+  private static final int BROADCAST_ELEMENTS = 4;
+
+  /** Lanes farther apart than this are more likely in different rows than in adjacent structs. */
+  private static final int LARGEST_STRUCT = 256;
+
+  private final MemoryRules rules;
+
+  public CoalescingAdvisor(MemoryRules rules) {
+    this.rules = rules;
+  }
+
+  @Override
+  public List<Finding> advise(LaunchProfile profile) {
+    
+    List<Spot> variables = Spot.grouped(profile, CoalescingAdvisor::isGlobal, sample -> "anywhere");
+    Set<AccessSample> fields = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<AccessSample> halos = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Spot variable : variables) {
+      List<Shape> all = variable.samples().stream().map(Shape::of).toList();
+      
+      fields.addAll(structFields(all));
+      halos.addAll(halo(all));
+    }
+    // The fields of a struct are one matter, on however many lines they are used.
+    return Spot.grouped(
+            profile,
+            sample -> isGlobal(sample) && !halos.contains(sample) && wastes(profile, sample),
+            sample -> fields.contains(sample) ? "struct" : sample.site().source())
+        .stream()
+        .flatMap(spot -> finding(spot, fields.containsAll(spot.samples())).stream())
+        .toList();
+  }
+
+  private static boolean isGlobal(AccessSample sample) {
+    Site.Operation operation = sample.site().operation();
+    return sample.space() == StateSpace.GLOBAL
+        && operation != Site.Operation.TEXTURE
+        && operation != Site.Operation.PREFETCH;
+  }
+
+  private static MemoryMetrics.Traffic traffic(AccessSample sample) {
+    return MemoryMetrics.traffic(sample.site().operation(), StateSpace.GLOBAL);
+  }
+
+  private static boolean wastes(LaunchProfile profile, AccessSample sample) {
+    long moved = profile.counters().get(sample.site().id(), traffic(sample).moved());
+    long ideal = profile.counters().get(sample.site().id(), traffic(sample).ideal());
+    // The first GPUs cannot broadcast, and move a sector for every lane.
+    boolean broadcast = Shape.of(sample).distinct() <= BROADCAST_ELEMENTS && moved <= BROADCAST_ELEMENTS * ideal;
+    return !broadcast && moved >= LEAST_RATIO * ideal;
+  }
+
+  /** Returns the accesses that have a short stride in common, at different places within it. */
+  private static List<AccessSample> structFields(List<Shape> shapes) {
+    return shapes.stream()
+        .filter(shape -> shape.stride() > shape.sample().bytes() && shape.stride() <= LARGEST_STRUCT)
+        .collect(Collectors.groupingBy(Shape::stride))
+        .values()
+        .stream()
+        .filter(alike -> alike.stream().map(shape -> shape.lowest() % shape.stride()).distinct().count() > 1)
+        .flatMap(alike -> alike.stream().map(Shape::sample))
+        .toList();
+  }
+
+  /** Returns the accesses of a stencil, which are shifted against each other and cannot all be aligned. */
+  private static List<AccessSample> halo(List<Shape> shapes) {
+    List<Shape> rows = shapes.stream().filter(shape -> shape.step() == shape.sample().bytes() && shape.runs() <= 4).toList();
+    boolean shifted = rows.stream().map(shape -> shape.lowest() % Footprint.SECTOR_BYTES).distinct().count() > 1;
+    return shifted ? rows.stream().map(Shape::sample).toList() : List.of();
+  }
+
+  private Optional<Finding> finding(Spot spot, boolean struct) {
+    MemoryMetrics.Traffic traffic = traffic(spot.samples().get(0));
+    long moved = spot.sum(traffic.moved());
+    long ideal = spot.sum(traffic.ideal());
+    Relief relief = Relief.ofBytes(spot.profile(), moved - ideal);
+    if (!relief.matters()) {
+      return Optional.empty();
+    }
+    Counters counters = spot.profile().counters();
+    AccessSample worst = spot.worst(id -> counters.get(id, traffic.moved()) - counters.get(id, traffic.ideal()));
+    int granule = rules.coalescer(worst.site(), StateSpace.GLOBAL).granuleBytes();
+    Shape shape = Shape.of(worst);
+    Diagnosis diagnosis = struct ? GlobalPatterns.struct(shape) : GlobalPatterns.diagnose(shape, granule);
+    long requests = spot.sum(traffic.requests());
+    String message =
+        "%s use %s sectors a request where %s would do: %s"
+            .formatted(
+                spot.subject(),
+                Spot.mean((double) moved / Footprint.SECTOR_BYTES, requests),
+                Spot.mean((double) ideal / Footprint.SECTOR_BYTES, requests),
+                diagnosis.cause());
+    return Optional.of(
+        Finding.advice("uncoalesced", worst.site().source(), message, diagnosis.cure(), relief.savedNanos()));
+  }
+
+  @Override
+  public Map<String, Double> metrics(LaunchProfile profile) {
+    Counters counters = profile.counters();
+    Map<String, Double> metrics = new TreeMap<>();
+    double requested = 0;
+    for (boolean loads : List.of(true, false)) {
+      MemoryMetrics.Traffic traffic = loads ? MemoryMetrics.GLOBAL_LOAD : MemoryMetrics.GLOBAL_STORE;
+      long requests = counters.total(traffic.requests());
+      requested += (double) counters.total(traffic.requested());
+      if (requests > 0) {
+        metrics.put(
+            "warpsim__global_" + (loads ? "load" : "store") + "_efficiency.pct",
+            100.0 * counters.total(traffic.requested()) / counters.total(traffic.moved()));
+        metrics.put(
+            "l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_" + (loads ? "ld" : "st") + ".ratio",
+            (double) counters.total(traffic.sectors()) / requests);
+      }
+    }
+    if (requested > 0) {
+      metrics.put("warpsim__global_bytes_requested.per_second", requested / profile.nanos() * 1e9);
+    }
+    return metrics;
+  }
+}

@@ -1,0 +1,74 @@
+package io.github.warpsim.memory.internal.advice;
+
+
+
+/** Names the pattern of a wasteful global access, and its cure. */
+final class GlobalPatterns {
+  /** A lone access with a stride up to this is taken for one field of a struct. */
+  private static final int SHORT_STRIDE = 64;
+
+  private GlobalPatterns() {}
+
+  /**
+   * Says what is wrong with an access.
+   *
+   * @param granule the alignment that the chip's rule wants
+   */
+  static Diagnosis diagnose(Shape shape, int granule) {
+    int bytes = shape.sample().bytes();
+    if (shape.distinct() == 1) {
+      return new Diagnosis(
+          "every lane uses one address, and this chip cannot broadcast from global memory",
+          "keep the value in constant or shared memory");
+    }
+    if (shape.dense()) {
+      return dense(shape, granule);
+    }
+    if (shape.stride() == bytes) {
+      return new Diagnosis(
+          "the warp covers %s separate runs of about %s bytes".formatted(shape.runs(), shape.distinct() * bytes / shape.runs()),
+          "make blockDim.x a multiple of 32, and pad each row to a multiple of %s bytes (cudaMallocPitch)".formatted(granule));
+    }
+    if (shape.stride() > SHORT_STRIDE) {
+      return new Diagnosis(
+          "neighbouring lanes are " + shape.describeStride() + " apart, as down a column",
+          "let threadIdx.x run along a row; if the other side needs columns, as in a transpose, pass a"
+              + " tile through shared memory");
+    }
+    if (shape.stride() > 0) {
+      return new Diagnosis(
+          "neighbouring lanes are " + shape.describeStride() + " apart, as in one field of an array of structs",
+          "keep what is used together in an array of its own (a struct of arrays), so that lane i takes element i");
+    }
+    return new Diagnosis(
+        "the lanes' addresses are scattered over " + (shape.highest() - shape.lowest() + bytes) + " bytes",
+        shape.sample().site().operation().isAtomic()
+            ? "accumulate in shared memory, and add each block's totals once"
+            : "sort or group the indices so that a warp's are near each other, or let a whole warp work on each item");
+  }
+
+  static Diagnosis struct(Shape shape) {
+    return new Diagnosis(
+        "it is an array of structs of %s bytes, and each access takes %s of them".formatted(shape.stride(), shape.sample().bytes()),
+        Long.bitCount(shape.stride()) == 1 && shape.stride() <= 16
+            ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole".formatted(shape.stride())
+            : "use a struct of arrays, with one array for each field");
+  }
+
+  private static Diagnosis dense(Shape shape, int granule) {
+    long offset = shape.lowest() % granule;
+    if (offset != 0) {
+      return new Diagnosis(
+          "the lanes are adjacent, but start at an offset of %s bytes from a %s-byte boundary".formatted(offset, granule),
+          "shift the data or the index so that each warp starts on a multiple of %s bytes, and pad rows to that".formatted(granule));
+    }
+    if (shape.step() == shape.sample().bytes() && shape.sample().bytes() < 4) {
+      return new Diagnosis(
+          "this chip coalesces narrow elements poorly or not at all",
+          "move four bytes for each lane, as uchar4 or short2");
+    }
+    return new Diagnosis(
+        "the lanes cover one range, but not in the order that this chip coalesces",
+        "let lane i take element i, and reorder the values in shared memory");
+  }
+}

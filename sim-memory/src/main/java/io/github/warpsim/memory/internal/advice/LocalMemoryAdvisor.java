@@ -1,0 +1,66 @@
+package io.github.warpsim.memory.internal.advice;
+
+import io.github.warpsim.core.spi.AccessSample;
+import io.github.warpsim.core.spi.Advisor;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.core.spi.LaunchProfile;
+import java.util.List;
+import java.util.Map;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.ptx.Operand;
+import java.util.Optional;
+import io.github.warpsim.ptx.StateSpace;
+
+/** Finds traffic to local memory: arrays that cannot stay in registers, and spills. */
+public final class LocalMemoryAdvisor implements Advisor {
+  @Override
+  public List<Finding> advise(LaunchProfile profile) {
+    Map<Boolean, List<AccessSample>> bySpill =
+        profile.samples().stream()
+            .filter(sample -> sample.space() == StateSpace.LOCAL)
+            .collect(Collectors.partitioningBy(LocalMemoryAdvisor::isSpill));
+    List<Finding> findings = new ArrayList<>();
+    bySpill.forEach((spills, samples) -> finding(new Spot(profile, "local memory", samples), spills).ifPresent(findings::add));
+    return findings;
+  }
+
+  /** Spills are not in the PTX, so they are charged to instructions that use no local address. */
+  private static boolean isSpill(AccessSample sample) {
+    Instruction instruction = sample.site().instruction();
+    boolean addressed = instruction.operands().stream().anyMatch(Operand.Address.class::isInstance);
+    return !addressed || (instruction.space() != StateSpace.LOCAL && instruction.space() != StateSpace.GENERIC);
+  }
+
+  private static Optional<Finding> finding(Spot spot, boolean spills) {
+    LaunchProfile profile = spot.profile();
+    Metric loaded = MemoryMetrics.LOCAL_LOAD.moved();
+    Metric stored = MemoryMetrics.LOCAL_STORE.moved();
+    long bytes = spot.sum(loaded) + spot.sum(stored);
+    Relief relief = Relief.ofBytes(profile, bytes);
+if (bytes == 0 || !relief.matters()) {
+      return Optional.empty();
+    }
+    AccessSample worst = spot.worst(id -> profile.counters().get(id, loaded) + profile.counters().get(id, stored));
+    long warps = profile.launch().grid().count() * profile.launch().occupancy().warpsPerBlock();
+    String traffic =
+        "each warp makes %s loads and %s stores in local memory, which is as slow as global"
+            .formatted(
+                Spot.mean((double) spot.sum(MemoryMetrics.LOCAL_LOAD.requests()), warps),
+                Spot.mean((double) spot.sum(MemoryMetrics.LOCAL_STORE.requests()), warps));
+    Diagnosis diagnosis =
+        spills
+            ? new Diagnosis(
+                "the live values do not fit in " + profile.launch().resources().registers() + " registers and are spilled",
+                "allow more registers (__launch_bounds__, -maxrregcount), or keep fewer values live by unrolling less")
+            : new Diagnosis(
+                "an array that is indexed at run time, or whose address is taken, cannot stay in registers",
+                "index it only with constants (#pragma unroll its loops), or move it to shared memory as array[i][threadIdx.x]");
+    return Optional.of(
+        Finding.advice("local-memory", worst.site().source(), diagnosis.cause() + ": " + traffic, diagnosis.cure(),
+            relief.savedNanos()));
+  }
+}

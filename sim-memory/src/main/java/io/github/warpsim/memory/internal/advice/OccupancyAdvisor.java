@@ -1,0 +1,89 @@
+package io.github.warpsim.memory.internal.advice;
+
+import io.github.warpsim.core.spi.Advisor;
+import io.github.warpsim.core.BlockResources;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.Lift;
+import java.util.List;
+import io.github.warpsim.core.Occupancy;
+import java.util.function.Function;
+
+/** Finds launches that wait on latency with too few warps to hide it, and names what holds them back. */
+public final class OccupancyAdvisor implements Advisor {
+  /** With more than this share of the warp slots, more warps seldom help (Best Practices Guide). */
+  private static final double LOW = 0.5;
+
+  /** With a unit this busy, more warps would only queue for it. */
+  private static final double BUSY = 0.6;
+
+  /** A launch that is mostly the fixed cost of starting it gains nothing. */
+  private static final double LEAST_ACTIVE = 0.7;
+
+  private final Function<BlockResources, Occupancy> rules;
+
+  public OccupancyAdvisor(Function<BlockResources, Occupancy> rules) {
+    this.rules = rules;
+  }
+
+  @Override
+  public List<Finding> advise(LaunchProfile profile) {
+    if (Relief.busiest(profile) > BUSY || profile.activeNanos() < LEAST_ACTIVE * profile.nanos()) {
+      return List.of();
+    }
+    LaunchInfo launch = profile.launch();
+    Occupancy now = launch.occupancy();
+    int sms = launch.parameters().integer("sm.count");
+    double filled = (double) launch.grid().count() / sms / now.blocks();
+    if (filled <= 1) {
+      return 2 * launch.grid().count() <= sms ? List.of(smallGrid(profile, sms)) : List.of();
+    }
+    List<Lift> lifts = Lift.of(launch.resources(), rules);
+    return now.fraction() > LOW || lifts.isEmpty() ? List.of() : List.of(limited(profile, lifts));
+  }
+
+  private static Finding smallGrid(LaunchProfile profile, int sms) {
+    long blocks = profile.launch().grid().count();
+    return advice(
+        profile,
+        "the grid has work for only %s of the %s SMs".formatted(blocks, sms),
+        "divide the work among at least %s blocks".formatted(sms),
+        (double) blocks / sms);
+  }
+
+  private static Finding limited(LaunchProfile profile, List<Lift> lifts) {
+    BlockResources block = profile.launch().resources();
+    Occupancy now = profile.launch().occupancy();
+    Occupancy lifted = Collections.max(lifts, Comparator.comparingDouble(lift -> lift.result().fraction())).result();
+    String limits = now.binding().stream().map(limit -> describe(limit, block)).collect(Collectors.joining(" and "));
+    String changes = lifts.stream().map(Lift::change).distinct().collect(Collectors.joining(", and "));
+    return advice(
+        profile,
+        "an SM holds %s of a possible %s warps, too few to hide latency; the limit is %s".formatted(warps(now), now.maxWarps(), limits),
+        warps(lifted) > warps(now) ? changes + ", for " + warps(lifted) + " warps" : changes,
+        (double) warps(now) / Math.max(warps(lifted), warps(now) + now.warpsPerBlock()));
+  }
+
+  private static int warps(Occupancy occupancy) {
+    return occupancy.blocks() * occupancy.warpsPerBlock();
+  }
+
+  private static String describe(String limit, BlockResources block) {
+    return switch (limit) {
+      case "registers" -> "its registers (" + block.registers() + " a thread)";
+      case "shared_mem" -> "its shared memory (" + block.sharedBytes() + " bytes a block)";
+      case "blocks" -> "its number of blocks, which have only " + block.threads() + " threads";
+      default -> "its " + limit;
+    };
+  }
+
+  /** Time falls with the share of warps there are now, until the busiest unit is full. */
+  private static Finding advice(LaunchProfile profile, String message, String fix, double shareOfWarps) {
+    double saved = profile.activeNanos() * (1 - Math.max(Relief.busiest(profile), shareOfWarps));
+    return Finding.advice("low-occupancy", profile.launch().kernel().instructions().get(0).source(), message, fix, saved);
+  }
+}

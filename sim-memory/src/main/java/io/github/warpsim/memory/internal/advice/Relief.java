@@ -1,0 +1,101 @@
+package io.github.warpsim.memory.internal.advice;
+
+import java.util.function.Function;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.memory.Footprint;
+import io.github.warpsim.core.spi.LaunchProfile;
+import java.util.List;
+import java.util.Map;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.Utilisation;
+
+/**
+ * What removing some of a launch's work would be worth. A launch takes about as long as its busiest
+ * unit, so the gain is how much less busy the busiest would be.
+ */
+final class Relief {
+  /** Work that is less than this part of the busiest unit's is not worth a finding. */
+  private static final double WORTH_MENTIONING = 0.04;
+
+  /** Even a unit that is not the busiest adds queueing; a guess, used only for ranking. */
+  private static final double OFF_THE_BOTTLENECK = 0.1;
+
+  private static final Metric DRAM_READS = Metric.of("dram__sectors_read.sum");
+  private static final Metric DRAM_WRITES = Metric.of("dram__sectors_write.sum");
+
+  private static final List<MemoryMetrics.Traffic> TRAFFIC =
+      List.of(
+          MemoryMetrics.GLOBAL_LOAD,
+          MemoryMetrics.GLOBAL_STORE,
+          MemoryMetrics.GLOBAL_ATOMIC,
+          MemoryMetrics.GLOBAL_REDUCTION,
+          MemoryMetrics.LOCAL_LOAD,
+          MemoryMetrics.LOCAL_STORE);
+
+  private final LaunchProfile profile;
+
+  /** By unit, the share of its work that would go. */
+  private final Map<String, Double> shares;
+
+  private Relief(LaunchProfile profile, Map<String, Double> shares) {
+    this.profile = profile;
+    this.shares = shares;
+  }
+
+  /** Returns the worth of moving the given bytes less in global or local memory. */
+  static Relief ofBytes(LaunchProfile profile, long bytes) {
+    double moved = total(profile, MemoryMetrics.Traffic::moved);
+    double ideal = total(profile, MemoryMetrics.Traffic::ideal);
+    double share = bytes / moved;
+    // Bytes that one request wastes and another wants are merged by the caches, before DRAM.
+    Counters counters = profile.counters();
+    double dram = (double) Footprint.SECTOR_BYTES * (counters.total(DRAM_READS) + counters.total(DRAM_WRITES));
+    double dramShare = dram > ideal ? (1 - ideal / dram) * Math.min(1, bytes / Math.max(1, moved - ideal)) : 0;
+    double pipeShare = bytes / (double) Request.LINE_BYTES / pipePasses(profile);
+    return new Relief(
+        profile, Map.of("l1", pipeShare, "crossbar", share, "l2", share, "host-link", share, "dram", dramShare));
+  }
+
+  /** Returns the worth of the given passes less through the banks. */
+  static Relief ofPasses(LaunchProfile profile, long passes) {
+    return ofUnit(profile, "l1", passes / pipePasses(profile));
+  }
+
+  static Relief ofUnit(LaunchProfile profile, String unit, double share) {
+    return new Relief(profile, Map.of(unit, share));
+  }
+
+  /** Shared and global requests use one pipe, at about a line of data in a pass. */
+  private static double pipePasses(LaunchProfile profile) {
+    return profile.counters().total(MemoryMetrics.SHARED_WAVEFRONTS)
+        + total(profile, MemoryMetrics.Traffic::moved) / Request.LINE_BYTES;
+  }
+
+  private static double total(LaunchProfile profile, Function<MemoryMetrics.Traffic, Metric> metric) {
+    return TRAFFIC.stream().map(metric).mapToLong(profile.counters()::total).sum();
+  }
+
+  /** Compares units with each other, so that a small trial launch gets a large one's advice. */
+  boolean matters() {
+    return largestCut() > WORTH_MENTIONING * busiest(profile);
+  }
+
+  double savedNanos() {
+    double after = profile.utilisation().stream().mapToDouble(unit -> unit.fraction() - cut(unit)).max().orElse(0);
+    return profile.activeNanos() * Math.max(busiest(profile) - after, OFF_THE_BOTTLENECK * largestCut());
+  }
+
+  static double busiest(LaunchProfile profile) {
+    return profile.utilisation().stream().mapToDouble(Utilisation::fraction).max().orElse(0);
+  }
+
+  private double largestCut() {
+    return profile.utilisation().stream().mapToDouble(this::cut).max().orElse(0);
+  }
+
+  private double cut(Utilisation unit) {
+    return unit.fraction() * shares.getOrDefault(unit.unit(), 0.0);
+  }
+}

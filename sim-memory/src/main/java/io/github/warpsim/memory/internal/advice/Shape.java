@@ -1,0 +1,56 @@
+package io.github.warpsim.memory.internal.advice;
+
+import io.github.warpsim.core.spi.AccessSample;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How the addresses of a sampled access are laid out.
+ *
+ * @param lanes the active lanes, in order
+ * @param step the most common distance from one active lane's address to the next different one, by
+ *     lane; 0 if all agree, or if no distance accounts for half of them
+ * @param runs how many times the lanes start afresh, and do not go on by that step
+ */
+record Shape(AccessSample sample, List<Integer> lanes, int distinct, long step, int runs) {
+  static Shape of(AccessSample sample) {
+    List<Integer> lanes = IntStream.range(0, 32).filter(lane -> (sample.mask() >>> lane & 1) != 0).boxed().toList();
+    List<Long> addresses = lanes.stream().map(sample.addresses()::get).distinct().toList();
+    Map<Long, Integer> steps = new LinkedHashMap<>();
+    for (int i = 1; i < addresses.size(); i++) {
+      steps.merge(addresses.get(i) - addresses.get(i - 1), 1, Integer::sum);
+    }
+    Map.Entry<Long, Integer> common = steps.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(Map.entry(0L, 0));
+    boolean dominant = 2 * common.getValue() >= addresses.size() - 1;
+    return new Shape(sample, lanes, addresses.size(), dominant ? common.getKey() : 0, addresses.size() - common.getValue());
+  }
+
+  long address(int lane) {
+    return sample.addresses().get(lane);
+  }
+
+  long lowest() {
+    return lanes.stream().mapToLong(this::address).min().orElseThrow();
+  }
+
+  long highest() {
+    return lanes.stream().mapToLong(this::address).max().orElseThrow();
+  }
+
+  /** Returns whether the lanes cover one range with no gap, in any order. */
+  boolean dense() {
+    return highest() - lowest() == (distinct - 1L) * sample.bytes();
+  }
+
+  /** Returns the size of {@link #step}, whichever way it goes. */
+  long stride() {
+    return Math.abs(step);
+  }
+
+  /** Says how far apart the lanes are: {@code 4096 bytes (1024 elements)}. */
+  String describeStride() {
+    return stride() + " bytes (" + stride() / sample.bytes() + " elements)";
+  }
+}

@@ -1,0 +1,84 @@
+package io.github.warpsim.memory.internal.advice;
+
+import java.util.function.Function;
+import io.github.warpsim.core.spi.AccessSample;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.function.IntToLongFunction;
+import io.github.warpsim.core.spi.LaunchProfile;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import io.github.warpsim.core.spi.Metric;
+import java.util.Optional;
+import java.util.function.Predicate;
+import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.core.spi.Site;
+
+/**
+ * The instructions that do one thing to one variable at one place, as the user sees it: unrolling
+ * and inlining make many instructions of a line.
+ *
+ * @param variable how to name it in a message
+ * @param samples one for each instruction; never empty
+ */
+record Spot(LaunchProfile profile, String variable, List<AccessSample> samples) {
+
+  /** Groups samples by source line, operation and variable. */
+  static List<Spot> byLine(LaunchProfile profile, Predicate<AccessSample> wanted) {
+    return grouped(profile, wanted, sample -> sample.site().source());
+  }
+
+  /** Groups samples by operation, variable and the given place. */
+  static List<Spot> grouped(
+      LaunchProfile profile, Predicate<AccessSample> wanted, Function<AccessSample, Object> place) {
+    Map<List<Object>, Spot> spots = new LinkedHashMap<>();
+    for (AccessSample sample : profile.samples()) {
+      if (wanted.test(sample)) {
+        String variable = variable(profile, sample);
+        List<Object> key = List.of(place.apply(sample), sample.site().operation(), variable);
+        spots.computeIfAbsent(key, unused -> new Spot(profile, variable, new ArrayList<>())).samples.add(sample);
+      }
+    }
+    return List.copyOf(spots.values());
+  }
+
+  static Optional<Region> region(LaunchProfile profile, AccessSample sample) {
+    long address = sample.addresses().get(Integer.numberOfTrailingZeros(sample.mask()));
+    return profile.launch().region(sample.space(), address).filter(region -> region.contains(address));
+  }
+
+  static String variable(LaunchProfile profile, AccessSample sample) {
+    return region(profile, sample)
+        .map(region -> '"' + region.name() + '"')
+        .orElse(sample.space().name().toLowerCase(Locale.ROOT) + " memory");
+  }
+
+  Site.Operation operation() {
+    return samples.get(0).site().operation();
+  }
+
+  long sum(Metric metric) {
+    return samples.stream().mapToInt(sample -> sample.site().id()).distinct()
+        .mapToLong(id -> profile.counters().get(id, metric)).sum();
+  }
+
+  /** Returns the sample of the instruction that scores highest, and the first among equals. */
+  AccessSample worst(IntToLongFunction scoreOfId) {
+    return Collections.max(samples, Comparator.comparingLong(sample -> scoreOfId.applyAsLong(sample.site().id())));
+  }
+
+  /** Names the accesses: {@code stores to "out"}. */
+  String subject() {
+    String verb = operation().isAtomic() ? "atomics on " : operation().writes() ? "stores to " : "loads from ";
+    return verb + variable;
+  }
+
+  /** Writes a mean with at most one decimal. */
+  static String mean(double total, long count) {
+    long tenths = Math.round(10 * total / Math.max(1, count));
+    return tenths % 10 == 0 ? Long.toString(tenths / 10) : tenths / 10 + "." + tenths % 10;
+  }
+}
