@@ -2,11 +2,11 @@ package io.github.warpsim.core;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * A change to a kernel that loosens one of the limits that bind its occupancy.
@@ -39,17 +39,23 @@ public record Lift(String limit, String change, Occupancy result) {
   }
 
   private record Search(
-      String limit, BlockResources block, Occupancy now, Function<BlockResources, Occupancy> rules) {
+      String limit,
+      BlockResources block,
+      Occupancy now,
+      Function<BlockResources, Occupancy> rules) {
 
     Optional<Lift> fewerRegisters() {
-      IntFunction<BlockResources> with = count -> changed(block.threads(), count, block.sharedBytes());
+      IntFunction<BlockResources> with =
+          count -> changed(block.threads(), count, block.sharedBytes());
       int most = largestThatLoosens(block.registers(), with);
-      String change = "use at most " + most + " registers a thread (__launch_bounds__ or -maxrregcount)";
+      String change =
+          "use at most " + most + " registers a thread (__launch_bounds__ or -maxrregcount)";
       return most < 1 ? Optional.empty() : lift(change, with.apply(most));
     }
 
     Optional<Lift> lessShared() {
-      IntFunction<BlockResources> with = bytes -> changed(block.threads(), block.registers(), bytes);
+      IntFunction<BlockResources> with =
+          bytes -> changed(block.threads(), block.registers(), bytes);
       int most = largestThatLoosens((int) Math.min(Integer.MAX_VALUE, block.sharedBytes()), with);
       String change = "use at most " + most + " bytes of shared memory a block";
       return most < 0 ? Optional.empty() : lift(change, with.apply(most));
@@ -57,8 +63,14 @@ public record Lift(String limit, String change, Occupancy result) {
 
     Optional<Lift> largerSplit() {
       BlockResources preferringShared =
-          new BlockResources(block.threads(), block.registers(), block.staticSharedBytes(),
-              block.dynamicSharedBytes(), block.barriers(), CacheConfig.SHARED, -1);
+          new BlockResources(
+              block.threads(),
+              block.registers(),
+              block.staticSharedBytes(),
+              block.dynamicSharedBytes(),
+              block.barriers(),
+              CacheConfig.SHARED,
+              -1);
       return loosens(preferringShared)
           ? lift("prefer shared memory to L1 (cudaFuncCachePreferShared)", preferringShared)
           : Optional.empty();
@@ -69,8 +81,12 @@ public record Lift(String limit, String change, Occupancy result) {
       return IntStream.iterate(2 * WARP, threads -> threads <= 512, threads -> 2 * threads)
           .boxed()
           .sorted(Comparator.comparingInt(threads -> Math.abs(threads - block.threads())))
-          .flatMap(threads ->
-              lift("use blocks of " + threads + " threads", changed(threads, block.registers(), block.sharedBytes())).stream())
+          .flatMap(
+              threads ->
+                  lift(
+                      "use blocks of " + threads + " threads",
+                      changed(threads, block.registers(), block.sharedBytes()))
+                      .stream())
           .filter(lift -> lift.result().fraction() > now.fraction())
           .max(Comparator.comparingDouble(lift -> lift.result().fraction()));
     }
@@ -98,8 +114,14 @@ public record Lift(String limit, String change, Occupancy result) {
     }
 
     private BlockResources changed(int threads, int registers, long sharedBytes) {
-      return new BlockResources(threads, registers, 0, (int) sharedBytes, block.barriers(),
-          block.cacheConfig(), block.carveoutPercent());
+      return new BlockResources(
+          threads,
+          registers,
+          0,
+          (int) sharedBytes,
+          block.barriers(),
+          block.cacheConfig(),
+          block.carveoutPercent());
     }
   }
 }

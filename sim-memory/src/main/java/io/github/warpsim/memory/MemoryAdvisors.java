@@ -1,15 +1,15 @@
 package io.github.warpsim.memory;
 
+import io.github.warpsim.core.BlockResources;
+import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.memory.internal.advice.BankAdvisor;
-import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.memory.internal.advice.CoalescingAdvisor;
 import io.github.warpsim.memory.internal.advice.ConstantAdvisor;
-import java.util.List;
 import io.github.warpsim.memory.internal.advice.LocalMemoryAdvisor;
-import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.memory.internal.advice.OccupancyAdvisor;
 import io.github.warpsim.memory.internal.advice.ZeroCopyAdvisor;
+import java.util.List;
 import java.util.function.Function;
 
 /** Advice for any chip whose planner comes from {@link MemoryRules}; docs/findings.md lists it. */

@@ -1,19 +1,19 @@
 package io.github.warpsim.memory.internal.advice;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import java.util.ArrayList;
-import io.github.warpsim.memory.BankModel;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.github.warpsim.core.Finding;
-import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.memory.BankModel;
+import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.memory.MemoryMetrics;
 import java.util.Optional;
-import io.github.warpsim.ptx.StateSpace;
+import java.util.stream.Collectors;
 
 /** Finds shared accesses whose lanes collide in a bank, and says which do. */
 public final class BankAdvisor implements Advisor {
@@ -28,7 +28,8 @@ public final class BankAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    return Spot.byLine(profile, sample -> sample.space() == StateSpace.SHARED && conflicts(profile, sample))
+    return Spot.byLine(
+            profile, sample -> sample.space() == StateSpace.SHARED && conflicts(profile, sample))
         .stream()
         .flatMap(spot -> finding(spot).stream())
         .toList();
@@ -54,26 +55,39 @@ public final class BankAdvisor implements Advisor {
     long requests = spot.sum(metrics.requests());
     String message =
         "%s take %s passes a request where %s would do: %s"
-            .formatted(spot.subject(), Spot.mean((double) passes, requests),
-                Spot.mean((double) (passes - conflicts), requests), diagnosis.cause());
+            .formatted(
+                spot.subject(),
+                Spot.mean((double) passes, requests),
+                Spot.mean((double) (passes - conflicts), requests),
+                diagnosis.cause());
     return Optional.of(
-        Finding.advice("bank-conflict", worst.site().source(), message, diagnosis.cure(), relief.savedNanos()));
+        Finding.advice(
+            "bank-conflict",
+            worst.site().source(),
+            message,
+            diagnosis.cure(),
+            relief.savedNanos()));
   }
 
   private Diagnosis diagnose(Shape shape) {
     int bytes = shape.sample().bytes();
     boolean atomic = shape.sample().site().operation().isAtomic();
     List<Integer> rivals =
-        shape.lanes().stream().map(lane -> rivals(shape, lane, atomic)).max(Comparator.comparingInt(List::size)).orElseThrow();
+        shape.lanes().stream()
+            .map(lane -> rivals(shape, lane, atomic))
+            .max(Comparator.comparingInt(List::size))
+            .orElseThrow();
     if (rivals.size() < 2) {
       return new Diagnosis(
           "this chip's banks serve this pattern of " + bytes + "-byte elements in several passes",
           "let each lane take one 4-byte word");
     }
-    String collision = "lanes " + list(rivals) + " meet in bank " + bank(shape.address(rivals.get(0)));
+    String collision =
+        "lanes " + list(rivals) + " meet in bank " + bank(shape.address(rivals.get(0)));
     if (atomic) {
       return new Diagnosis(
-          collision, "combine a warp's values first, with shuffles, or keep several copies of the counters");
+          collision,
+          "combine a warp's values first, with shuffles, or keep several copies of the counters");
     }
     if (shape.stride() == 0) {
       return new Diagnosis(
@@ -85,7 +99,9 @@ public final class BankAdvisor implements Advisor {
           "the warp covers " + shape.runs() + " separate runs, and " + collision,
           "pad or reorder the rows so that each run starts in the bank after the previous one's last");
     }
-    return new Diagnosis("neighbouring lanes are " + shape.describeStride() + " apart, so " + collision, strideCure(shape));
+    return new Diagnosis(
+        "neighbouring lanes are " + shape.describeStride() + " apart, so " + collision,
+        strideCure(shape));
   }
 
   private String strideCure(Shape shape) {
@@ -95,7 +111,9 @@ public final class BankAdvisor implements Advisor {
     }
     long padded = shape.stride() + Math.max(bytes, banks.bankBytes());
     if (shape.stride() < 16L * bytes) {
-      return "let lane i take element i (sequential addressing, or a struct of arrays), or pad each struct to " + padded + " bytes";
+      return "let lane i take element i (sequential addressing, or a struct of arrays), or pad each struct to "
+          + padded
+          + " bytes";
     }
     return "pad each row from %s to %s elements, so that a column falls in different banks"
         .formatted(shape.stride() / bytes, padded / bytes);
@@ -131,7 +149,11 @@ public final class BankAdvisor implements Advisor {
 
   private static String list(List<Integer> lanes) {
     int last = lanes.size() - 1;
-    String first = lanes.stream().limit(Math.min(last, LANES_NAMED - 1)).map(String::valueOf).collect(Collectors.joining(", "));
+    String first =
+        lanes.stream()
+            .limit(Math.min(last, LANES_NAMED - 1))
+            .map(String::valueOf)
+            .collect(Collectors.joining(", "));
     return first + (lanes.size() > LANES_NAMED ? " ... " : " and ") + lanes.get(last);
   }
 
@@ -139,6 +161,8 @@ public final class BankAdvisor implements Advisor {
   public Map<String, Double> metrics(LaunchProfile profile) {
     long passes = profile.counters().total(MemoryMetrics.SHARED_WAVEFRONTS);
     long ideal = profile.counters().total(MemoryMetrics.SHARED_IDEAL);
-    return passes == 0 ? Map.of() : Map.of("warpsim__shared_efficiency.pct", 100.0 * ideal / passes);
+    return passes == 0
+        ? Map.of()
+        : Map.of("warpsim__shared_efficiency.pct", 100.0 * ideal / passes);
   }
 }

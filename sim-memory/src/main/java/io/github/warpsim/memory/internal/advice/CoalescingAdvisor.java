@@ -1,23 +1,23 @@
 package io.github.warpsim.memory.internal.advice;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.core.Finding;
-import io.github.warpsim.memory.Footprint;
-import java.util.IdentityHashMap;
 import io.github.warpsim.core.spi.LaunchProfile;
-import java.util.List;
-import java.util.Map;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.github.warpsim.core.spi.Site;
-import io.github.warpsim.ptx.StateSpace;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Finds global accesses that move many more bytes than they use, and says why they do. */
 public final class CoalescingAdvisor implements Advisor {
@@ -38,13 +38,13 @@ public final class CoalescingAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    
+
     List<Spot> variables = Spot.grouped(profile, CoalescingAdvisor::isGlobal, sample -> "anywhere");
     Set<AccessSample> fields = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<AccessSample> halos = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Spot variable : variables) {
       List<Shape> all = variable.samples().stream().map(Shape::of).toList();
-      
+
       fields.addAll(structFields(all));
       halos.addAll(halo(all));
     }
@@ -73,26 +73,37 @@ public final class CoalescingAdvisor implements Advisor {
     long moved = profile.counters().get(sample.site().id(), traffic(sample).moved());
     long ideal = profile.counters().get(sample.site().id(), traffic(sample).ideal());
     // The first GPUs cannot broadcast, and move a sector for every lane.
-    boolean broadcast = Shape.of(sample).distinct() <= BROADCAST_ELEMENTS && moved <= BROADCAST_ELEMENTS * ideal;
+    boolean broadcast =
+        Shape.of(sample).distinct() <= BROADCAST_ELEMENTS && moved <= BROADCAST_ELEMENTS * ideal;
     return !broadcast && moved >= LEAST_RATIO * ideal;
   }
 
   /** Returns the accesses that have a short stride in common, at different places within it. */
   private static List<AccessSample> structFields(List<Shape> shapes) {
     return shapes.stream()
-        .filter(shape -> shape.stride() > shape.sample().bytes() && shape.stride() <= LARGEST_STRUCT)
+        .filter(
+            shape -> shape.stride() > shape.sample().bytes() && shape.stride() <= LARGEST_STRUCT)
         .collect(Collectors.groupingBy(Shape::stride))
         .values()
         .stream()
-        .filter(alike -> alike.stream().map(shape -> shape.lowest() % shape.stride()).distinct().count() > 1)
+        .filter(
+            alike ->
+                alike.stream().map(shape -> shape.lowest() % shape.stride()).distinct().count() > 1)
         .flatMap(alike -> alike.stream().map(Shape::sample))
         .toList();
   }
 
-  /** Returns the accesses of a stencil, which are shifted against each other and cannot all be aligned. */
+  /**
+   * Returns the accesses of a stencil, which are shifted against each other and cannot all be
+   * aligned.
+   */
   private static List<AccessSample> halo(List<Shape> shapes) {
-    List<Shape> rows = shapes.stream().filter(shape -> shape.step() == shape.sample().bytes() && shape.runs() <= 4).toList();
-    boolean shifted = rows.stream().map(shape -> shape.lowest() % Footprint.SECTOR_BYTES).distinct().count() > 1;
+    List<Shape> rows =
+        shapes.stream()
+            .filter(shape -> shape.step() == shape.sample().bytes() && shape.runs() <= 4)
+            .toList();
+    boolean shifted =
+        rows.stream().map(shape -> shape.lowest() % Footprint.SECTOR_BYTES).distinct().count() > 1;
     return shifted ? rows.stream().map(Shape::sample).toList() : List.of();
   }
 
@@ -105,10 +116,12 @@ public final class CoalescingAdvisor implements Advisor {
       return Optional.empty();
     }
     Counters counters = spot.profile().counters();
-    AccessSample worst = spot.worst(id -> counters.get(id, traffic.moved()) - counters.get(id, traffic.ideal()));
+    AccessSample worst =
+        spot.worst(id -> counters.get(id, traffic.moved()) - counters.get(id, traffic.ideal()));
     int granule = rules.coalescer(worst.site(), StateSpace.GLOBAL).granuleBytes();
     Shape shape = Shape.of(worst);
-    Diagnosis diagnosis = struct ? GlobalPatterns.struct(shape) : GlobalPatterns.diagnose(shape, granule);
+    Diagnosis diagnosis =
+        struct ? GlobalPatterns.struct(shape) : GlobalPatterns.diagnose(shape, granule);
     long requests = spot.sum(traffic.requests());
     String message =
         "%s use %s sectors a request where %s would do: %s"
@@ -118,7 +131,8 @@ public final class CoalescingAdvisor implements Advisor {
                 Spot.mean((double) ideal / Footprint.SECTOR_BYTES, requests),
                 diagnosis.cause());
     return Optional.of(
-        Finding.advice("uncoalesced", worst.site().source(), message, diagnosis.cure(), relief.savedNanos()));
+        Finding.advice(
+            "uncoalesced", worst.site().source(), message, diagnosis.cure(), relief.savedNanos()));
   }
 
   @Override
@@ -127,7 +141,8 @@ public final class CoalescingAdvisor implements Advisor {
     Map<String, Double> metrics = new TreeMap<>();
     double requested = 0;
     for (boolean loads : List.of(true, false)) {
-      MemoryMetrics.Traffic traffic = loads ? MemoryMetrics.GLOBAL_LOAD : MemoryMetrics.GLOBAL_STORE;
+      MemoryMetrics.Traffic traffic =
+          loads ? MemoryMetrics.GLOBAL_LOAD : MemoryMetrics.GLOBAL_STORE;
       long requests = counters.total(traffic.requests());
       requested += (double) counters.total(traffic.requested());
       if (requests > 0) {
@@ -135,7 +150,9 @@ public final class CoalescingAdvisor implements Advisor {
             "warpsim__global_" + (loads ? "load" : "store") + "_efficiency.pct",
             100.0 * counters.total(traffic.requested()) / counters.total(traffic.moved()));
         metrics.put(
-            "l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_" + (loads ? "ld" : "st") + ".ratio",
+            "l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_"
+                + (loads ? "ld" : "st")
+                + ".ratio",
             (double) counters.total(traffic.sectors()) / requests);
       }
     }

@@ -1,12 +1,12 @@
 package io.github.warpsim.memory.internal.advice;
 
-import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
-import java.util.List;
 import io.github.warpsim.memory.MemoryMetrics;
-import java.util.Optional;
 import io.github.warpsim.ptx.StateSpace;
+import java.util.List;
+import java.util.Optional;
 
 /** Finds reads of constant memory whose lanes disagree, and so take turns. */
 public final class ConstantAdvisor implements Advisor {
@@ -14,8 +14,11 @@ public final class ConstantAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    return Spot.byLine(profile, sample -> profile.counters().get(sample.site().id(), METRICS.conflicts()) > 0
-            && (sample.space() == StateSpace.CONST || sample.space() == StateSpace.PARAM))
+    return Spot.byLine(
+            profile,
+            sample ->
+                profile.counters().get(sample.site().id(), METRICS.conflicts()) > 0
+                    && (sample.space() == StateSpace.CONST || sample.space() == StateSpace.PARAM))
         .stream()
         .flatMap(spot -> finding(spot).stream())
         .toList();
@@ -35,7 +38,10 @@ public final class ConstantAdvisor implements Advisor {
             "constant-divergence",
             spot.samples().get(0).site().source(),
             "%s take %s passes a request where %s would do: constant memory serves one address at a time, and the lanes read different ones"
-                .formatted(spot.subject(), Spot.mean((double) passes, requests), Spot.mean((double) (passes - replays), requests)),
+                .formatted(
+                    spot.subject(),
+                    Spot.mean((double) passes, requests),
+                    Spot.mean((double) (passes - replays), requests)),
             "keep constant memory for values that a whole warp reads together, and put this table in shared memory or read it with __ldg",
             relief.savedNanos()));
   }

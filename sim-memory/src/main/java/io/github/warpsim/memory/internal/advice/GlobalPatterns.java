@@ -1,7 +1,5 @@
 package io.github.warpsim.memory.internal.advice;
 
-
-
 /** Names the pattern of a wasteful global access, and its cure. */
 final class GlobalPatterns {
   /** A lone access with a stride up to this is taken for one field of a struct. */
@@ -26,8 +24,10 @@ final class GlobalPatterns {
     }
     if (shape.stride() == bytes) {
       return new Diagnosis(
-          "the warp covers %s separate runs of about %s bytes".formatted(shape.runs(), shape.distinct() * bytes / shape.runs()),
-          "make blockDim.x a multiple of 32, and pad each row to a multiple of %s bytes (cudaMallocPitch)".formatted(granule));
+          "the warp covers %s separate runs of about %s bytes"
+              .formatted(shape.runs(), shape.distinct() * bytes / shape.runs()),
+          "make blockDim.x a multiple of 32, and pad each row to a multiple of %s bytes (cudaMallocPitch)"
+              .formatted(granule));
     }
     if (shape.stride() > SHORT_STRIDE) {
       return new Diagnosis(
@@ -37,11 +37,15 @@ final class GlobalPatterns {
     }
     if (shape.stride() > 0) {
       return new Diagnosis(
-          "neighbouring lanes are " + shape.describeStride() + " apart, as in one field of an array of structs",
+          "neighbouring lanes are "
+              + shape.describeStride()
+              + " apart, as in one field of an array of structs",
           "keep what is used together in an array of its own (a struct of arrays), so that lane i takes element i");
     }
     return new Diagnosis(
-        "the lanes' addresses are scattered over " + (shape.highest() - shape.lowest() + bytes) + " bytes",
+        "the lanes' addresses are scattered over "
+            + (shape.highest() - shape.lowest() + bytes)
+            + " bytes",
         shape.sample().site().operation().isAtomic()
             ? "accumulate in shared memory, and add each block's totals once"
             : "sort or group the indices so that a warp's are near each other, or let a whole warp work on each item");
@@ -49,9 +53,11 @@ final class GlobalPatterns {
 
   static Diagnosis struct(Shape shape) {
     return new Diagnosis(
-        "it is an array of structs of %s bytes, and each access takes %s of them".formatted(shape.stride(), shape.sample().bytes()),
+        "it is an array of structs of %s bytes, and each access takes %s of them"
+            .formatted(shape.stride(), shape.sample().bytes()),
         Long.bitCount(shape.stride()) == 1 && shape.stride() <= 16
-            ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole".formatted(shape.stride())
+            ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole"
+                .formatted(shape.stride())
             : "use a struct of arrays, with one array for each field");
   }
 
@@ -59,8 +65,10 @@ final class GlobalPatterns {
     long offset = shape.lowest() % granule;
     if (offset != 0) {
       return new Diagnosis(
-          "the lanes are adjacent, but start at an offset of %s bytes from a %s-byte boundary".formatted(offset, granule),
-          "shift the data or the index so that each warp starts on a multiple of %s bytes, and pad rows to that".formatted(granule));
+          "the lanes are adjacent, but start at an offset of %s bytes from a %s-byte boundary"
+              .formatted(offset, granule),
+          "shift the data or the index so that each warp starts on a multiple of %s bytes, and pad rows to that"
+              .formatted(granule));
     }
     if (shape.step() == shape.sample().bytes() && shape.sample().bytes() < 4) {
       return new Diagnosis(

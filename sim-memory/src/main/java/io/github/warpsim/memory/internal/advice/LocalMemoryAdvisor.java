@@ -1,19 +1,19 @@
 package io.github.warpsim.memory.internal.advice;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.github.warpsim.core.Finding;
-import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.core.spi.Metric;
-import io.github.warpsim.ptx.Operand;
 import java.util.Optional;
-import io.github.warpsim.ptx.StateSpace;
+import java.util.stream.Collectors;
 
 /** Finds traffic to local memory: arrays that cannot stay in registers, and spills. */
 public final class LocalMemoryAdvisor implements Advisor {
@@ -24,7 +24,9 @@ public final class LocalMemoryAdvisor implements Advisor {
             .filter(sample -> sample.space() == StateSpace.LOCAL)
             .collect(Collectors.partitioningBy(LocalMemoryAdvisor::isSpill));
     List<Finding> findings = new ArrayList<>();
-    bySpill.forEach((spills, samples) -> finding(new Spot(profile, "local memory", samples), spills).ifPresent(findings::add));
+    bySpill.forEach(
+        (spills, samples) ->
+            finding(new Spot(profile, "local memory", samples), spills).ifPresent(findings::add));
     return findings;
   }
 
@@ -32,7 +34,8 @@ public final class LocalMemoryAdvisor implements Advisor {
   private static boolean isSpill(AccessSample sample) {
     Instruction instruction = sample.site().instruction();
     boolean addressed = instruction.operands().stream().anyMatch(Operand.Address.class::isInstance);
-    return !addressed || (instruction.space() != StateSpace.LOCAL && instruction.space() != StateSpace.GENERIC);
+    return !addressed
+        || (instruction.space() != StateSpace.LOCAL && instruction.space() != StateSpace.GENERIC);
   }
 
   private static Optional<Finding> finding(Spot spot, boolean spills) {
@@ -41,10 +44,11 @@ public final class LocalMemoryAdvisor implements Advisor {
     Metric stored = MemoryMetrics.LOCAL_STORE.moved();
     long bytes = spot.sum(loaded) + spot.sum(stored);
     Relief relief = Relief.ofBytes(profile, bytes);
-if (bytes == 0 || !relief.matters()) {
+    if (bytes == 0 || !relief.matters()) {
       return Optional.empty();
     }
-    AccessSample worst = spot.worst(id -> profile.counters().get(id, loaded) + profile.counters().get(id, stored));
+    AccessSample worst =
+        spot.worst(id -> profile.counters().get(id, loaded) + profile.counters().get(id, stored));
     long warps = profile.launch().grid().count() * profile.launch().occupancy().warpsPerBlock();
     String traffic =
         "each warp makes %s loads and %s stores in local memory, which is as slow as global"
@@ -54,13 +58,19 @@ if (bytes == 0 || !relief.matters()) {
     Diagnosis diagnosis =
         spills
             ? new Diagnosis(
-                "the live values do not fit in " + profile.launch().resources().registers() + " registers and are spilled",
+                "the live values do not fit in "
+                    + profile.launch().resources().registers()
+                    + " registers and are spilled",
                 "allow more registers (__launch_bounds__, -maxrregcount), or keep fewer values live by unrolling less")
             : new Diagnosis(
                 "an array that is indexed at run time, or whose address is taken, cannot stay in registers",
                 "index it only with constants (#pragma unroll its loops), or move it to shared memory as array[i][threadIdx.x]");
     return Optional.of(
-        Finding.advice("local-memory", worst.site().source(), diagnosis.cause() + ": " + traffic, diagnosis.cure(),
+        Finding.advice(
+            "local-memory",
+            worst.site().source(),
+            diagnosis.cause() + ": " + traffic,
+            diagnosis.cure(),
             relief.savedNanos()));
   }
 }

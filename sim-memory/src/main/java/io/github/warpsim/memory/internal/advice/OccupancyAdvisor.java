@@ -1,19 +1,22 @@
 package io.github.warpsim.memory.internal.advice;
 
-import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.BlockResources;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.Lift;
+import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
-import io.github.warpsim.core.Lift;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import io.github.warpsim.core.Occupancy;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
-/** Finds launches that wait on latency with too few warps to hide it, and names what holds them back. */
+/**
+ * Finds launches that wait on latency with too few warps to hide it, and names what holds them
+ * back.
+ */
 public final class OccupancyAdvisor implements Advisor {
   /** With more than this share of the warp slots, more warps seldom help (Best Practices Guide). */
   private static final double LOW = 0.5;
@@ -58,12 +61,19 @@ public final class OccupancyAdvisor implements Advisor {
   private static Finding limited(LaunchProfile profile, List<Lift> lifts) {
     BlockResources block = profile.launch().resources();
     Occupancy now = profile.launch().occupancy();
-    Occupancy lifted = Collections.max(lifts, Comparator.comparingDouble(lift -> lift.result().fraction())).result();
-    String limits = now.binding().stream().map(limit -> describe(limit, block)).collect(Collectors.joining(" and "));
-    String changes = lifts.stream().map(Lift::change).distinct().collect(Collectors.joining(", and "));
+    Occupancy lifted =
+        Collections.max(lifts, Comparator.comparingDouble(lift -> lift.result().fraction()))
+            .result();
+    String limits =
+        now.binding().stream()
+            .map(limit -> describe(limit, block))
+            .collect(Collectors.joining(" and "));
+    String changes =
+        lifts.stream().map(Lift::change).distinct().collect(Collectors.joining(", and "));
     return advice(
         profile,
-        "an SM holds %s of a possible %s warps, too few to hide latency; the limit is %s".formatted(warps(now), now.maxWarps(), limits),
+        "an SM holds %s of a possible %s warps, too few to hide latency; the limit is %s"
+            .formatted(warps(now), now.maxWarps(), limits),
         warps(lifted) > warps(now) ? changes + ", for " + warps(lifted) + " warps" : changes,
         (double) warps(now) / Math.max(warps(lifted), warps(now) + now.warpsPerBlock()));
   }
@@ -82,8 +92,14 @@ public final class OccupancyAdvisor implements Advisor {
   }
 
   /** Time falls with the share of warps there are now, until the busiest unit is full. */
-  private static Finding advice(LaunchProfile profile, String message, String fix, double shareOfWarps) {
+  private static Finding advice(
+      LaunchProfile profile, String message, String fix, double shareOfWarps) {
     double saved = profile.activeNanos() * (1 - Math.max(Relief.busiest(profile), shareOfWarps));
-    return Finding.advice("low-occupancy", profile.launch().kernel().instructions().get(0).source(), message, fix, saved);
+    return Finding.advice(
+        "low-occupancy",
+        profile.launch().kernel().instructions().get(0).source(),
+        message,
+        fix,
+        saved);
   }
 }

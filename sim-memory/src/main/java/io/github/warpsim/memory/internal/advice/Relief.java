@@ -1,15 +1,15 @@
 package io.github.warpsim.memory.internal.advice;
 
-import java.util.function.Function;
+import io.github.warpsim.core.Utilisation;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.core.spi.LaunchProfile;
-import java.util.List;
-import java.util.Map;
-import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Request;
-import io.github.warpsim.core.Utilisation;
+import io.github.warpsim.memory.Footprint;
+import io.github.warpsim.memory.MemoryMetrics;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /**
  * What removing some of a launch's work would be worth. A launch takes about as long as its busiest
@@ -51,11 +51,25 @@ final class Relief {
     double share = bytes / moved;
     // Bytes that one request wastes and another wants are merged by the caches, before DRAM.
     Counters counters = profile.counters();
-    double dram = (double) Footprint.SECTOR_BYTES * (counters.total(DRAM_READS) + counters.total(DRAM_WRITES));
-    double dramShare = dram > ideal ? (1 - ideal / dram) * Math.min(1, bytes / Math.max(1, moved - ideal)) : 0;
+    double dram =
+        (double) Footprint.SECTOR_BYTES
+            * (counters.total(DRAM_READS) + counters.total(DRAM_WRITES));
+    double dramShare =
+        dram > ideal ? (1 - ideal / dram) * Math.min(1, bytes / Math.max(1, moved - ideal)) : 0;
     double pipeShare = bytes / (double) Request.LINE_BYTES / pipePasses(profile);
     return new Relief(
-        profile, Map.of("l1", pipeShare, "crossbar", share, "l2", share, "host-link", share, "dram", dramShare));
+        profile,
+        Map.of(
+            "l1",
+            pipeShare,
+            "crossbar",
+            share,
+            "l2",
+            share,
+            "host-link",
+            share,
+            "dram",
+            dramShare));
   }
 
   /** Returns the worth of the given passes less through the banks. */
@@ -73,7 +87,8 @@ final class Relief {
         + total(profile, MemoryMetrics.Traffic::moved) / Request.LINE_BYTES;
   }
 
-  private static double total(LaunchProfile profile, Function<MemoryMetrics.Traffic, Metric> metric) {
+  private static double total(
+      LaunchProfile profile, Function<MemoryMetrics.Traffic, Metric> metric) {
     return TRAFFIC.stream().map(metric).mapToLong(profile.counters()::total).sum();
   }
 
@@ -83,8 +98,13 @@ final class Relief {
   }
 
   double savedNanos() {
-    double after = profile.utilisation().stream().mapToDouble(unit -> unit.fraction() - cut(unit)).max().orElse(0);
-    return profile.activeNanos() * Math.max(busiest(profile) - after, OFF_THE_BOTTLENECK * largestCut());
+    double after =
+        profile.utilisation().stream()
+            .mapToDouble(unit -> unit.fraction() - cut(unit))
+            .max()
+            .orElse(0);
+    return profile.activeNanos()
+        * Math.max(busiest(profile) - after, OFF_THE_BOTTLENECK * largestCut());
   }
 
   static double busiest(LaunchProfile profile) {

@@ -1,10 +1,10 @@
 package io.github.warpsim.memory.internal.advice;
 
 import io.github.warpsim.core.spi.AccessSample;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * How the addresses of a sampled access are laid out.
@@ -16,15 +16,22 @@ import java.util.Map;
  */
 record Shape(AccessSample sample, List<Integer> lanes, int distinct, long step, int runs) {
   static Shape of(AccessSample sample) {
-    List<Integer> lanes = IntStream.range(0, 32).filter(lane -> (sample.mask() >>> lane & 1) != 0).boxed().toList();
+    List<Integer> lanes =
+        IntStream.range(0, 32).filter(lane -> (sample.mask() >>> lane & 1) != 0).boxed().toList();
     List<Long> addresses = lanes.stream().map(sample.addresses()::get).distinct().toList();
     Map<Long, Integer> steps = new LinkedHashMap<>();
     for (int i = 1; i < addresses.size(); i++) {
       steps.merge(addresses.get(i) - addresses.get(i - 1), 1, Integer::sum);
     }
-    Map.Entry<Long, Integer> common = steps.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(Map.entry(0L, 0));
+    Map.Entry<Long, Integer> common =
+        steps.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(Map.entry(0L, 0));
     boolean dominant = 2 * common.getValue() >= addresses.size() - 1;
-    return new Shape(sample, lanes, addresses.size(), dominant ? common.getKey() : 0, addresses.size() - common.getValue());
+    return new Shape(
+        sample,
+        lanes,
+        addresses.size(),
+        dominant ? common.getKey() : 0,
+        addresses.size() - common.getValue());
   }
 
   long address(int lane) {

@@ -1,21 +1,21 @@
 package io.github.warpsim.memory.internal.advice;
 
-import java.util.function.Function;
 import io.github.warpsim.core.spi.AccessSample;
+import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.core.spi.Site;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.function.IntToLongFunction;
-import io.github.warpsim.core.spi.LaunchProfile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.github.warpsim.core.spi.Metric;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
-import io.github.warpsim.core.spi.Region;
-import io.github.warpsim.core.spi.Site;
 
 /**
  * The instructions that do one thing to one variable at one place, as the user sees it: unrolling
@@ -39,7 +39,10 @@ record Spot(LaunchProfile profile, String variable, List<AccessSample> samples) 
       if (wanted.test(sample)) {
         String variable = variable(profile, sample);
         List<Object> key = List.of(place.apply(sample), sample.site().operation(), variable);
-        spots.computeIfAbsent(key, unused -> new Spot(profile, variable, new ArrayList<>())).samples.add(sample);
+        spots
+            .computeIfAbsent(key, unused -> new Spot(profile, variable, new ArrayList<>()))
+            .samples
+            .add(sample);
       }
     }
     return List.copyOf(spots.values());
@@ -47,7 +50,10 @@ record Spot(LaunchProfile profile, String variable, List<AccessSample> samples) 
 
   static Optional<Region> region(LaunchProfile profile, AccessSample sample) {
     long address = sample.addresses().get(Integer.numberOfTrailingZeros(sample.mask()));
-    return profile.launch().region(sample.space(), address).filter(region -> region.contains(address));
+    return profile
+        .launch()
+        .region(sample.space(), address)
+        .filter(region -> region.contains(address));
   }
 
   static String variable(LaunchProfile profile, AccessSample sample) {
@@ -61,18 +67,25 @@ record Spot(LaunchProfile profile, String variable, List<AccessSample> samples) 
   }
 
   long sum(Metric metric) {
-    return samples.stream().mapToInt(sample -> sample.site().id()).distinct()
-        .mapToLong(id -> profile.counters().get(id, metric)).sum();
+    return samples.stream()
+        .mapToInt(sample -> sample.site().id())
+        .distinct()
+        .mapToLong(id -> profile.counters().get(id, metric))
+        .sum();
   }
 
   /** Returns the sample of the instruction that scores highest, and the first among equals. */
   AccessSample worst(IntToLongFunction scoreOfId) {
-    return Collections.max(samples, Comparator.comparingLong(sample -> scoreOfId.applyAsLong(sample.site().id())));
+    return Collections.max(
+        samples, Comparator.comparingLong(sample -> scoreOfId.applyAsLong(sample.site().id())));
   }
 
   /** Names the accesses: {@code stores to "out"}. */
   String subject() {
-    String verb = operation().isAtomic() ? "atomics on " : operation().writes() ? "stores to " : "loads from ";
+    String verb =
+        operation().isAtomic()
+            ? "atomics on "
+            : operation().writes() ? "stores to " : "loads from ";
     return verb + variable;
   }
 

@@ -1,18 +1,18 @@
 package io.github.warpsim.memory.internal.advice;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import java.util.ArrayList;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.MemoryMetrics;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.memory.MemoryMetrics;
 import java.util.Optional;
-import io.github.warpsim.core.spi.Region;
-import io.github.warpsim.core.spi.Request;
 
 /** Finds mapped host memory that a launch goes over several times, where one copy would do. */
 public final class ZeroCopyAdvisor implements Advisor {
@@ -26,11 +26,15 @@ public final class ZeroCopyAdvisor implements Advisor {
       if (profile.counters().get(sample.site().id(), MemoryMetrics.HOST_BYTES) > 0) {
         Spot.region(profile, sample)
             .filter(Region::inHostMemory)
-            .ifPresent(buffer -> byBuffer.computeIfAbsent(buffer, unused -> new ArrayList<>()).add(sample));
+            .ifPresent(
+                buffer ->
+                    byBuffer.computeIfAbsent(buffer, unused -> new ArrayList<>()).add(sample));
       }
     }
     List<Finding> findings = new ArrayList<>();
-    byBuffer.forEach((buffer, samples) -> finding(buffer, new Spot(profile, buffer.name(), samples)).ifPresent(findings::add));
+    byBuffer.forEach(
+        (buffer, samples) ->
+            finding(buffer, new Spot(profile, buffer.name(), samples)).ifPresent(findings::add));
     return findings;
   }
 
