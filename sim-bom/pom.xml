@@ -57,6 +57,11 @@
       </dependency>
       <dependency>
         <groupId>io.github.warpsim</groupId>
+        <artifactId>sim-plugin-ascend</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.warpsim</groupId>
         <artifactId>sim-cli</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -16,5 +16,6 @@
 
   <modules>
     <module>cuda</module>
+    <module>ascend</module>
   </modules>
 </project>

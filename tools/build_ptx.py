@@ -2,6 +2,7 @@
 """Compiles corpus sources to PTX as the committed files were, and updates `registers` in the workloads that use them.
 
     build_ptx.py SOURCE.cu...
+    build_ptx.py SOURCE.asc...   (only sources with no __ubuf__ pointer, which `warpsim run` would rewrite)
 
 Needs nvcc and ptxas, but no GPU. A changed kernel must be recorded again (record.py).
 """
@@ -13,6 +14,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+ASCEND_HEADERS = Path(__file__).resolve().parents[1] / "sim-plugins/ascend/src/main/resources/io/github/warpsim/plugins/ascend/include"
+ASCEND_FLAGS = ["-x", "cu", "-std=c++17", "-arch=compute_80", f"-I{ASCEND_HEADERS}", "-include", "warpsim_ascend/prelude.h"]
+
 
 def architecture(file: Path) -> str:
     return "-arch=sm_90a" if "sm_90a" in file.read_text() else "-arch=sm_90"
@@ -21,7 +25,8 @@ def architecture(file: Path) -> str:
 def compile_ptx(source: Path) -> Path:
     """Line information keeps only file names, so that the PTX is the same on every machine."""
     ptx = source.with_suffix(".ptx")
-    subprocess.run(["nvcc", architecture(source), "-O3", "-lineinfo", "-ptx", source.name, "-o", ptx.name],
+    flags = ASCEND_FLAGS if source.suffix == ".asc" else [architecture(source)]
+    subprocess.run(["nvcc", *flags, "-O3", "-lineinfo", "-ptx", source.name, "-o", ptx.name],
                    cwd=source.parent, check=True)
     ptx.write_text(re.sub(r'(\.file\s+\d+\s+")[^"]*/', r"\1", ptx.read_text()))
     return ptx
@@ -47,4 +52,6 @@ if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     for argument in sys.argv[1:]:
-        update_workloads(compile_ptx(Path(argument)))
+        compiled = compile_ptx(Path(argument))
+        if not argument.endswith(".asc"):
+            update_workloads(compiled)

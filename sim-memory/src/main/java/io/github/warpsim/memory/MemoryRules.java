@@ -25,6 +25,7 @@ public final class MemoryRules {
   private final boolean cachesByDefault;
   private final BankModel banks;
   private final boolean nativeSharedAtomics;
+  private final boolean sharedAtomicsByLane;
   private final int constantLanes;
 
   /**
@@ -43,7 +44,9 @@ public final class MemoryRules {
         parameters.choice(
             "shared.banks", offered(BuiltInRules.BANK_MODELS, BankModel.class, parts));
     nativeSharedAtomics =
-        parameters.choice("shared.atomics", Map.of("native", true, "locked", false));
+        parameters.choice(
+            "shared.atomics", Map.of("native", true, "by-lane", true, "locked", false));
+    sharedAtomicsByLane = parameters.text("shared.atomics").equalsIgnoreCase("by-lane");
     constantLanes = parameters.choice("constant.lanes", Map.of("16", 16, "32", 32));
   }
 
@@ -92,6 +95,11 @@ public final class MemoryRules {
   /** Returns whether the banks update integers themselves, with no loop that takes a lock. */
   public boolean nativeSharedAtomics() {
     return nativeSharedAtomics;
+  }
+
+  /** Returns whether every shared atomic, of whatever type and operand, takes one lane a pass. */
+  public boolean sharedAtomicsByLane() {
+    return sharedAtomicsByLane;
   }
 
   /** Returns how many lanes can share one read of the constant cache. */

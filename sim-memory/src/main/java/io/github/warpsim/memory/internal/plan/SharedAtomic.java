@@ -3,6 +3,7 @@ package io.github.warpsim.memory.internal.plan;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Type;
@@ -31,12 +32,15 @@ enum SharedAtomic {
     this.passesPerRound = passesPerRound;
   }
 
-  static SharedAtomic of(Site site, boolean nativeIntegers) {
+  static SharedAtomic of(Site site, MemoryRules rules) {
+    if (rules.sharedAtomicsByLane()) {
+      return NATIVE;
+    }
     Instruction instruction = site.instruction();
     List<Type> types = instruction.types();
     boolean swaps = instruction.has("cas") || instruction.has("exch");
     boolean integer32 = types.stream().allMatch(type -> !type.isFloat() && type.bits() == 32);
-    if (!nativeIntegers || !(swaps || integer32)) {
+    if (!rules.nativeSharedAtomics() || !(swaps || integer32)) {
       return LOOP;
     }
     boolean addsOne =

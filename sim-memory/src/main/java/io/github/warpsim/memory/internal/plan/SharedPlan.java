@@ -19,8 +19,7 @@ final class SharedPlan extends PatternPlan {
     super(first, rules.banks().period(), lanes);
     banks = rules.banks();
     metrics = MemoryMetrics.shared(operation);
-    atomic =
-        operation.isAtomic() ? SharedAtomic.of(first.site(), rules.nativeSharedAtomics()) : null;
+    atomic = operation.isAtomic() ? SharedAtomic.of(first.site(), rules) : null;
   }
 
   @Override

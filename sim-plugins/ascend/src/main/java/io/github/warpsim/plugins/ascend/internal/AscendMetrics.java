@@ -1,0 +1,25 @@
+package io.github.warpsim.plugins.ascend.internal;
+
+import io.github.warpsim.core.spi.Metric;
+import java.util.List;
+
+/** Ascend's own counters, summed over the cores. docs/ascend.md defines them. */
+final class AscendMetrics {
+  /** The vendor profiler's three. Its Read and Write are the cache's view of the vector unit. */
+  static final Metric READ_GM = Metric.of("DCache Read GM");
+
+  static final Metric WRITE_VECTOR = Metric.of("DCache Write Vector");
+  static final Metric READ_VECTOR = Metric.of("DCache Read Vector");
+
+  static final Metric LINE_HITS = Metric.of("warpsim__dcache_line_hits");
+  static final Metric STALE_HITS = Metric.of("warpsim__dcache_stale_hits");
+  static final Metric DCCI_SINGLE = Metric.of("warpsim__dcci_single_calls");
+  static final Metric DCCI_ENTIRE = Metric.of("warpsim__dcci_entire_calls");
+  static final Metric LINES_DROPPED = Metric.of("warpsim__dcci_lines_dropped");
+  static final Metric OUTDATED_DROPPED = Metric.of("warpsim__dcci_outdated_lines_dropped");
+
+  static final List<Metric> ALWAYS =
+      List.of(READ_GM, WRITE_VECTOR, READ_VECTOR, LINE_HITS, STALE_HITS);
+
+  private AscendMetrics() {}
+}
