@@ -1,7 +1,7 @@
 // Which requests merge on their way to L2: reads of one line by several SMs, and successive stores of one SM.
 // The answers are counters, so it runs under Nsight Compute; it prints a label per launch, in order.
 //   nvcc -arch=sm_90 -O3 request_merging.cu -o request_merging
-//   ncu --cache-control none --clock-control none --csv --page raw -k 'regex:read_together|store_run|store_partly' \
+//   ncu --cache-control none --clock-control none --csv --page raw -k 'regex:read_together|store_' \
 //     --metrics lts__t_sectors_srcunit_tex_op_read.sum,lts__t_sectors_srcunit_tex_op_write.sum,dram__sectors_read.sum ./request_merging
 #include "cache_probe.cuh"
 
@@ -45,6 +45,16 @@ __global__ void store_run(char* data, int laneStride, int apart, int pause) {
 #pragma unroll
     for (int k = 0; k < Run; k++) asm volatile("st.global.u32 [%0], %1;" ::"l"(p + k * apart), "r"(k) : "memory");
     if (pause) for (unsigned start = cycle(); cycle() - start < pause;) {}
+  }
+}
+
+// One warp stores to `lines` lines, waits, and stores to other words of the same sectors.
+__global__ void store_twice(char* data, int lines, int wait, int offset) {
+  for (int step = 0; step < 16; step++, data += 8192) {
+    if (threadIdx.x < lines) asm volatile("st.global.u32 [%0], 1;" ::"l"(data + threadIdx.x * 128) : "memory");
+    if (wait) for (unsigned start = cycle(); cycle() - start < wait;) {}
+    if (threadIdx.x < lines) asm volatile("st.global.u32 [%0], 2;" ::"l"(data + threadIdx.x * 128 + offset) : "memory");
+    for (unsigned start = cycle(); cycle() - start < 3000;) {}
   }
 }
 
@@ -124,6 +134,12 @@ int main() {
     stores<2>(1, 1, laneStride, apart, 3000), stores<3>(1, 1, laneStride, apart, 3000), stores<8>(1, 1, laneStride, apart, 3000);
     stores<3>(1, 32, laneStride, apart, 0), stores<3>(smCount(), 32, laneStride, apart, 0), stores<8>(smCount(), 32, laneStride, apart, 0);
   }
+  for (int lines : {1, 4, 8, 12, 16, 17, 18, 20, 24, 28, 31})
+    for (int wait : {0, 20, 50, 80, 120, 200, 400}) {
+      if (wait && lines != 1 && lines != 8 && lines != 16) continue;
+      store_twice<<<1, 32>>>(data, lines, wait, 4);
+      printf("label: twice lines=%d wait=%d\n", lines, wait);
+    }
   for (int stride : {1, 2, 4})
     for (int mib : {2, 4, 8, 12, 16, 32}) {
       warm<<<1, 32>>>((uint4*)other, (unsigned*)begin);
