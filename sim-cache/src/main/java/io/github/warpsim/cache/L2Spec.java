@@ -14,6 +14,7 @@ import io.github.warpsim.core.spi.Request;
  * @param sectorsPerCycle how many sectors of one line a slice moves in such a cycle
  * @param latency of a load that hits in its own partition, from its issue to its use
  * @param farLatency what a visit to another partition adds
+ * @param crossingCycles how long a sector occupies the link into a slice from another partition
  * @param mergedReads how many reads of a line by one group of SMs can share an answer
  * @param mergeCycles for how long a read that hits can be joined
  */
@@ -30,6 +31,7 @@ public record L2Spec(
     int sectorsPerCycle,
     int latency,
     int farLatency,
+    double crossingCycles,
     int mergedReads,
     int mergeCycles) {
 
@@ -58,6 +60,7 @@ public record L2Spec(
     if (width % SECTOR_BYTES != 0) {
       throw chip.invalid("l2.sliceBytesPerCycle", "it must be a whole number of 32-byte sectors");
     }
+    double sliceCycle = smHertz / chip.positive("l2.clock");
     return new L2Spec(
         cache,
         caches.writePolicy("l2.writePolicy"),
@@ -67,10 +70,11 @@ public record L2Spec(
         interleave / Request.LINE_BYTES,
         chip.integer("l2.dirtyWays", 1, CacheSpec.MAX_LINES),
         chip.integer("l2.partialWays", 1, CacheSpec.MAX_LINES),
-        smHertz / chip.positive("l2.clock"),
+        sliceCycle,
         width / SECTOR_BYTES,
         chip.integer("l2.latency", 1, MAX_LATENCY),
         chip.integer("l2.farLatency", 0, MAX_LATENCY),
+        sliceCycle * SECTOR_BYTES / chip.positive("l2.farBytesPerCycle"),
         chip.integer("l2.mergedReads", 1, 255),
         chip.integer("l2.mergeCycles", 0, MAX_LATENCY));
   }

@@ -36,7 +36,10 @@ public final class SlicedL2 {
   private final SliceMap map;
   private final int partitions;
   private final int[] columnOf;
+  // For each slice: what reads its lines out, takes stores in, and joins it to other partitions.
   private final Server[] ports;
+  private final Server[] inputs;
+  private final Server[] links;
   private final Server[] turnstiles;
   private final L2Slice[] slices;
   private final ReadMerger[] mergers;
@@ -50,13 +53,14 @@ public final class SlicedL2 {
     map = new SliceMap(count, spec.interleaveLines());
     partitions = spec.partitions();
     columnOf = new int[count];
-    ports = new Server[count];
-    turnstiles = new Server[count * TURNSTILES];
+    ports = servers(count);
+    inputs = servers(count);
+    links = servers(count);
+    turnstiles = servers(count * TURNSTILES);
     slices = new L2Slice[lines == 0 ? 0 : count];
     mergers = new ReadMerger[spec.mergedReads() > 1 ? count : 0];
     Arrays.setAll(columnOf, slice -> slice / partitions);
-    Arrays.setAll(ports, slice -> new Server());
-    Arrays.setAll(turnstiles, index -> new Server());
+
     Arrays.setAll(slices, slice -> new L2Slice(spec, (lines + slice) / count, memory, slice));
     Arrays.setAll(mergers, slice -> new ReadMerger(spec.mergedReads()));
     Arrays.setAll(
@@ -67,6 +71,14 @@ public final class SlicedL2 {
   /** Returns the sectors of a line all of whose words are among the given ones, as four bits. */
   public static int wholeSectors(int words) {
     return ~Request.sectorsOf(~words) & SectoredCache.ALL_SECTORS;
+  }
+
+  /**
+   * Returns the flits that carry a store of some words of a line: one for each sector, and a header
+   * with the byte mask unless the whole line is written.
+   */
+  public static int flits(int words) {
+    return bitCount(Request.sectorsOf(words)) + (words == -1 ? 0 : 1);
   }
 
   /** Returns a line's home slice. Any thread may ask. */
@@ -86,8 +98,8 @@ public final class SlicedL2 {
 
   /** Starts again from cycle 0, with the same lines. */
   public void beginLaunch() {
-    Arrays.stream(ports).forEach(Server::reset);
-    Arrays.stream(turnstiles).forEach(Server::reset);
+    allServers().forEach(Server::reset);
+
     Arrays.stream(slices).forEach(L2Slice::beginLaunch);
     Arrays.stream(mergers).forEach(ReadMerger::clear);
   }
@@ -99,11 +111,7 @@ public final class SlicedL2 {
 
   /** Returns the cycles of work of the busiest slice in this launch. */
   public double busiestSlice() {
-    return Stream.of(ports, turnstiles)
-        .flatMap(Arrays::stream)
-        .mapToDouble(Server::busy)
-        .max()
-        .orElseThrow();
+    return allServers().mapToDouble(Server::busy).max().orElseThrow();
   }
 
   /**
@@ -149,18 +157,19 @@ public final class SlicedL2 {
     if (missing == 0) {
       return ready;
     }
-    int copied = (missing | spec.fill().sectors(missing)) & ~slice.valid(slot) & SectoredCache.ALL_SECTORS;
-    double arrival = readAtHome(tag, home, copied, retention, cycle, traffic);
+    int copied =
+        (missing | spec.fill().sectors(missing)) & ~slice.valid(slot) & SectoredCache.ALL_SECTORS;
+    double arrival = readAtHome(tag, home, entry, copied, retention, cycle, traffic);
     slice.fill(slot, copied, arrival);
     return Math.max(ready, arrival);
   }
 
   private double readAtHome(
-      long tag, int home, int copied, Retention keep, double cycle, L2Traffic traffic) {
+      long tag, int home, int entry, int copied, Retention keep, double cycle, L2Traffic traffic) {
     double start = ports[home].serve(cycle, cyclesBySectors[copied]);
     L2Slice slice = slices[home];
     int slot = slice.use(tag, keep, cycle, traffic);
-    traffic.crossings += bitCount(copied);
+    start = Math.max(start, cross(entry, copied, cycle, traffic));
     return Math.max(start, slice.fetch(tag, slot, copied, cycle, traffic)) + spec.farLatency();
   }
 
@@ -169,7 +178,7 @@ public final class SlicedL2 {
       long line, int words, int entry, Retention retention, double cycle, L2Traffic traffic) {
     int home = map.home(line);
     int sectors = Request.sectorsOf(words);
-    double start = travel(entry, home, sectors, cyclesBySectors[sectors], cycle, traffic);
+    double start = travel(entry, home, sectors, flits(words), cycle, traffic);
     if (slices.length == 0) {
       traffic.dramWrites += bitCount(sectors);
       return Math.max(start, memory.write(home, row(line), bitCount(sectors), cycle));
@@ -202,7 +211,14 @@ public final class SlicedL2 {
     int home = map.home(line);
     int sectors = Request.sectorsOf(words);
     double cycles = passes * spec.sliceCycle();
-    double start = travel(entry, home, sectors, cycles, cycle, traffic);
+    // A lone operand fits in its header.
+    int flits = bitCount(words) == 1 ? 1 : flits(words);
+    double start =
+        Math.max(
+            travel(entry, home, sectors, flits, cycle, traffic), ports[home].serve(cycle, cycles));
+    if (entry != home) {
+      start = Math.max(start, ports[entry].serve(cycle, cycles));
+    }
     // Lines share a few turnstiles in each slice: only a much-used line keeps one busy.
     Server turnstile = turnstiles[home * TURNSTILES + (int) (line % TURNSTILES)];
     double turn = Math.max(passes, chain) * spec.sliceCycle();
@@ -223,17 +239,17 @@ public final class SlicedL2 {
     return entry == home ? served : served + spec.farLatency();
   }
 
-  /**
-   * Takes a change to its home, occupying the entry slice too, and returns when it starts there.
-   */
+  /** Brings a change in by its entry slice, a flit in a cycle, and returns when it is at home. */
   private double travel(
-      int entry, int home, int sectors, double cycles, double cycle, L2Traffic traffic) {
-    double start = ports[home].serve(cycle, cycles);
-    if (entry == home) {
-      return start;
-    }
+      int entry, int home, int sectors, int flits, double cycle, L2Traffic traffic) {
+    double start = inputs[entry].serve(cycle, flits * spec.sliceCycle());
+    return entry == home ? start : Math.max(start, cross(home, sectors, cycle, traffic));
+  }
+
+  /** Moves sectors into a slice from another partition, and returns when that starts. */
+  private double cross(int slice, int sectors, double cycle, L2Traffic traffic) {
     traffic.crossings += bitCount(sectors);
-    return Math.max(start, ports[entry].serve(cycle, cycles));
+    return links[slice].serve(cycle, bitCount(sectors) * spec.crossingCycles());
   }
 
   private void dropCopies(long tag, int home, int spared) {
@@ -243,6 +259,14 @@ public final class SlicedL2 {
         slices[slice].dropCopy(tag);
       }
     }
+  }
+
+  private Stream<Server> allServers() {
+    return Stream.of(ports, inputs, links, turnstiles).flatMap(Arrays::stream);
+  }
+
+  private static Server[] servers(int count) {
+    return Stream.generate(Server::new).limit(count).toArray(Server[]::new);
   }
 
   private long tag(long line, int home) {

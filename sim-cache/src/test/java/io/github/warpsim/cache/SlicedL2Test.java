@@ -20,7 +20,22 @@ class SlicedL2Test {
   private static SlicedL2 l2(int lines) {
     CacheSpec cache = Caches.spec(lines, 4, "lru");
     return new SlicedL2(
-        new L2Spec(cache, WritePolicy.BACK, FillPolicy.SECTOR_PAIR, 8, 2, 4, 3, 1, 1, 2, 100, FAR, 4, 50),
+        new L2Spec(
+            cache,
+            WritePolicy.BACK,
+            FillPolicy.SECTOR_PAIR,
+            8,
+            2,
+            4,
+            3,
+            1,
+            1,
+            2,
+            100,
+            FAR,
+            2,
+            4,
+            50),
         new BackingMemory() {
           @Override
           public double read(int channel, long row, int sectors, double cycle) {

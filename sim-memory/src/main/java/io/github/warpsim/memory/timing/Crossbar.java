@@ -16,6 +16,7 @@ public final class Crossbar {
   private final double smFlitCycles;
   private final double smSectorCycles;
   private final Port[] groups;
+  private final int sms;
 
   /** A link with a lane in each direction. */
   public static final class Port {
@@ -55,8 +56,9 @@ public final class Crossbar {
     }
   }
 
-  /** Reads the {@code crossbar.*} parameters. */
+  /** Reads {@code sm.count} and the {@code crossbar.*} parameters. */
   public Crossbar(Parameters chip) {
+    sms = chip.integer("sm.count", 1, Integer.MAX_VALUE);
     smFlitCycles = 1 / chip.positive("crossbar.smFlitsPerCycle");
     smSectorCycles = SECTOR_BYTES / chip.positive("crossbar.smBytesPerCycle");
     double flitCycles = 1 / chip.positive("crossbar.gpcFlitsPerCycle");
@@ -73,13 +75,9 @@ public final class Crossbar {
     }
   }
 
-  public int groups() {
-    return groups.length;
-  }
-
-  /** Returns an SM's group. Successive SMs, and so successive blocks, are in successive groups. */
+  /** Returns an SM's group. A launch's first blocks fill one group, then the next. */
   public int groupOf(int sm) {
-    return sm % groups.length;
+    return (int) ((long) sm * groups.length / sms);
   }
 
   public Port groupPort(int group) {

@@ -4,6 +4,7 @@ import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
@@ -14,6 +15,7 @@ import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.memory.timing.HostLink;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.CacheAdvisor;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.CacheMetrics;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.CudaHierarchy;
 import java.util.List;
@@ -65,6 +67,11 @@ public final class CudaArchitecture implements Architecture {
   @Override
   public double transferNanos(Transfer transfer, long bytes) {
     return hostLink.transferNanos(transfer, bytes);
+  }
+
+  @Override
+  public List<Advisor> advisors() {
+    return List.of(new CacheAdvisor());
   }
 
   @Override

@@ -185,7 +185,7 @@ final class LoadStoreUnit implements SmMemory {
       int words = request.words(index);
       int whole = SlicedL2.wholeSectors(words);
       if (l1 == null || l1.store(line, Request.sectorsOf(words), whole, policy, route.inL1())) {
-        uplink.write(line, words);
+        uplink.write(line, words, ready - spec.l1Latency);
       }
     }
     return finish(message, ready, ticket);
@@ -227,7 +227,7 @@ final class LoadStoreUnit implements SmMemory {
       for (int sector = 0; sector < 4; sector++) {
         words |= (int) (evicted[index] >>> sector & 1) * 0xFF << Byte.SIZE * sector;
       }
-      uplink.write(evicted[index] >>> 4, words);
+      uplink.write(evicted[index] >>> 4, words, start);
     }
     uplink.send();
     evictedCount = 0;

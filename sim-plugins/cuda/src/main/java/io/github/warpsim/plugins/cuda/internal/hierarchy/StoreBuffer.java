@@ -2,7 +2,7 @@ package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
 /**
  * The lines most recently stored to, on their way out of an SM. Another store to one of them joins
- * it and costs the L2 nothing more. On the H100 that happens to successive stores of up to 16
+ * it and costs the L2 nothing more. On the H100 that happens to successive stores of up to 30
  * lines, such as those of a structure's fields, unless other warps' stores come between.
  */
 final class StoreBuffer {
@@ -32,7 +32,7 @@ final class StoreBuffer {
     if (lines[bucket] != line || stores - numbers[bucket] >= capacity || leavesAt[bucket] < cycle) {
       return ABSENT;
     }
-    leavesAt[bucket] = Math.max(leavesAt[bucket], cycle + lingerCycles);
+
     return indices[bucket];
   }
 
@@ -43,6 +43,12 @@ final class StoreBuffer {
     numbers[bucket] = ++stores;
     leavesAt[bucket] = cycle + lingerCycles;
     indices[bucket] = index;
+  }
+
+  /** Keeps a store that was joined until a little after the given cycle. */
+  void prolong(long line, double cycle) {
+    int bucket = bucketOf(line);
+    leavesAt[bucket] = Math.max(leavesAt[bucket], cycle + lingerCycles);
   }
 
   /** Lets every store go. */

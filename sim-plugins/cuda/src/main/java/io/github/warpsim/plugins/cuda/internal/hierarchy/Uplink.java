@@ -59,15 +59,18 @@ final class Uplink {
     outbox.add(0, 0, slot, 0);
   }
 
-  void write(long line, int words) {
+  /** Stores words of a line, for a request whose last pass through the L1 is at the given cycle. */
+  void write(long line, int words, double lastPass) {
     int held = storeBuffer.join(line, start);
     if (held == StoreBuffer.ABSENT) {
-      storeBuffer.hold(line, outbox.add(line, words, 0, entry(line)), start);
-      message.flits += dataFlits(words);
+      storeBuffer.hold(
+          line, outbox.add(line, words, 0, entry(line)), Math.max(lastPass, port.sentAt()));
+      message.flits += SlicedL2.flits(words);
     } else {
+      storeBuffer.prolong(line, lastPass);
       int before = outbox.masks[held];
       outbox.masks[held] = before | words;
-      message.flits += Math.max(0, dataFlits(before | words) - dataFlits(before));
+      message.flits += Math.max(0, SlicedL2.flits(before | words) - SlicedL2.flits(before));
     }
   }
 
@@ -78,7 +81,7 @@ final class Uplink {
     boolean answers = message.kind == Kind.ATOMIC;
     int perLane = answers ? 2 : 1;
     message.flits +=
-        lanes == repeats ? lanes * perLane : dataFlits(words) + (repeats - 1) * perLane;
+        lanes == repeats ? lanes * perLane : SlicedL2.flits(words) + (repeats - 1) * perLane;
     answerSectors += answers ? bitCount(Request.sectorsOf(words)) : 0;
   }
 
@@ -135,10 +138,5 @@ final class Uplink {
 
   private int entry(long line) {
     return l2.entry(l2.home(line), outbox.partition);
-  }
-
-  /** A flit for each sector, and a header with the byte mask unless the whole line is written. */
-  private static int dataFlits(int words) {
-    return bitCount(Request.sectorsOf(words)) + (words == -1 ? 0 : 1);
   }
 }
