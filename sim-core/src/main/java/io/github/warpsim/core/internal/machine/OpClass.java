@@ -18,12 +18,18 @@ public enum OpClass {
   UNIFORM,
   /** A read of a special register, or of a constant that cannot be an operand. */
   FETCH,
-  /** Branches, calls, returns, barriers and reconvergence. */
+  /** A barrier, an exit, or the setting up of a reconvergence: an issue slot and no more. */
   CONTROL,
+  /** A branch, taken unless the next block is {@link MachineCode#fallThrough}. */
+  BRANCH,
+  /** A transfer that is always taken: a call, a return or a reconvergence. */
+  JUMP,
   /** A shuffle, match or warp reduction, which passes through the load/store unit. */
   SHUFFLE,
   /** The request that its PTX instruction makes of the memory hierarchy. */
   MEMORY,
   SPILL_LOAD,
-  SPILL_STORE
+  SPILL_STORE,
+  /** No instruction: the warp only waits here for the values read. */
+  WAIT
 }

@@ -2,18 +2,50 @@ package io.github.warpsim.core.internal.machine;
 
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Function;
-import io.github.warpsim.ptx.Instruction;
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Program;
-import io.github.warpsim.ptx.RegisterUse;
-import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The model of ptxas. */
+/** The model of ptxas: the passes, in their order. */
 public final class Ptxas {
-  private Ptxas() {}
+  /** What ptxas gives the smallest kernel that does anything. */
+  private static final int FEWEST_REGISTERS = 16;
+
+  /** The most that still let an SM hold all the warps that it can, which ptxas aims for. */
+  private static final int FULL_OCCUPANCY_REGISTERS = 32;
+
+  /** What ptxas typically spends on loads in flight, beyond the values that must be live. */
+  private static final int SCHEDULING_REGISTERS = 8;
+
+  final Body body;
+  private final Layout layout;
+  private final Map<Integer, MachineCode.Widened> widened;
+  private final BitSet countedLoops;
+  private final List<Region> regions;
+  private final boolean standardCalls;
+
+  /** Runs the passes that do not depend on how many registers there are. */
+  Ptxas(Program program, Function function, ControlFlow flow) {
+    body = SsaBuilder.build(function, flow);
+    Folding.run(body);
+    ValueNumbering.run(body);
+    widened = AccessMerging.run(body);
+    countedLoops = Unrolling.countedLoops(body);
+    layout = new Layout(body);
+    Uniformity uniformity = new Uniformity(body, layout);
+    Fusion.run(body);
+    standardCalls = CallingConvention.isStandard(program, function);
+    Selection.run(body, standardCalls);
+    ValueNumbering.run(body);
+    Coalescing.run(body);
+    Hoisting.run(body);
+    uniformity.useUniformDatapath();
+    regions = Branches.run(body, layout);
+    PipeBalancing.run(body);
+  }
 
   /**
    * Returns what the hardware runs for a function.
@@ -22,33 +54,44 @@ public final class Ptxas {
    */
   public static MachineCode assemble(
       Program program, Function function, ControlFlow flow, RegisterBudget budget) {
-    List<List<MachineOp>> blocks = new ArrayList<>();
-    for (ControlFlow.Block block : flow.blocks()) {
-      blocks.add(
-          function.instructions().subList(block.first(), block.end()).stream()
-              .map(Ptxas::select)
-              .toList());
-    }
-    return new MachineCode(blocks, Map.of());
+    return new Ptxas(program, function, flow).allocateAndSchedule(budget);
   }
 
   /** Returns the registers per thread that ptxas would probably allocate for a kernel. */
   public static int estimateRegisters(Program program, Function kernel) {
-    return Math.min(32, kernel.registers().size() + 8);
+    Ptxas ptxas = new Ptxas(program, kernel, ControlFlow.of(kernel, instruction -> false));
+    int needed = new Liveness(ptxas.body).peak() + Spilling.RESERVED_REGISTERS;
+    int wanted = needed + SCHEDULING_REGISTERS;
+    if (needed <= FULL_OCCUPANCY_REGISTERS) {
+      boolean unrolls = ptxas.countedLoops.stream().anyMatch(ptxas::isUnrolled);
+      wanted = unrolls ? FULL_OCCUPANCY_REGISTERS : Math.min(wanted, FULL_OCCUPANCY_REGISTERS);
+    }
+    return Math.min(Math.max(FEWEST_REGISTERS, wanted), Spilling.registerLimit(kernel));
   }
 
-  private static MachineOp select(Instruction instruction) {
-    OpClass kind =
-        switch (instruction.opcode()) {
-          case "ld", "st", "atom", "red" ->
-              instruction.space() == StateSpace.PARAM ? OpClass.UNIFORM : OpClass.MEMORY;
-          case "fma" -> OpClass.FLOAT;
-          default -> OpClass.INTEGER;
-        };
-    return MachineOp.of(
-        kind,
-        instruction.index(),
-        RegisterUse.reads(instruction).stream().map(Operand.Register::id).toList(),
-        RegisterUse.writes(instruction).stream().map(Operand.Register::id).toList());
+  private boolean isUnrolled(int block) {
+    return countedLoops.get(block) && Unrolling.isShort(body.blocks.get(block));
+  }
+
+  private MachineCode allocateAndSchedule(RegisterBudget budget) {
+    if (body.function.kernel()) {
+      Spilling.run(body, budget);
+    } else if (standardCalls) {
+      CallingConvention.saveRegisters(body);
+    }
+    Emitter emitter = new Emitter(body, budget.registers());
+    List<List<MachineOp>> blocks = new ArrayList<>();
+    for (Region region : regions) {
+      blocks.addAll(emitter.emit(region));
+    }
+    Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
+    List<Integer> fallThroughs = new ArrayList<>();
+    for (int block = 0; block < blocks.size(); block++) {
+      fallThroughs.add(layout.fallThrough(block));
+      if (isUnrolled(block)) {
+        unrolled.put(block, emitter.emitUnrolled(block));
+      }
+    }
+    return new MachineCode(blocks, widened, unrolled, fallThroughs, emitter.values());
   }
 }

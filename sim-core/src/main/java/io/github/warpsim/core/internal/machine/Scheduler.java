@@ -1,0 +1,160 @@
+package io.github.warpsim.core.internal.machine;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Orders a straight run of instructions as ptxas's list scheduler would: at each step, the one that
+ * can issue soonest and has the longest chain behind it, so long as its result finds a register.
+ * Loads therefore rise above their uses until the registers run out.
+ */
+final class Scheduler {
+  /** How many ready instructions are weighed at each step, which keeps the work linear. */
+  private static final int WINDOW = 64;
+
+  /** The registers that ptxas leaves itself for reordering, however high the pressure. */
+  private static final int LEAST_HEADROOM = 4;
+
+  /** A load's address that is this near to ready is worth waiting for when registers are few. */
+  private static final int SHORT_WAIT = 12;
+
+  private final List<Task> tasks;
+  private final Liveness liveness;
+  private final BitSet ready = new BitSet();
+  private final BitSet unissued = new BitSet();
+  private final BitSet unissuedLoads = new BitSet();
+  private final BitSet unissuedFences = new BitSet();
+  private final int[] pipeFreeAt = new int[OpClass.values().length];
+  private final int lastPosition;
+  private final int roomAtStart;
+  private int room;
+  private int now;
+
+  private Scheduler(List<Task> tasks, Liveness liveness, int registers) {
+    this.tasks = tasks;
+    this.liveness = liveness;
+    int first = Integer.MAX_VALUE;
+    int last = 0;
+    for (Task task : tasks) {
+      first = Math.min(first, task.node.position);
+      last = Math.max(last, task.node.position);
+      ready.set(task.index, task.unissuedPredecessors == 0);
+      unissued.set(task.index);
+      unissuedLoads.set(task.index, task.isLoad());
+      unissuedFences.set(task.index, task.node.isFence());
+    }
+    lastPosition = last;
+    int limit =
+        Math.max(
+            registers - Spilling.RESERVED_REGISTERS, liveness.peak(first, last) + LEAST_HEADROOM);
+    room = limit - liveness.before(first);
+    roomAtStart = room;
+  }
+
+  /** Returns the tasks in issue order. None issues before every load of an earlier stage has. */
+  static List<Task> schedule(List<Task> tasks, Liveness liveness, int registers) {
+    List<Task> order = new ArrayList<>();
+    if (!tasks.isEmpty()) {
+      Dependences.connect(tasks);
+      Scheduler scheduler = new Scheduler(tasks, liveness, registers);
+      while (order.size() < tasks.size()) {
+        Task next = scheduler.choose();
+        scheduler.issue(next);
+        order.add(next);
+      }
+    }
+    return order;
+  }
+
+  /** The oldest instruction can always issue, and does if nothing else fits. */
+  private Task choose() {
+    int oldest = unissued.nextSetBit(0);
+    int fence = unissuedFences.isEmpty() ? tasks.size() : unissuedFences.nextSetBit(oldest);
+    int stage =
+        unissuedLoads.isEmpty()
+            ? Integer.MAX_VALUE
+            : tasks.get(unissuedLoads.nextSetBit(oldest)).stage;
+    boolean tight = 2 * room < roomAtStart;
+    boolean olderLoadIsNear = false;
+    Task best = null;
+    int index = ready.nextSetBit(oldest);
+    for (int weighed = 0; weighed < WINDOW && index >= 0 && index < fence; weighed++) {
+      Task task = tasks.get(index);
+      index = ready.nextSetBit(index + 1);
+      int growth = growth(task);
+      if (task.stage > stage || (growth > 0 && (growth > room || (tight && olderLoadIsNear)))) {
+        continue;
+      }
+      olderLoadIsNear |= task.leadsToLoad && issueTime(task) <= now + SHORT_WAIT;
+      if (best == null || isBetter(task, best)) {
+        best = task;
+      }
+    }
+    return best == null ? tasks.get(oldest) : best;
+  }
+
+  private boolean isBetter(Task task, Task best) {
+    int difference = issueTime(task) - issueTime(best);
+    return difference < 0 || (difference == 0 && task.height > best.height);
+  }
+
+  private int issueTime(Task task) {
+    return Math.max(now, Math.max(task.readyAt, pipeFreeAt[pipe(task).ordinal()]));
+  }
+
+  /** Returns the registers that an instruction takes, less those that it frees. */
+  private int growth(Task task) {
+    Node node = task.node;
+    Liveness.Life life = liveness.of(node);
+    boolean needed = task.unissuedReaders > 0 || life.end > lastPosition;
+    int growth = needed && life.start == node.position ? life.words : 0;
+    for (Task producer : task.producers) {
+      Liveness.Life read = liveness.of(producer.node);
+      if (producer.unissuedReaders == 1
+          && read.end <= lastPosition
+          && producer.node.variables.isEmpty()) {
+        growth -= read.words;
+      }
+    }
+    for (Node input : node.inputs) {
+      Liveness.Life read = liveness.of(input);
+      boolean fromOutside = read.start < tasks.get(0).node.position || !input.variables.isEmpty();
+      growth -= fromOutside && read.end == node.position ? read.words : 0;
+    }
+    return growth;
+  }
+
+  private void issue(Task task) {
+    room -= growth(task);
+    now = issueTime(task);
+    OpClass pipe = pipe(task);
+    pipeFreeAt[pipe.ordinal()] = now + task.node.repeat * interval(pipe);
+    for (Task producer : task.producers) {
+      producer.unissuedReaders--;
+    }
+    for (Task.Dependent dependent : task.dependents) {
+      Task later = dependent.task();
+      later.readyAt = Math.max(later.readyAt, now + dependent.cycles());
+      ready.set(later.index, --later.unissuedPredecessors == 0);
+    }
+    ready.clear(task.index);
+    unissued.clear(task.index);
+    unissuedLoads.clear(task.index);
+    unissuedFences.clear(task.index);
+    now++;
+  }
+
+  private static OpClass pipe(Task task) {
+    return Objects.requireNonNull(task.node.kind);
+  }
+
+  private static int interval(OpClass pipe) {
+    return switch (pipe) {
+      case INTEGER, MULTIPLY, DOUBLE -> 2;
+      case SPECIAL -> 8;
+      default -> 1;
+    };
+  }
+}

@@ -1,0 +1,236 @@
+package io.github.warpsim.core.internal.machine;
+
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.Type;
+import io.github.warpsim.ptx.Variable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns every operation into machine instructions, or finds that it needs none. */
+final class Selection {
+  /** The 16-bit multiply-adds that one turn of a tensor core stands for. */
+  private static final int PRODUCTS_PER_TURN = 1024;
+
+  private static final Pattern SHAPE = Pattern.compile("m(\\d{1,3})n(\\d{1,3})k(\\d{1,3})");
+  private static final int WARPS_IN_GROUP = 4;
+
+  private final Body body;
+  private final boolean standardCalls;
+  private final Map<Node, Node> loadedConstants = new HashMap<>();
+  private List<Node> selected = new ArrayList<>();
+
+  private Selection(Body body, boolean standardCalls) {
+    this.body = body;
+    this.standardCalls = standardCalls;
+  }
+
+  /**
+   * Selects instructions for a function whose divergent nodes are marked.
+   *
+   * @param standardCalls whether it follows the calling convention, with a 64-bit return address
+   */
+  static void run(Body body, boolean standardCalls) {
+    Selection selection = new Selection(body, standardCalls);
+    if (body.function.kernel()) {
+      // Every kernel loads its stack pointer and the descriptor of global memory.
+      Node first = new Node("entry", body.function.instructions().get(0), 0, 0);
+      first.pinned = true;
+      body.blocks.get(0).add(0, first);
+    }
+    for (int block = 0; block < body.blocks.size(); block++) {
+      selection.selected = new ArrayList<>();
+      selection.loadedConstants.clear();
+      for (Node node : body.blocks.get(block)) {
+        selection.select(node);
+      }
+      body.blocks.set(block, selection.selected);
+    }
+    body.prune();
+  }
+
+  private void select(Node node) {
+    String recipe = Effects.makesRequest(node) ? request(node) : recipe(node);
+    if (recipe == null) {
+      selected.add(node);
+      return;
+    }
+    if (!recipe.contains(";") || Effects.makesRequest(node)) {
+      loadConstants(node);
+    }
+    Recipe.of(recipe).expand(node, selected);
+    if (node.kind == OpClass.TENSOR) {
+      node.repeat = tensorTurns(node.instruction);
+    } else if (node.is("wgmma")) {
+      selected.get(selected.size() - 1).repeat = tensorTurns(node.instruction);
+    }
+  }
+
+  private @Nullable String recipe(Node node) {
+    return switch (node.opcode) {
+      case Node.PHI, Node.PART, Node.FREE -> null;
+      case "entry" -> "LDC; d=ULDC";
+      case Node.SYMBOL -> symbol(node);
+      case Node.SPECIAL -> isLaunchConstant(node) ? "ULDC" : "S2R";
+      case Node.BANKED -> node.inputs.isEmpty() && !isWideAddend(node) ? "ULDC" : "LDC";
+      case "mov", "argument" -> move(node);
+      case "cvta" -> "lo=IADD3 *; d=IADD lo";
+      case "bra" -> "BRA";
+      case "brx" -> "x=SHL a; x=LDC x; d=BRX x";
+      case "call" -> call(node);
+      case "ret" -> body.function.kernel() ? "EXIT" : standardCalls ? "RET" : "x=MOV; d=RET x *";
+      case "exit", "trap" -> "EXIT";
+      case "bar", "barrier" -> node.has("warp") ? "NOP" : node.has("red") ? "BAR *; d=S2R" : "BAR";
+      case "membar", "fence", "cp", "wgmma", "nanosleep" -> "BAR";
+      case "shfl", "movmatrix" -> "SHFL";
+      case "redux" -> "x=REDUX *; d=MOV x";
+      case "match" -> "MATCH";
+      case "vote", "activemask", "elect" -> "VOTE";
+      case "mma", "wmma" -> "MMA";
+      default -> Recipes.arithmetic(node);
+    };
+  }
+
+  private static String request(Node node) {
+    if (node.is("wgmma")) {
+      return "d=self *; MMA";
+    }
+    if (node.is("atom") || node.is("red")) {
+      if (node.type.isFloat() && node.instruction.space() == StateSpace.SHARED) {
+        // Shared memory has no float adder: this is one round of a compare-and-swap loop.
+        return "BSSY; x=LDS a; x=FFMA x b; d=self * x; p=SETP d; NOP ?p; BSYNC";
+      }
+      if (!node.type.isFloat()
+          && !node.input(0).divergent
+          && !node.has("cas")
+          && !node.has("exch")) {
+        // The lanes combine their operands, and one of them makes the request.
+        String elect = "l=S2R; m=VOTE; f=POPC m; p=SETP l f; x=REDUX b; d=self ?p a x";
+        return node.users.isEmpty() ? elect : elect + "; k=LOP3 m; k=POPC k; x=SHFL d f; IADD x k";
+      }
+    }
+    return "d=self *";
+  }
+
+  private static @Nullable String symbol(Node node) {
+    return switch (((Variable) node.name).space()) {
+      case SHARED -> "x=S2UR; y=UMOV; d=ULEA x y";
+      case GLOBAL -> "LDC";
+      case LOCAL -> "IADD";
+      default -> null;
+    };
+  }
+
+  /** Returns whether a special register is really a word of the constant bank. */
+  static boolean isLaunchConstant(Node special) {
+    String name = special.name.toString();
+    return name.startsWith("ntid") || name.startsWith("nctaid");
+  }
+
+  /** IMAD.WIDE spends its one uniform operand on the stride, so the pointer needs a register. */
+  private static boolean isWideAddend(Node node) {
+    for (Node user : node.users) {
+      if (user.is("mad.wide") && node.bits == 64) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static @Nullable String move(Node node) {
+    if (node.is("mov") && node.instruction.operand(0) instanceof Operand.Vector) {
+      return null;
+    }
+    if (node.is("mov") && node.inputs.size() > 1 && node.guard == null) {
+      // Two words are a pair of registers already, and an operand can repeat one half.
+      return node.bits >= 64 || node.input(0) == node.input(1) ? null : "PRMT";
+    }
+    if (node.inputs.isEmpty()) {
+      return "MOV";
+    }
+    // A value made only to be moved is made in the right register.
+    Node source = node.input(0);
+    if (!node.pinned
+        && source.users.size() == 1
+        && source.block == node.block
+        && source.variables.isEmpty()
+        && !source.is(Node.BANKED)) {
+      return null;
+    }
+    boolean zero = source.is(Node.CONSTANT) && source.literal == 0;
+    return node.type.bits() == 64 && !zero ? "lo=MOV *; d=MOV lo" : "MOV";
+  }
+
+  private String call(Node node) {
+    if (node.instruction.operand(1) instanceof Operand.Register) {
+      return "BSSY; x=MOV; y=MOV x; t=LDC a; d=CALL t y *; BSYNC";
+    }
+    return standardCalls ? "x=MOV; y=MOV x; d=CALL y *" : "x=MOV; d=CALL x *";
+  }
+
+  /**
+   * An instruction holds one 32-bit immediate, and a request none; zero is a register. A double
+   * whose low word is not zero takes two moves.
+   */
+  private void loadConstants(Node node) {
+    boolean request = Effects.makesRequest(node);
+    boolean hasRoom = !request;
+    if (!request && !takesOneImmediate(node)) {
+      return;
+    }
+    for (int i = node.inputs.size() - 1; i >= (request ? 1 : 0); i--) {
+      Node constant = node.input(i);
+      if (!constant.is(Node.CONSTANT) || constant.literal == 0 || (request && !node.isAccess())) {
+        continue;
+      }
+      boolean twoWords = node.type == Type.F64 && (int) constant.literal != 0;
+      if (twoWords || !hasRoom) {
+        node.inputs.set(i, load(constant, node, hasRoom ? "UMOV" : "MOV"));
+      }
+      hasRoom = false;
+    }
+  }
+
+  private static boolean takesOneImmediate(Node node) {
+    return node.type.isFloat() || node.is("selp") || node.is("mad") || node.is("mad.lo");
+  }
+
+  /** These moves are pinned, because ptxas repeats them in a loop to save registers. */
+  private Node load(Node constant, Node user, String mnemonic) {
+    Node loaded = loadedConstants.get(constant);
+    if (loaded == null) {
+      for (int word = 0; word < (user.type.bits() == 64 ? 2 : 1); word++) {
+        loaded = user.beside(mnemonic, 32, List.of());
+        loaded.pinned = true;
+        selected.add(loaded);
+      }
+      loadedConstants.put(constant, loaded);
+    }
+    return Objects.requireNonNull(loaded);
+  }
+
+  private static int tensorTurns(Instruction instruction) {
+    List<Type> types = instruction.types();
+    // wmma names only its accumulators when its operands are halves.
+    int operandBits = types.size() > 2 ? types.get(1).bits() : 16;
+    for (String modifier : instruction.modifiers()) {
+      Matcher shape = SHAPE.matcher(modifier);
+      if (shape.matches()) {
+        long products =
+            Long.parseLong(shape.group(1))
+                * Long.parseLong(shape.group(2))
+                * Long.parseLong(shape.group(3));
+        int warps = instruction.opcode().equals("wgmma") ? WARPS_IN_GROUP : 1;
+        return (int) Math.max(1, products * operandBits / 16 / warps / PRODUCTS_PER_TURN);
+      }
+    }
+    return 1;
+  }
+}
