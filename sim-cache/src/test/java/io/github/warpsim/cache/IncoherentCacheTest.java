@@ -110,6 +110,16 @@ class IncoherentCacheTest {
     }
 
     @Override
+    public long texel(int lane, int tap) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public int taps() {
+      return 0;
+    }
+
+    @Override
     public StateSpace space() {
       return StateSpace.GLOBAL;
     }

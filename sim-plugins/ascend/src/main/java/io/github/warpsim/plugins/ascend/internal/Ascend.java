@@ -17,6 +17,7 @@ import io.github.warpsim.core.spi.Observer;
 import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Transfer;
+import io.github.warpsim.memory.MemoryAdvisors;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.memory.timing.HostLink;
@@ -114,7 +115,9 @@ public final class Ascend implements Architecture {
 
   @Override
   public List<Advisor> advisors() {
-    return List.of(
-        new DcciAdvisor(limits, cacheFunctions), new PathAdvisor(limits), new WidthAdvisor());
+    Stream<Advisor> own =
+        Stream.of(
+            new DcciAdvisor(limits, cacheFunctions), new PathAdvisor(limits), new WidthAdvisor());
+    return Stream.concat(MemoryAdvisors.accesses(rules).stream(), own).toList();
   }
 }
