@@ -77,15 +77,20 @@ public final class MemoryRules {
   }
 
   private Coalescer globalLoads(Site site) {
-    if (site.ordering() != Site.Ordering.WEAK) {
+    if (!cachedInSm(site)) {
       return uncachedLoads;
     }
-    return switch (site.cacheOperator()) {
-      case CA -> cachedLoads;
-      case CG, CV -> uncachedLoads;
-      case NC -> readOnlyLoads;
-      default -> cachesByDefault ? cachedLoads : uncachedLoads;
-    };
+    return site.cacheOperator() == Site.CacheOperator.NC ? readOnlyLoads : cachedLoads;
+  }
+
+  /** Returns whether a global load asks for the SM's own L1 or read-only cache. */
+  public boolean cachedInSm(Site load) {
+    return load.ordering() == Site.Ordering.WEAK
+        && switch (load.cacheOperator()) {
+          case CA, NC -> true;
+          case CG, CV -> false;
+          default -> cachesByDefault;
+        };
   }
 
   public BankModel banks() {

@@ -6,18 +6,22 @@ import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.Consistency;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.RequestPlanner;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.Transfer;
+import io.github.warpsim.memory.MemoryAdvisors;
 import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.memory.timing.HostLink;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.CacheAdvisor;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.CacheMetrics;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.CudaHierarchy;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -71,7 +75,20 @@ public final class CudaArchitecture implements Architecture {
 
   @Override
   public List<Advisor> advisors() {
-    return List.of(new CacheAdvisor());
+    List<Advisor> advisors = new ArrayList<>(MemoryAdvisors.accesses(rules));
+    advisors.add(MemoryAdvisors.occupancy(occupancy::of));
+    advisors.add(new CacheAdvisor());
+    return advisors;
+  }
+
+  @Override
+  public Consistency consistency() {
+    return new Consistency() {
+      @Override
+      public boolean mayHitIncoherentCache(Site load) {
+        return rules.cachedInSm(load);
+      }
+    };
   }
 
   @Override
