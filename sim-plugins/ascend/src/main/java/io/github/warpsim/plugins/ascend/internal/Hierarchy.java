@@ -124,11 +124,11 @@ final class Hierarchy implements MemoryHierarchy {
   public List<Utilisation> utilisation(long cycles) {
     double all = Math.max(1, cycles);
     return List.of(
-        share("dcache", busiest(cores.values().stream().map(core -> core.pipe)), all),
-        share("core port", busiest(cores.values().stream().map(core -> core.port)), all),
+        share("l1", busiest(cores.values().stream().map(core -> core.pipe)), all),
+        share("crossbar", busiest(cores.values().stream().map(core -> core.port)), all),
         share("l2", l2.busiestSlice(), all),
         share("dram", dram.cyclesAtPeak(), all),
-        share("host link", hostLink.busy(), all));
+        share("host-link", hostLink.busy(), all));
   }
 
   /**
