@@ -1,0 +1,57 @@
+package io.github.warpsim.core.internal.machine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import io.github.warpsim.ptx.ControlFlow;
+import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.Ptx;
+import io.github.warpsim.ptx.StateSpace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the engine relies on, checked on every function of the corpus. */
+class MachineCodeTest {
+  @ParameterizedTest
+  @CsvSource({"kernels", "apps", "instructions", "faults"})
+  void everyRequestIsMadeOnceAndInItsOwnBlock(String folder) throws IOException {
+    List<Path> files;
+    try (Stream<Path> listed = Files.list(Path.of(System.getProperty("warpsim.root"), "corpus", folder))) {
+      files = listed.filter(file -> file.toString().endsWith(".ptx")).sorted().toList();
+    }
+    assertThat(files).isNotEmpty();
+    for (Path file : files) {
+      Program program = Ptx.parse(Files.readString(file), file.toString());
+      program.functions().values().stream().filter(Function::defined).forEach(function -> check(program, function));
+    }
+  }
+
+  private static void check(Program program, Function function) {
+    ControlFlow flow = Snippet.flow(function);
+    MachineCode code = Ptxas.assemble(program, function, flow, new RegisterBudget(32, -1, -1));
+    assertThat(code.blocks()).hasSameSizeAs(flow.blocks());
+    for (ControlFlow.Block block : flow.blocks()) {
+      List<Integer> requests = requests(code.blocks().get(block.index()));
+      assertThat(requests).as(function.name()).doesNotHaveDuplicates().allMatch(at -> flow.blockAt(at) == block.index());
+      for (Instruction instruction : function.instructions().subList(block.first(), block.end())) {
+        if (instruction.opcode().equals("st") && instruction.space() == StateSpace.GLOBAL) {
+          assertThat(requests).as(function.name()).contains(instruction.index());
+        }
+      }
+      for (MachineCode.Pass pass : code.unrolled().getOrDefault(block.index(), List.of())) {
+        assertThat(requests(pass.ops())).as(function.name()).isEqualTo(requests);
+        assertThat(requests(pass.onLeaving())).as(function.name()).isEmpty();
+      }
+    }
+    assertThat(Snippet.all(code).stream().flatMap(op -> op.reads().stream())).allMatch(value -> value < code.values());
+  }
+
+  private static List<Integer> requests(List<MachineOp> ops) {
+    return ops.stream().filter(op -> op.kind() == OpClass.MEMORY).map(MachineOp::instruction).sorted().toList();
+  }
+}
