@@ -2,6 +2,7 @@ package io.github.warpsim.ptx.internal;
 
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds the valid name nearest to a mistaken one. */
@@ -13,6 +14,11 @@ public final class Spelling {
 
   /** Returns {@code ; did you mean 'x'?}, or "" if no candidate is near. */
   public static String hint(String wrong, Stream<String> candidates) {
+    return nearest(wrong, candidates).map(name -> "; did you mean '" + name + "'?").orElse("");
+  }
+
+  /** Returns the nearest candidate, if any is near. */
+  public static Optional<String> nearest(String wrong, Stream<String> candidates) {
     record Candidate(String name, int distance) {}
     int furthest = Math.min(4, wrong.length() / 3 + 1);
     return candidates
@@ -20,8 +26,7 @@ public final class Spelling {
         .map(name -> new Candidate(name, distance(compared(wrong), compared(name))))
         .filter(candidate -> candidate.distance() <= furthest)
         .min(Comparator.comparingInt(Candidate::distance).thenComparing(Candidate::name))
-        .map(candidate -> "; did you mean '" + candidate.name() + "'?")
-        .orElse("");
+        .map(Candidate::name);
   }
 
   private static String compared(String name) {

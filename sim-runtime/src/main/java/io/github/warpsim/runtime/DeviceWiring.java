@@ -1,0 +1,46 @@
+package io.github.warpsim.runtime;
+
+import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
+import io.github.warpsim.core.internal.engine.Engine;
+import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.memory.internal.space.DeviceSpaces;
+import jakarta.inject.Singleton;
+
+/** How one device is put together from a chip's parts. Plugins need not know Guice. */
+final class DeviceWiring extends AbstractModule {
+  private final Chip chip;
+  private final Architecture architecture;
+  private final Settings settings;
+
+  DeviceWiring(Chip chip, Settings settings) {
+    this.chip = chip;
+    this.architecture = chip.newArchitecture();
+    this.settings = settings;
+  }
+
+  @Override
+  protected void configure() {
+    binder().disableCircularProxies();
+    bind(Chip.class).toInstance(chip);
+    bind(Settings.class).toInstance(settings);
+    bind(DeviceMemory.class).toInstance(new DeviceMemory());
+  }
+
+  @Provides
+  Architecture architecture() {
+    return architecture;
+  }
+
+  @Provides
+  @Singleton
+  Engine engine(DeviceMemory memory, LaunchEvents events) {
+    return new Engine(
+        chip.parameters(),
+        architecture,
+        new DeviceSpaces(memory),
+        chip.plugins().advisors(),
+        events.engineOptions());
+  }
+}

@@ -1,0 +1,171 @@
+package io.github.warpsim.runtime;
+
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.internal.engine.Engine;
+import io.github.warpsim.core.internal.engine.KernelInfo;
+import io.github.warpsim.core.internal.engine.Launch;
+import io.github.warpsim.core.internal.engine.LaunchResult;
+import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.Check;
+import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.memory.internal.space.Allocation;
+import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.ptx.PtxException;
+import io.github.warpsim.runtime.report.LaunchReport;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Hands a launch to the engine as the user's settings ask, and records its outcome. */
+@Singleton
+final class Launcher {
+  private final Engine engine;
+  private final Architecture architecture;
+  private final DeviceMemory memory;
+  private final Settings settings;
+  private final LaunchEvents events;
+  private final Stream stream;
+  private final Journal journal;
+  private final List<Check> checks = new ArrayList<>();
+
+  @Inject
+  Launcher(
+      Chip chip,
+      Engine engine,
+      Architecture architecture,
+      DeviceMemory memory,
+      Settings settings,
+      LaunchEvents events,
+      Stream stream,
+      Journal journal) {
+    this.engine = engine;
+    this.architecture = architecture;
+    this.memory = memory;
+    this.settings = settings;
+    this.events = events;
+    this.stream = stream;
+    this.journal = journal;
+    checks.addAll(architecture.checks());
+    checks.addAll(chip.plugins().newChecks());
+    checks.removeIf(check -> !settings.check() && !check.always());
+    checks.addAll(settings.extraChecks());
+  }
+
+  KernelInfo describe(Kernel kernel) {
+    try {
+      return engine.describe(kernel.module().image(), kernel.function());
+    } catch (PtxException e) {
+      throw new WarpsimException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  LaunchReport launch(Kernel kernel, LaunchConfig config, ByteBuffer arguments) {
+    if (stream.hasFaulted()) {
+      stream.synchronize();
+    }
+    requirePositive(kernel, config);
+    boolean chosen =
+        settings.kernelFilter().test(kernel.name()) || settings.kernelFilter().test(kernel.entry());
+    Mode mode = chosen ? settings.mode() : Mode.FUNCTIONAL;
+    Request request = new Request(kernel, config, arguments, mode);
+    if (mode == Mode.TIMING && settings.caches() == CacheStart.WARM) {
+      rehearse(request);
+    }
+    events.starting(kernel.name(), false);
+    LaunchResult result = run(request, chosen ? checks : List.of());
+
+    LaunchReport report = new LaunchRecorder(kernel, journal).record(config, result);
+    if (!result.completed()) {
+      stream.faulted(kernel.name(), result.findings());
+    }
+    LaunchProfile profile = result.profile();
+    if (profile != null) {
+      settings.profiles().accept(report, profile);
+    }
+    return report;
+  }
+
+  private record Request(Kernel kernel, LaunchConfig config, ByteBuffer arguments, Mode mode) {}
+
+  private LaunchResult run(Request request, List<Check> watching) {
+    Kernel kernel = request.kernel();
+    Launch launch =
+        new Launch(
+            kernel.module().image(),
+            kernel.function(),
+            request.config().grid(),
+            request.config().block(),
+            request.arguments().duplicate().order(ByteOrder.LITTLE_ENDIAN),
+            request.config().sharedBytes(),
+            kernel.registers().budget(),
+            kernel.cacheConfig(),
+            kernel.carveoutPercent(),
+            request.mode(),
+            settings.caches() == CacheStart.COLD,
+            watching);
+    try {
+      return engine.launch(launch);
+    } catch (PtxException e) {
+      throw new WarpsimException(String.valueOf(e.getMessage()), e);
+    } catch (WarpsimException e) {
+      throw refusal(kernel, request.config(), e);
+    }
+  }
+
+  /** Runs the launch for what it leaves in the caches, and puts the buffers back as they were. */
+  private void rehearse(Request request) {
+    DeviceMemory spare = new DeviceMemory();
+    Map<Allocation, Allocation> copies = new LinkedHashMap<>();
+    for (Allocation live : memory.allocations()) {
+      Allocation copy = spare.allocate("", live.bytes(), Allocation.Kind.DEVICE);
+      whole(live).copyTo(whole(copy));
+      copies.put(live, copy);
+    }
+    events.starting(request.kernel().name(), true);
+    run(request, List.of());
+    copies.forEach((live, copy) -> whole(copy).copyTo(whole(live)));
+  }
+
+  private static Span whole(Allocation allocation) {
+    return Span.of(allocation, 0, allocation.bytes());
+  }
+
+  /** CUDA has its own error for a block whose registers do not fit; the rest are invalid values. */
+  private CudaException refusal(Kernel kernel, LaunchConfig config, WarpsimException cause) {
+    int threads = (int) Math.min(config.block().count(), Integer.MAX_VALUE);
+    Map<String, Integer> limits =
+        architecture.occupancy(kernel.resources(threads, config.sharedBytes())).limits();
+    boolean registers =
+        String.valueOf(cause.getMessage()).contains("register")
+            && limits.getOrDefault("registers", 1) == 0;
+    return new CudaException(
+        registers ? CudaError.LAUNCH_OUT_OF_RESOURCES : CudaError.INVALID_VALUE,
+        String.valueOf(cause.getMessage()));
+  }
+
+  private static void requirePositive(Kernel kernel, LaunchConfig config) {
+    for (Dim3 extent : List.of(config.grid(), config.block())) {
+      if (extent.x() < 1 || extent.y() < 1 || extent.z() < 1) {
+        throw new CudaException(
+            CudaError.INVALID_VALUE,
+            "cannot launch "
+                + kernel.name()
+                + ": each extent of "
+                + extent
+                + " must be at least 1");
+      }
+    }
+    if (config.sharedBytes() < 0) {
+      throw new CudaException(
+          CudaError.INVALID_VALUE,
+          "cannot launch " + kernel.name() + " with negative shared memory");
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.github.warpsim.runtime;
+
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.spi.SourceDialect;
+import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.memory.internal.space.LoadedModule;
+import io.github.warpsim.ptx.Ptx;
+import io.github.warpsim.ptx.PtxException;
+import io.github.warpsim.runtime.io.TextFiles;
+import io.github.warpsim.runtime.toolchain.Nvcc;
+import io.github.warpsim.runtime.toolchain.Targets;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Takes a source file to PTX, and PTX onto the device. */
+@Singleton
+final class ModuleLoader {
+  private final Chip chip;
+  private final Settings settings;
+  private final DeviceMemory deviceMemory;
+  private final Memory memory;
+  private final Launcher launcher;
+  private final Set<String> sourceFolders = new LinkedHashSet<>();
+
+  @Inject
+  ModuleLoader(
+      Chip chip, Settings settings, DeviceMemory deviceMemory, Memory memory, Launcher launcher) {
+    this.chip = chip;
+    this.settings = settings;
+    this.deviceMemory = deviceMemory;
+    this.memory = memory;
+    this.launcher = launcher;
+  }
+
+  DeviceModule load(Path source, List<String> compilerFlags) {
+    String name = source.toString().toLowerCase(Locale.ROOT);
+    if (name.endsWith(".ptx")) {
+      return loadPtx(TextFiles.read(source), source.toString());
+    }
+    SourceDialect dialect = chip.plugins().dialect(source).orElse(null);
+    if (dialect == null && !name.endsWith(".cu")) {
+      throw new WarpsimException(
+          source
+              + ": a source file must end in ."
+              + String.join(" or .", chip.plugins().sourceEndings()));
+    }
+    List<String> flags = new ArrayList<>(compilerFlags);
+    flags.addAll(settings.compilerFlags());
+    flags.addAll(Targets.nvccDefaults(flags, dialect == null, chip.computeCapability()));
+    flags.add("-ptx");
+    byte[] ptx = Nvcc.require(source).compile(source, flags, dialect);
+    return load(TextFiles.decode(ptx), source + " (as PTX)", dialect == null);
+  }
+
+  DeviceModule loadPtx(String ptx, String file) {
+    return load(ptx, file, true);
+  }
+
+  List<String> sourceFolders() {
+    return List.copyOf(sourceFolders);
+  }
+
+  private DeviceModule load(String ptx, String file, boolean forPtxas) {
+    try {
+      LoadedModule image = new LoadedModule(Ptx.parse(ptx, file), deviceMemory);
+      SourceNames names = new SourceNames(file);
+      sourceFolders.add(names.folder().toString());
+      RegisterCounts registers = new RegisterCounts(forPtxas ? ptx : null, image.program(), chip);
+      return new DeviceModule(image, names, registers, memory, launcher);
+    } catch (PtxException e) {
+      throw new WarpsimException(String.valueOf(e.getMessage()), e);
+    }
+  }
+}

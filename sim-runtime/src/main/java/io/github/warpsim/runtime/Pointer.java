@@ -1,0 +1,104 @@
+package io.github.warpsim.runtime;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in memory: an address in the space that the device and pinned host memory share, or a
+ * position in pageable memory that the caller owns, which only a copy can reach.
+ */
+public final class Pointer {
+  /** The null pointer. */
+  public static final Pointer NULL = at(0);
+
+  private final @Nullable HostBytes pageable;
+  private final long offset;
+
+  private Pointer(@Nullable HostBytes pageable, long offset) {
+    this.pageable = pageable;
+    this.offset = offset;
+  }
+
+  /** Returns a pointer to device or pinned memory. */
+  public static Pointer at(long address) {
+    return new Pointer(null, address);
+  }
+
+  /** Returns a pointer to the remaining bytes of a buffer, as pageable memory. */
+  public static Pointer to(ByteBuffer buffer) {
+    return to(new BufferBytes(buffer.slice()));
+  }
+
+  /** Returns a pointer to the start of some pageable memory. */
+  public static Pointer to(HostBytes bytes) {
+    return new Pointer(bytes, 0);
+  }
+
+  /** Returns the pointer that many bytes on. */
+  public Pointer plus(long bytes) {
+    return new Pointer(pageable, offset + bytes);
+  }
+
+  /**
+   * Returns the address that a kernel sees.
+   *
+   * @throws CudaException if this is pageable memory, which has none
+   */
+  public long address() {
+    if (pageable != null) {
+      throw new CudaException(
+          CudaError.INVALID_VALUE,
+          "the device cannot reach pageable host memory; copy it to the device, or map it");
+    }
+    return offset;
+  }
+
+  @Nullable HostBytes pageable() {
+    return pageable;
+  }
+
+  long offset() {
+    return offset;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Pointer that
+        && Objects.equals(pageable, that.pageable)
+        && offset == that.offset;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(offset);
+  }
+
+  @Override
+  public String toString() {
+    return pageable == null ? "0x" + Long.toHexString(offset) : "pageable memory + " + offset;
+  }
+
+  private static final class BufferBytes implements HostBytes {
+    private final ByteBuffer buffer;
+
+    BufferBytes(ByteBuffer buffer) {
+      this.buffer = buffer;
+    }
+
+    @Override
+    public long size() {
+      return buffer.limit();
+    }
+
+    @Override
+    public void read(long offset, ByteBuffer target) {
+      target.put(buffer.slice((int) offset, target.remaining()));
+    }
+
+    @Override
+    public void write(long offset, ByteBuffer source) {
+      buffer.slice((int) offset, source.remaining()).put(source);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.github.warpsim.runtime;
+
+import io.github.warpsim.core.internal.machine.RegisterBudget;
+import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.Program;
+import io.github.warpsim.runtime.report.LaunchReport.RegisterSource;
+import io.github.warpsim.runtime.toolchain.CompileCache;
+import io.github.warpsim.runtime.toolchain.Ptxas;
+import io.github.warpsim.runtime.toolchain.Targets;
+import io.github.warpsim.runtime.toolchain.Tool;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a kernel's registers and spills: as given, or else from ptxas, or else by estimate. */
+final class RegisterCounts {
+  private static final int UNKNOWN = -1;
+  private static final int MOST_REGISTERS = 255;
+  private static final List<String> CAPS = List.of("maxnreg", "minnctapersm", "maxntid");
+
+  private final @Nullable String ptx;
+  private final Program program;
+  private final Chip chip;
+  private @Nullable Map<String, Ptxas.Usage> fromPtxas;
+
+  record Count(RegisterBudget budget, RegisterSource from) {}
+
+  /** The PTX is null if it is not meant for ptxas. */
+  RegisterCounts(@Nullable String ptx, Program program, Chip chip) {
+    this.ptx = ptx;
+    this.program = program;
+    this.chip = chip;
+  }
+
+  /** Takes the count that the user gave, or 0 for none, and the simulator's own estimate. */
+  Count of(Function kernel, int given, int estimate) {
+    // A kernel spills only when something caps its registers; otherwise ptxas has nothing to add.
+    boolean capped =
+        given >= MOST_REGISTERS || CAPS.stream().anyMatch(kernel.directives()::containsKey);
+    Ptxas.Usage usage = given == 0 || capped ? askPtxas().get(kernel.name()) : null;
+    if (usage != null && (given == 0 || given == usage.registers())) {
+      return new Count(
+          new RegisterBudget(usage.registers(), usage.spillStoreBytes(), usage.spillLoadBytes()),
+          given == 0 ? RegisterSource.PTXAS : RegisterSource.GIVEN);
+    }
+    int estimated = Math.min(estimate, chip.maxRegisters().orElse(estimate));
+    return given == 0
+        ? new Count(new RegisterBudget(estimated, UNKNOWN, UNKNOWN), RegisterSource.ESTIMATE)
+        : new Count(new RegisterBudget(given, UNKNOWN, UNKNOWN), RegisterSource.GIVEN);
+  }
+
+  private Map<String, Ptxas.Usage> askPtxas() {
+    if (fromPtxas == null) {
+      Tool tool = Tool.find("ptxas").orElse(null);
+      Integer capability = chip.computeCapability().orElse(null);
+      fromPtxas =
+          tool == null || ptx == null || capability == null
+              ? Map.of()
+              : new Ptxas(tool, CompileCache.standard()).usage(ptx, flags(capability));
+    }
+    return fromPtxas;
+  }
+
+  private List<String> flags(int capability) {
+    List<String> flags =
+        new ArrayList<>(List.of(Targets.ptxasTarget(program.target(), capability)));
+    chip.maxRegisters()
+        .filter(most -> most < MOST_REGISTERS)
+        .ifPresent(most -> flags.add("--maxrregcount=" + most));
+    return flags;
+  }
+}

@@ -1,0 +1,79 @@
+package io.github.warpsim.runtime.workload;
+
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.memory.texture.Sampling;
+import io.github.warpsim.memory.texture.TexelFormat;
+import io.github.warpsim.memory.texture.TextureLayout;
+import io.github.warpsim.runtime.ElementType;
+import io.github.warpsim.runtime.json.JsonValue;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Reads one of a workload's {@code textures}. */
+final class TextureReader {
+  private TextureReader() {}
+
+  static Plan.Texture read(String name, JsonValue json, ElementType type) {
+    json.object(
+        "buffer",
+        "width",
+        "height",
+        "depth",
+        "array",
+        "channels",
+        "address",
+        "filter",
+        "normalized",
+        "normalizedValues");
+    Sampling sampling =
+        Sampling.of(
+                json.find("address")
+                    .map(a -> a.asChoice(Sampling.AddressMode.class))
+                    .orElse(Sampling.AddressMode.CLAMP),
+                json.find("filter")
+                    .map(f -> f.asChoice(Sampling.Filter.class))
+                    .orElse(Sampling.Filter.POINT),
+                flag(json, "normalized"))
+            .withNormalizedValues(flag(json, "normalizedValues"));
+    return new Plan.Texture(name, layout(json, format(json, type)), sampling, json);
+  }
+
+  private static TexelFormat format(JsonValue json, ElementType type) {
+    if (type == ElementType.BF16) {
+      throw json.error("a texture cannot hold bf16; use f16 or f32");
+    }
+    TexelFormat.Kind integer =
+        type.isSigned() ? TexelFormat.Kind.SIGNED : TexelFormat.Kind.UNSIGNED;
+    TexelFormat.Kind kind = type.isFloat() ? TexelFormat.Kind.FLOAT : integer;
+    int channels = size(json, "channels").orElse(1);
+    return at(json, () -> new TexelFormat(kind, type.bytes() * Byte.SIZE, channels));
+  }
+
+  private static TextureLayout layout(JsonValue json, TexelFormat format) {
+    int width = json.get("width").asInt(1);
+    Optional<Integer> height = size(json, "height");
+    Optional<Integer> depth = size(json, "depth");
+    if (depth.isPresent() || flag(json, "array")) {
+      return TextureLayout.array(format, width, height.orElse(1), depth.orElse(1));
+    }
+    return height
+        .map(rows -> TextureLayout.pitched(format, width, rows, (long) width * format.bytes()))
+        .orElseGet(() -> TextureLayout.linear(format, width));
+  }
+
+  private static Optional<Integer> size(JsonValue json, String key) {
+    return json.find(key).map(size -> size.asInt(1));
+  }
+
+  private static boolean flag(JsonValue json, String key) {
+    return json.find(key).map(JsonValue::asBoolean).orElse(false);
+  }
+
+  private static <T> T at(JsonValue json, Supplier<T> make) {
+    try {
+      return make.get();
+    } catch (WarpsimException e) {
+      throw json.error(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.github.warpsim.runtime;
+
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/** Seeded damage to a good file, for fuzzing a reader. */
+public final class Mutations {
+  private static final String TELLING_CHARACTERS = "0123456789-.e,:\"'{}[]()\\ \n";
+
+  private Mutations() {}
+
+  /** Returns a copy with a few bytes changed, dropped or repeated. */
+  public static byte[] damage(byte[] good, SplittableRandom random) {
+    byte[] bytes = good.clone();
+    for (int edits = random.nextInt(1, 4); edits > 0 && bytes.length > 0; edits--) {
+      int at = random.nextInt(bytes.length);
+      switch (random.nextInt(8)) {
+        case 0 -> bytes[at] = (byte) random.nextInt();
+        case 1 -> bytes = Arrays.copyOf(bytes, at);
+        case 2, 3 ->
+            bytes = splice(bytes, at, Math.floorMod(at + random.nextInt(-12, 12), bytes.length));
+        default ->
+            bytes[at] =
+                (byte) TELLING_CHARACTERS.charAt(random.nextInt(TELLING_CHARACTERS.length()));
+      }
+    }
+    return bytes;
+  }
+
+  /** Returns the bytes before {@code end}, then those from {@code resume} on. */
+  private static byte[] splice(byte[] bytes, int end, int resume) {
+    byte[] spliced = Arrays.copyOf(bytes, end + bytes.length - resume);
+    System.arraycopy(bytes, resume, spliced, end, bytes.length - resume);
+    return spliced;
+  }
+}

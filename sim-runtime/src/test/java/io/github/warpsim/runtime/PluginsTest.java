@@ -1,0 +1,106 @@
+package io.github.warpsim.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
+
+import io.github.warpsim.core.spi.ArchitectureFactory;
+import io.github.warpsim.core.spi.WarpsimPlugin;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PluginsTest {
+  private final Path folder;
+  private final ArchitectureFactory toy = mock(ArchitectureFactory.class);
+  private final Plugins plugins;
+
+  private record Offering(Supplier<ArchitectureFactory> factory) implements WarpsimPlugin {
+    @Override
+    public List<ArchitectureFactory> architectures() {
+      return List.of(factory.get());
+    }
+  }
+
+  PluginsTest(@TempDir Path folder) throws IOException {
+    this.folder = folder;
+    write(
+        "family.json",
+        "{parameters: {l2: {source: 'manual', size: '1MiB', ways: 8}, sizes: [1, 2]}}");
+    Path file =
+        write(
+            "toy.json",
+            "{extends: 'family.json', validation: 'hardware', parameters: {'l2.ways': {value: 16, source: 'probe'}}}");
+    when(toy.name()).thenReturn("toy");
+    when(toy.file()).thenReturn(file.toUri().toURL());
+    plugins = Plugins.of(new Offering(() -> toy));
+  }
+
+  @Test
+  void aChipTakesItsBasesParametersWithTheirSources() {
+    Chip chip = plugins.chip("TOY");
+    assertThat(chip.validation()).isEqualTo(Chip.Validation.HARDWARE);
+    assertThat(chip.settings())
+        .containsEntry("l2.size", new Chip.Setting("1MiB", "manual"))
+        .containsEntry("l2.ways", new Chip.Setting("16", "probe"));
+    assertThat(chip.parameters().integers("sizes")).containsExactly(1, 2);
+    assertThat(chip.with("l2.size", "4MiB").parameters().bytes("l2.size")).isEqualTo(4 << 20);
+  }
+
+  @Test
+  void aUsersFileIsANewChipThatNoOneHasChecked() throws IOException {
+    Chip chip =
+        plugins.chip(
+            write("mine.json", "{extends: 'toy', parameters: {l2: {ways: 4}}}").toString());
+    assertThat(chip.name()).isEqualTo("mine");
+    assertThat(chip.validation()).isEqualTo(Chip.Validation.DOCUMENTS);
+    assertThat(chip.parameters().integer("l2.ways")).isEqualTo(4);
+  }
+
+  @Test
+  void mistakesAreAnsweredWithTheNearestName() throws IOException {
+    String misspelt = write("a.json", "{extends: 'toy',\nparameters: {l2: {wayz: 4}}}").toString();
+    String circular = write("b.json", "{extends: 'b.json'}").toString();
+    assertThatThrownBy(() -> plugins.chip("tyo")).hasMessageContaining("did you mean \"toy\"?");
+    assertThatThrownBy(() -> plugins.chip("toy").with("l2.szie", "1"))
+        .hasMessageContaining("\"l2.size\"?");
+    assertThatThrownBy(() -> plugins.chip(misspelt))
+        .hasMessageContainingAll("a.json:2", "\"l2.ways\"?");
+    assertThatThrownBy(() -> plugins.chip(circular)).hasMessageContaining("circle");
+  }
+
+  @Test
+  void aBrokenOrDuplicatePluginIsNamedAndTheRestWork() {
+    WarpsimPlugin broken =
+        new Offering(
+            () -> {
+              throw new NoSuchMethodError("gone");
+            });
+    Plugins mixed = Plugins.of(broken, new Offering(() -> toy), new Offering(() -> toy));
+    assertThat(mixed.architectures()).containsExactly("toy");
+    assertThat(mixed.problems())
+        .satisfiesExactly(
+            first -> assertThat(first).contains("Offering", "broken", "gone"),
+            second -> assertThat(second).contains("architecture toy was left out"));
+  }
+
+  @Test
+  void aFolderMayHoldDamagedJarsAndMissingClasses() throws IOException {
+    write("damaged.jar", "not a zip");
+    Files.createDirectories(folder.resolve("META-INF/services"));
+    write("META-INF/services/" + WarpsimPlugin.class.getName(), "org.example.Missing\n");
+    assertThat(Plugins.load(List.of(folder)).problems())
+        .satisfiesExactly(
+            first -> assertThat(first).contains("damaged.jar"),
+            second -> assertThat(second).contains("org.example.Missing"));
+  }
+
+  private Path write(String name, String text) throws IOException {
+    return Files.writeString(folder.resolve(name), text);
+  }
+}
