@@ -1,0 +1,62 @@
+package io.github.warpsim.cli;
+
+import io.github.warpsim.cli.text.SideBySide;
+import io.github.warpsim.cli.text.Style;
+import io.github.warpsim.cli.text.TerminalReport;
+import io.github.warpsim.runtime.report.Report;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options that say where a simulation's report goes, and in what forms. */
+public final class ReportOptions {
+  @Mixin private final JsonOption json = new JsonOption();
+
+  @Option(
+      names = "--all",
+      description = "Show every finding, kernel and line, not just a screenful.")
+  private boolean all;
+
+  @Option(
+      names = {"-q", "--quiet"},
+      description = "Show the report only if it has an error.")
+  private boolean quiet;
+
+  /** Tells whether a report goes to standard output as data, so that nothing else may. */
+  public boolean takesStandardOutput() {
+    return json.takesStandardOutput();
+  }
+
+  /** Returns the files that {@link #publish} will write. */
+  public List<Path> files() {
+    return json.file().stream().toList();
+  }
+
+  /**
+   * Shows one report, or several chips' side by side, and writes the files that were asked for.
+   * After Ctrl-C it leaves earlier files as they are.
+   *
+   * @param text the stream for the text
+   * @return the exit status that the reports call for
+   */
+  public int publish(List<Report> reports, Console console, PrintWriter text) {
+    boolean errors = reports.stream().anyMatch(Report::hasErrors);
+    boolean taken = takesStandardOutput() && text.equals(console.out());
+    if (!taken && (errors || !quiet)) {
+      Style style = console.style(text);
+      text.print(
+          reports.size() == 1
+              ? new TerminalReport(reports.get(0), style, all).render()
+              : new SideBySide(reports, style, all).render());
+      text.flush();
+    }
+    if (console.isInterrupted()) {
+      console.complain("interrupted; no files were written");
+      return ExitStatus.INTERRUPTED;
+    }
+    json.write(console, reports.size() == 1 ? reports.get(0) : reports);
+    return errors ? ExitStatus.FINDING : ExitStatus.SUCCESS;
+  }
+}

@@ -1,0 +1,61 @@
+package io.github.warpsim.cli.text;
+
+import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Findings as a compiler would print them: place, kind, the line, the cause and the cure. */
+record FindingsText(SourceText sources, Style style) {
+  private static final int MOST_IN_FULL = 3;
+
+  String render(List<ReportedFinding> findings, boolean all) {
+    int shown = all ? findings.size() : Math.min(findings.size(), MOST_IN_FULL);
+    StringBuilder text = new StringBuilder();
+    findings.subList(0, shown).forEach(finding -> text.append(inFull(finding)).append('\n'));
+    List<ReportedFinding> rest = findings.subList(shown, findings.size());
+    if (!rest.isEmpty()) {
+      String kinds =
+          rest.stream().map(ReportedFinding::kind).distinct().collect(Collectors.joining(", "));
+      text.append(Text.wrap("", rest.size() + " more (" + kinds + "); --all shows them."))
+          .append('\n');
+    }
+    return text.toString();
+  }
+
+  private String inFull(ReportedFinding finding) {
+    String label = JsonWriter.nameOf(finding.severity()) + "[" + Text.clean(finding.kind()) + "]";
+    StringBuilder text = new StringBuilder();
+    finding.place().ifPresent(place -> text.append(style.strong(Text.clean(place))).append(": "));
+    text.append(style.of(finding.severity(), label));
+    finding.kernel().ifPresent(kernel -> text.append(" in ").append(Text.fit(kernel, 48)));
+    if (finding.savedNanos() > 0) {
+      text.append(", could save about ").append(Text.time(finding.savedNanos()));
+    } else if (finding.count() > 1 && finding.severity() != Severity.ADVICE) {
+      text.append(", seen ").append(Text.plural(finding.count(), "time"));
+    }
+    text.append('\n');
+    finding
+        .file()
+        .flatMap(file -> finding.line().flatMap(line -> quote(file, line)))
+        .ifPresent(text::append);
+    finding
+        .related()
+        .filter(other -> !Optional.of(other.toString()).equals(finding.place()))
+        .flatMap(other -> quote(other.file(), other.line()))
+        .ifPresent(text::append);
+    text.append(Text.wrap("  ", finding.message()));
+    return text.append(finding.fix().isEmpty() ? "" : Text.wrap("  Fix: ", finding.fix()))
+        .toString();
+  }
+
+  private Optional<String> quote(String file, int line) {
+    String margin = String.format(Locale.ROOT, "%6d | ", line);
+    return sources
+        .line(file, line)
+        .map(code -> style.faint(margin) + Text.fit(code, Text.WIDTH - margin.length()) + "\n");
+  }
+}

@@ -1,0 +1,32 @@
+package io.github.warpsim.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SpecVersion;
+import com.networknt.schema.ValidationMessage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Set;
+
+/** Holds files against the JSON Schemas that the project ships. */
+public final class Schemas {
+  private static final JsonMapper MAPPER =
+      JsonMapper.builder().enable(JsonReadFeature.ALLOW_JAVA_COMMENTS).build();
+
+  private Schemas() {}
+
+  /** Asserts that a file is valid under {@code schemas/FORMAT.schema.json}. */
+  public static void assertValid(String format, Path file) throws IOException {
+    assertThat(violations(format, file)).as(file.toString()).isEmpty();
+  }
+
+  static Set<ValidationMessage> violations(String format, Path file) throws IOException {
+    Path schema = Invocation.ROOT.resolve("schemas/" + format + ".schema.json");
+    return JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V7)
+        .getSchema(MAPPER.readTree(schema.toFile()))
+        .validate(MAPPER.readTree(file.toFile()));
+  }
+}
