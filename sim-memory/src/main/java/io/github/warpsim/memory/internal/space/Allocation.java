@@ -37,6 +37,7 @@ public final class Allocation {
   private long lastRead;
   private long lastWritten;
   private @Nullable BitSet hostWrites;
+  private @Nullable ByteSet written;
 
   Allocation(String name, long start, long bytes, Kind kind, @Nullable List<ByteBuffer> chunks) {
     region = new Region(name, start, bytes, kind == Kind.HOST);
@@ -87,7 +88,25 @@ public final class Allocation {
     return hostWrites;
   }
 
+  /** Makes its bytes count as garbage until the host or a checked launch writes them. */
+  public void assumeUnwritten() {
+    written = new ByteSet(bytes());
+  }
+
+  /** Makes all its bytes count as written, as they do at first. */
+  public void assumeWritten() {
+    written = null;
+  }
+
+  /** Returns the bytes that have been written, or null if all count as written. */
+  public @Nullable ByteSet written() {
+    return written;
+  }
+
   private void noteHostWrite(long offset, long count) {
+    if (written != null) {
+      written.add(offset, offset + count);
+    }
     if (hostWrites != null) {
       hostWrites.set((int) offset, (int) (offset + count));
     }

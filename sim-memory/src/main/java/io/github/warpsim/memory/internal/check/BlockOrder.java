@@ -1,0 +1,172 @@
+package io.github.warpsim.memory.internal.check;
+
+import io.github.warpsim.core.spi.WarpView;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The order among the threads of one resident block. Its logical time moves on at each
+ * synchronisation. A barrier of the whole block, by far the commonest, just settles a time.
+ */
+@SuppressWarnings("NullAway.Init") // the history is set as each block starts
+final class BlockOrder {
+  final Clock.Layout layout;
+  final WarpOrder[] warps;
+  final Handshakes observed = new Handshakes();
+  BlockHistory history;
+
+  private final Stamps stamps;
+  private final Map<Integer, Barrier> barriers = new HashMap<>();
+  private final Map<Long, Mbarrier> mbarriers = new HashMap<>();
+  private int now;
+  private long nowStamp;
+
+  /** The lanes of each warp that wait at a named barrier, and what those that went on left. */
+  private static final class Barrier {
+    final int[] waiting;
+    View left = View.EMPTY;
+    boolean counted;
+
+    Barrier(int warps) {
+      waiting = new int[warps];
+    }
+  }
+
+  private static final class Mbarrier {
+    View arriving = View.EMPTY;
+    View completed = View.EMPTY;
+  }
+
+  BlockOrder(Stamps stamps, Clock.Layout layout, int warpCount) {
+    this.stamps = stamps;
+    this.layout = layout;
+    warps = new WarpOrder[warpCount];
+    Arrays.setAll(warps, index -> new WarpOrder(this, index));
+  }
+
+  void start(BlockHistory started) {
+    history = started;
+    now = 0;
+    nowStamp = stamps.first(serial(), 0);
+    history.floor = nowStamp;
+    for (WarpOrder warp : warps) {
+      warp.reset();
+    }
+    barriers.clear();
+    mbarriers.clear();
+    observed.clear();
+  }
+
+  int serial() {
+    return history.serial;
+  }
+
+  /** Returns the time of the latest barrier of the whole block. */
+  int settled() {
+    return stamps.time(history.floor);
+  }
+
+  /** Returns the least stamp of the present time. */
+  long nowStamp() {
+    return nowStamp;
+  }
+
+  /** Starts a new time, which is later than every access so far, and returns it. */
+  int tick() {
+    nowStamp = stamps.first(serial(), ++now);
+    return now;
+  }
+
+  boolean hasRun(int storeSite) {
+    return Arrays.stream(warps).anyMatch(warp -> (warp.storeSites & 1L << storeSite) != 0);
+  }
+
+  /**
+   * Lanes reach a named barrier.
+   *
+   * @param counted whether it names how many threads it waits for
+   */
+  void reach(int number, int warp, int lanes, boolean waits, boolean counted) {
+    Barrier barrier = barriers.get(number);
+    if (barrier == null) {
+      barrier = new Barrier(warps.length);
+      barriers.put(number, barrier);
+    }
+    barrier.counted = counted;
+    if (waits) {
+      barrier.waiting[warp] |= lanes;
+    } else {
+      barrier.left = barrier.left.join(warps[warp].arrival(lanes));
+    }
+  }
+
+  /** A barrier opens. Returns whether that orders the whole block, exited threads included. */
+  boolean release(int number, List<? extends WarpView> views) {
+    Barrier barrier = Objects.requireNonNull(barriers.get(number));
+    boolean whole = true;
+    for (int warp = 0; warp < warps.length; warp++) {
+      int waiting = barrier.waiting[warp];
+      whole &= waiting == views.get(warp).liveLanes() && (waiting != 0 || !barrier.counted);
+    }
+    if (whole) {
+      releaseAll(barrier);
+    } else {
+      releaseSome(barrier, views);
+    }
+    barrier.left = View.EMPTY;
+    return whole;
+  }
+
+  private void releaseAll(Barrier barrier) {
+    View all = View.EMPTY;
+    for (WarpOrder warp : warps) {
+      all = all.join(warp.joined(-1));
+    }
+    for (WarpOrder warp : warps) {
+      warp.setAll(all);
+    }
+    Arrays.fill(barrier.waiting, 0);
+    tick();
+    history.floor = nowStamp;
+  }
+
+  /** A warp with only some of its lanes at the barrier has not arrived, and waits on. */
+  private void releaseSome(Barrier barrier, List<? extends WarpView> views) {
+    List<WarpOrder> released = new ArrayList<>();
+    View all = barrier.left;
+    for (WarpOrder warp : warps) {
+      int waiting = barrier.waiting[warp.index];
+      if (waiting != 0 && waiting == views.get(warp.index).liveLanes()) {
+        all = all.join(warp.arrival(-1));
+        barrier.waiting[warp.index] = 0;
+        released.add(warp);
+      }
+    }
+    for (WarpOrder warp : released) {
+      warp.setAll(all);
+    }
+  }
+
+  void arriveAt(long address, int warp, int lanes) {
+    Mbarrier barrier = mbarrier(address);
+    barrier.arriving = barrier.arriving.join(warps[warp].arrival(lanes));
+  }
+
+  void complete(long address) {
+    Mbarrier barrier = mbarrier(address);
+    barrier.completed = barrier.arriving;
+  }
+
+  void pass(long address, int warp, int lanes) {
+    View completed = mbarrier(address).completed;
+    warps[warp].update(lanes, view -> view.join(completed));
+  }
+
+  private Mbarrier mbarrier(long address) {
+    return mbarriers.computeIfAbsent(address, key -> new Mbarrier());
+  }
+}

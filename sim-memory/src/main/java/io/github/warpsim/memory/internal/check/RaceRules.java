@@ -1,0 +1,98 @@
+package io.github.warpsim.memory.internal.check;
+
+import io.github.warpsim.core.spi.Site;
+
+/**
+ * Decides whether two conflicting accesses that nothing orders are a fault. In PTX's memory model
+ * only morally strong pairs are not; docs/checking.md lists where these rules follow practice
+ * instead, and why.
+ */
+final class RaceRules {
+  private final Census census;
+  private final Stamps stamps;
+  private final Event event;
+  private final Reports reports;
+  private final boolean lockstep;
+  private final boolean plainFlags;
+
+  RaceRules(Census census, Event event, Reports reports) {
+    this.census = census;
+    this.event = event;
+    this.reports = reports;
+    stamps = census.stamps;
+    lockstep = !census.launch.parameters().flag("sm.independentThreads");
+    plainFlags = census.consistency.plainFlags();
+  }
+
+  void judge(long earlier, int lane) {
+    Role first = census.roleOf(earlier);
+    Role second = event.role;
+    boolean inScope =
+        event.inOwnBlock(earlier) || (first.reachesOtherBlocks() && second.reachesOtherBlocks());
+    if (first.strong() && second.strong() && !inScope) {
+      reports.narrowScope(earlier, lane);
+    } else if (isBenign(first, earlier, lane)) {
+      return;
+    } else if (first.isVolatile && second.isVolatile && event.inOwnWarp(earlier)) {
+      reports.warpSynchronous(earlier, lane, lockstep && !isSameStore(earlier, lane));
+    } else {
+      reports.race(earlier, lane);
+    }
+  }
+
+  private boolean isBenign(Role first, long earlier, int lane) {
+    Role second = event.role;
+    if (first.strong() && second.strong() && (first.explicit || second.explicit)) {
+      return true;
+    }
+    boolean firstFenced = stamps.has(earlier, Stamps.Mark.FENCED);
+    boolean secondFenced = second.writes && event.warp.view(lane).hasFenced();
+    return isFlag(first, second, secondFenced)
+        || isFlag(second, first, firstFenced)
+        || (first.writes && second.writes && areFlagStores(first, firstFenced || secondFenced))
+        || resetsCounter(first, lane)
+        || readsAgreedValue(first, earlier);
+  }
+
+  /** A flag is polled, or is written after a fence and tested. */
+  private boolean isFlag(Role reader, Role writer, boolean fenced) {
+    if (!writer.writes) {
+      return false;
+    }
+    boolean visible = writer.strong() || (plainFlags && !event.shadow.shared);
+    return switch (reader.use) {
+      case POLLED -> visible || fenced;
+      case TESTED -> visible && fenced;
+      case DATA -> false;
+    };
+  }
+
+  private boolean areFlagStores(Role first, boolean fenced) {
+    return fenced && first.isVolatile && event.role.isVolatile;
+  }
+
+  /** The block that draws the last ticket may reset the counter, though no fence covers it. */
+  private boolean resetsCounter(Role first, int lane) {
+    return first.strong()
+        && event.role.site.operation() == Site.Operation.STORE
+        && event.warp.block.observed.contains(event.access.address(lane));
+  }
+
+  /** Threads that all store one value may read it back. */
+  private boolean readsAgreedValue(Role first, long earlier) {
+    if (event.role.writes || !stamps.has(earlier, Stamps.Mark.AGREED)) {
+      return false;
+    }
+    return event.inOwnBlock(earlier)
+        ? (event.warp.storeSites & 1L << first.number) != 0
+        : event.warp.block.hasRun(first.number);
+  }
+
+  /** Lockstep does not order two lanes of one instruction. */
+  private boolean isSameStore(long earlier, int lane) {
+    int other = Stamps.lane(earlier);
+    return census.roleOf(earlier) == event.role
+        && (event.access.mask() >>> other & 1) != 0
+        && event.access.address(other) == event.access.address(lane);
+  }
+}

@@ -1,0 +1,273 @@
+package io.github.warpsim.memory.internal.check;
+
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.spi.Access;
+import io.github.warpsim.core.spi.Consistency;
+import io.github.warpsim.ptx.SourceLine;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Words the findings. A fault's first occurrence is reported at once; the rest are counted. */
+final class Reports {
+  private enum Fault {
+    RACE,
+    LOCKSTEP,
+    STALE,
+    UNINITIALISED
+  }
+
+  private static final class Tally {
+    final Finding first;
+    long repeats;
+
+    Tally(Finding first) {
+      this.first = first;
+    }
+  }
+
+  private final Census census;
+  private final Consistency chip;
+  private final Event event;
+  private final Consumer<Finding> findings;
+  private final Map<Long, Tally> tallies = new LinkedHashMap<>();
+
+  /** The fault counted last, and its lane: a wide access meets the same one in several cells. */
+  private long lastKey = -1;
+
+  private int lastLane;
+
+  Reports(Census census, Event event, Consumer<Finding> findings) {
+    this.census = census;
+    this.event = event;
+    this.findings = findings;
+    chip = census.consistency;
+  }
+
+  void nextAccess() {
+    lastKey = -1;
+  }
+
+  void race(long earlier, int lane) {
+    if (isRepeat(Fault.RACE, earlier, lane)) {
+      return;
+    }
+    long flag = flagBetween(earlier);
+    if (flag != 0) {
+      missingRelease(earlier, lane, flag);
+      return;
+    }
+    String fix;
+    if (!event.inOwnBlock(earlier)) {
+      fix =
+          "blocks run in any order: use atomics, give each block its own elements or a second"
+              + " buffer, or split the kernel in two";
+    } else if (census.roleOf(earlier) == event.role) {
+      fix = "let one thread store, give each its own element, or use an atomic";
+    } else {
+      fix = "put " + chip.blockBarrier() + "() between them, or use atomics for both";
+    }
+    error(raceKind(), earlier, pair(earlier, lane, "races with") + ": nothing orders them", fix);
+  }
+
+  /** Returns a write that the earlier access's block made after it and this block tested, or 0. */
+  private long flagBetween(long earlier) {
+    Handshakes raised = census.blockOf(earlier).raised;
+    Stamps stamps = census.stamps;
+    long after = stamps.first(stamps.block(earlier), stamps.time(earlier) + 1) - 1;
+    long flag = raised == null ? 0 : raised.sharedWith(event.warp.block.observed, after);
+    return event.inOwnBlock(earlier) && stamps.warp(flag) != stamps.warp(earlier) ? 0 : flag;
+  }
+
+  private void missingRelease(long earlier, int lane, long flag) {
+    Role raiser = census.roleOf(flag);
+    String fence = event.inOwnBlock(earlier) ? chip.blockFence() : chip.deviceFence();
+    String message =
+        "%s: that block then signals with the %s at %s, but no fence of wide enough scope covers the %s"
+            .formatted(
+                pair(earlier, lane, "is not ordered after"),
+                raiser.noun(),
+                raiser.site.source(),
+                census.roleOf(earlier).noun());
+    String fix =
+        "call %s() before %s, after a barrier if another thread signals"
+            .formatted(fence, raiser.site.source());
+    error("missing-fence", earlier, message, fix);
+  }
+
+  void narrowScope(long earlier, int lane) {
+    if (!isRepeat(Fault.RACE, earlier, lane)) {
+      String message = pair(earlier, lane, "races with") + ": block scope does not cover them both";
+      error(raceKind(), earlier, message, "use device scope for both, as in atomicAdd");
+    }
+  }
+
+  /**
+   * Volatile accesses of one warp rely on lockstep.
+   *
+   * @param works whether they may on this chip
+   */
+  void warpSynchronous(long earlier, int lane, boolean works) {
+    if (isRepeat(works ? Fault.LOCKSTEP : Fault.RACE, earlier, lane)) {
+      return;
+    }
+    String fix = "put __syncwarp() between each store and the other lanes' loads, on both sides";
+    if (works) {
+      String message =
+          pair(earlier, lane, "is ordered only by lockstep with")
+              + ": that holds on this chip, but not on one that schedules threads independently";
+      add(Finding.warning("warp-synchronous", source(), message, fix).withRelated(source(earlier)));
+    } else {
+      String message =
+          pair(earlier, lane, "races with") + ": volatile does not order a warp's lanes";
+      error(raceKind(), earlier, message, fix);
+    }
+  }
+
+  void readOnlyPath(long write, int lane) {
+    if (!isRepeat(Fault.STALE, write, lane)) {
+      error(
+          "stale-read",
+          write,
+          pair(write, lane, "takes the read-only path, and so may miss"),
+          "drop __ldg, or const __restrict__, for data that the same launch writes");
+    }
+  }
+
+  /**
+   * A load through an incoherent cache follows a flag, but no acquire.
+   *
+   * @param fill the load that put the old value in this very SM's cache, or 0 if only another
+   *     placement of the blocks would have
+   */
+  void unacquired(long write, int lane, long fill) {
+    if (isRepeat(Fault.STALE, write, lane)) {
+      return;
+    }
+    String copy =
+        fill == 0
+            ? "an earlier load may have left the old value in L1"
+            : "the load at %s left the old value in the L1 of %s".formatted(source(fill), sm(fill));
+    error(
+        fill == 0 ? "missing-fence" : "stale-read",
+        write,
+        "%s: %s, and nothing acquires since".formatted(pair(write, lane, "may miss"), copy),
+        "after seeing the flag call %s(), or load the flag with acquire, or the data with __ldcg"
+            .formatted(chip.deviceFence()));
+  }
+
+  void staleBytes(long write, int lane, int loaded, int current) {
+    if (isRepeat(Fault.STALE, write, lane)) {
+      return;
+    }
+    String filler =
+        chip.filledBy(event.warp.block.history.sm, event.access.address(lane))
+            .map(access -> ", filled by " + access + ",")
+            .orElse("");
+    String message =
+        String.format(
+            Locale.ROOT,
+            "%s on %s: the cache of %s%s gave %d, but memory holds %d",
+            pair(write, lane, "misses"),
+            sm(write),
+            sm(event.stamp),
+            filler,
+            loaded,
+            current);
+    error("stale-read", write, message, chip.staleReadCure());
+  }
+
+  void uninitialised(int lane) {
+    if (isRepeat(Fault.UNINITIALISED, event.stamp, lane)) {
+      return;
+    }
+    String fix =
+        switch (event.access.space()) {
+          case SHARED ->
+              "shared memory starts with garbage: store to it first, then pass a barrier";
+          case LOCAL -> "initialise the variable or array before reading it";
+          default -> "a new allocation holds garbage: copy to it or set it before the launch";
+        };
+    String message = access(lane) + " reads memory that nothing has written";
+    add(Finding.error("uninitialized-read", source(), message, fix));
+  }
+
+  /** Reports how often each fault came again. */
+  void finish() {
+    for (Tally tally : tallies.values()) {
+      if (tally.repeats > 0) {
+        findings.accept(tally.first.withCount(tally.repeats));
+      }
+    }
+  }
+
+  private boolean isRepeat(Fault fault, long other, int lane) {
+    int site = census.stamps.site(other);
+    long low = Math.min(site, event.role.number);
+    long high = Math.max(site, event.role.number);
+    long key = (high << 30 | low) << 2 | fault.ordinal();
+    if (key == lastKey && lane == lastLane) {
+      return true;
+    }
+    lastKey = key;
+    lastLane = lane;
+    Tally tally = tallies.get(key);
+    if (tally != null) {
+      tally.repeats++;
+    }
+    return tally != null;
+  }
+
+  private void error(String kind, long other, String message, String fix) {
+    add(Finding.error(kind, source(), message, fix).withRelated(source(other)));
+  }
+
+  private void add(Finding finding) {
+    tallies.put(lastKey, new Tally(finding));
+    findings.accept(finding);
+  }
+
+  private String raceKind() {
+    return event.shadow.shared ? "shared-race" : "global-race";
+  }
+
+  private SourceLine source() {
+    return event.role.site.source();
+  }
+
+  private SourceLine source(long stamp) {
+    return census.roleOf(stamp).site.source();
+  }
+
+  private String sm(long stamp) {
+    return chip.smName() + " " + census.blockOf(stamp).sm;
+  }
+
+  private String pair(long other, int lane, String verb) {
+    return "%s %s the %s at %s by %s"
+        .formatted(
+            access(lane), verb, census.roleOf(other).noun(), source(other), census.describe(other));
+  }
+
+  private String access(int lane) {
+    Access access = event.access;
+    long address = access.address(lane);
+    String place =
+        census
+            .launch
+            .region(access.space(), address)
+            .filter(region -> region.contains(address))
+            .map(region -> (address - region.start()) + " of \"" + region.name() + "\"")
+            .orElse(address + (access.space() == StateSpace.LOCAL ? " of the stack" : ""));
+    return String.format(
+        Locale.ROOT,
+        "%d-byte %s %s at offset %s by %s",
+        access.bytes(),
+        access.space().name().toLowerCase(Locale.ROOT),
+        event.role.noun(),
+        place,
+        access.warp().describe(lane));
+  }
+}

@@ -1,0 +1,82 @@
+package io.github.warpsim.memory.internal.check;
+
+import io.github.warpsim.core.spi.Consistency;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each site of a launch its role when it first runs. */
+final class Roles {
+  private final LaunchInfo launch;
+  private final Consistency consistency;
+  private final @Nullable Role[] bySite;
+  private final List<Role> byNumber = new ArrayList<>();
+  private final IdentityHashMap<Function, Polls> polls = new IdentityHashMap<>();
+
+  Roles(LaunchInfo launch, Consistency consistency) {
+    this.launch = launch;
+    this.consistency = consistency;
+    bySite = new Role[2 * launch.instructions().size()];
+  }
+
+  /** Returns the most roles there can be: an instruction with an address may read and write. */
+  int limit() {
+    return 2 * (int) launch.instructions().stream().filter(Roles::mayAccessMemory).count();
+  }
+
+  private static boolean mayAccessMemory(Instruction instruction) {
+    return instruction.opcode().equals("wgmma")
+        || instruction.opcode().equals("call")
+        || instruction.operands().stream().anyMatch(Operand.Address.class::isInstance);
+  }
+
+  Role get(int number) {
+    return byNumber.get(number);
+  }
+
+  Role of(Site site) {
+    int key = 2 * site.id() + (site.operation().writes() ? 1 : 0);
+    Role role = bySite[key];
+    if (role == null) {
+      role = create(site);
+      bySite[key] = role;
+      byNumber.add(role);
+    }
+    return role;
+  }
+
+  private Role create(Site site) {
+    boolean load = site.operation() == Site.Operation.LOAD;
+    boolean cached = load && consistency.mayHitIncoherentCache(site);
+    Polls.Use use = mayReadFlag(site) ? use(site.instruction()) : Polls.Use.DATA;
+    return new Role(byNumber.size(), site, cached, use);
+  }
+
+  /** A weak load reads a flag only if it goes round the L1 on purpose, or the chip allows it. */
+  private boolean mayReadFlag(Site site) {
+    if (site.operation() != Site.Operation.LOAD) {
+      return site.operation() == Site.Operation.ATOMIC;
+    }
+    return site.ordering() != Site.Ordering.WEAK
+        || site.cacheOperator() == Site.CacheOperator.CG
+        || site.cacheOperator() == Site.CacheOperator.CV
+        || (consistency.plainFlags() && site.instruction().space() != StateSpace.SHARED);
+  }
+
+  private Polls.Use use(Instruction read) {
+    for (Function function : launch.program().functions().values()) {
+      List<Instruction> code = function.instructions();
+      if (read.index() < code.size() && code.get(read.index()).equals(read)) {
+        return polls.computeIfAbsent(function, Polls::new).of(read);
+      }
+    }
+    return Polls.Use.DATA;
+  }
+}
