@@ -13,6 +13,7 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -111,7 +112,11 @@ public final class Console {
 
   /** Flushes both streams. Output that could not be written, as on a full disk, is no success. */
   int finish(int status) {
-    boolean lost = out.checkError() && status == ExitStatus.SUCCESS;
+    // A reader such as head may close its pipe early, and has then lost nothing.
+    boolean lost =
+        out.checkError()
+            && status == ExitStatus.SUCCESS
+            && !destination(1).orElse("").startsWith("pipe:");
     if (lost) {
       complain("cannot write to standard output");
     }
@@ -129,17 +134,20 @@ public final class Console {
     }
   }
 
-  /** Java 17 cannot ask about one stream, but Linux shows where each leads. */
   @SuppressWarnings("SystemConsoleNull") // Only a fallback, and right on JDK 17 and 25.
   private static boolean isTerminal(int descriptor) {
-    if ("dumb".equals(System.getenv("TERM"))) {
-      return false;
-    }
+    return !"dumb".equals(System.getenv("TERM"))
+        && destination(descriptor)
+            .map(device -> device.startsWith("/dev/pts/") || device.startsWith("/dev/tty"))
+            .orElseGet(() -> System.console() != null);
+  }
+
+  /** Java 17 cannot ask where a stream leads, but Linux shows it. */
+  private static Optional<String> destination(int descriptor) {
     try {
-      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
-      return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
+      return Optional.of(Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString());
     } catch (IOException notLinux) {
-      return System.console() != null;
+      return Optional.empty();
     }
   }
 }

@@ -53,7 +53,7 @@ public final class DoctorCommand implements Runnable {
             tool("nvcc", "needed for .cu and .asc files, not for PTX", Tool.INSTALL_CUDA),
             tool("ptxas", "without it, registers are estimated", Tool.INSTALL_CUDA),
             tool("g++", "needed by nvcc and by exec", "sudo apt-get install g++"),
-            tool("sbatch", "needed only for sweep --slurm", "sudo apt-get install slurm-client"),
+            slurm(),
             cache());
     Table table = new Table("l").row("part", "state", "detail");
     for (Item item : items) {
@@ -110,6 +110,14 @@ public final class DoctorCommand implements Runnable {
     } catch (WarpsimException e) {
       return new Item(name, false, String.valueOf(e.getMessage()), Optional.of(install));
     }
+  }
+
+  /** It is not run: even {@code sbatch --version} looks for a cluster on the network. */
+  private static Item slurm() {
+    Optional<String> install = Optional.of("sudo apt-get install slurm-client");
+    return Tool.find("sbatch")
+        .map(tool -> Item.fine("sbatch", tool.executable().toString()))
+        .orElse(new Item("sbatch", false, "needed only for sweep --slurm", install));
   }
 
   private static Item cache() {

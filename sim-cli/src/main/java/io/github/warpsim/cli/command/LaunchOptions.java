@@ -34,10 +34,8 @@ final class LaunchOptions {
   @Option(
       names = "--arg",
       paramLabel = "VALUE",
-      description = {
-        "The next argument: a number, null, a buffer, or a workload's JSON. A buffer is",
-        "[NAME=]TYPE:COUNT[:INIT] or [NAME=]FILE.npy; INIT is random, iota or a number."
-      })
+      description =
+          "The next argument: a number, null, a workload's JSON, or a buffer as [NAME=]FILE.npy or [NAME=]TYPE:COUNT[:INIT], where INIT is random, iota or a number.")
   private final List<String> arguments = new ArrayList<>();
 
   @Option(

@@ -5,6 +5,9 @@ import java.util.List;
 
 /** Rows of text in aligned columns. Cells are cleaned, and the first row is the heading. */
 public final class Table {
+  /** A longer cell pushes its own row out, and not the whole column. */
+  private static final int WIDEST_ALIGNED = 44;
+
   private final String alignments;
   private final List<List<String>> rows = new ArrayList<>();
 
@@ -29,7 +32,8 @@ public final class Table {
     int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
     for (List<String> row : rows) {
       for (int column = 0; column < row.size(); column++) {
-        widths[column] = Math.max(widths[column], row.get(column).length());
+        int width = row.get(column).length();
+        widths[column] = Math.max(widths[column], width > WIDEST_ALIGNED ? 0 : width);
       }
     }
     StringBuilder text = new StringBuilder();
@@ -44,7 +48,7 @@ public final class Table {
     List<String> padded = new ArrayList<>();
     for (int column = 0; column < row.size(); column++) {
       String cell = row.get(column);
-      String gap = " ".repeat(widths[column] - cell.length());
+      String gap = " ".repeat(Math.max(0, widths[column] - cell.length()));
       boolean right = alignments.charAt(Math.min(column, alignments.length() - 1)) == 'r';
       padded.add(right ? gap + cell : cell + gap);
     }
