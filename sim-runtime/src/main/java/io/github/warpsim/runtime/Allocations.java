@@ -18,18 +18,27 @@ final class Allocations {
 
   private final DeviceMemory memory;
   private final Chip chip;
+  private final boolean checked;
   private final Map<Allocation, Integer> flagsOfLive = new HashMap<>();
   private long deviceBytes;
 
   @Inject
-  Allocations(DeviceMemory memory, Chip chip) {
+  Allocations(DeviceMemory memory, Chip chip, Settings settings) {
+    checked = settings.check();
     this.memory = memory;
     this.chip = chip;
   }
 
   Pointer allocate(String name, long bytes, Allocation.Kind kind, int flags) {
     requireRoom(name, bytes, kind);
-    return bytes == 0 ? Pointer.NULL : book(memory.allocate(name, bytes, kind), flags);
+    if (bytes == 0) {
+      return Pointer.NULL;
+    }
+    Allocation allocation = memory.allocate(name, bytes, kind);
+    if (checked && kind == Allocation.Kind.DEVICE) {
+      allocation.assumeUnwritten();
+    }
+    return book(allocation, flags);
   }
 
   Pointer place(

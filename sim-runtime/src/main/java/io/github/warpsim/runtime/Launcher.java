@@ -10,6 +10,7 @@ import io.github.warpsim.core.internal.engine.LaunchResult;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.Check;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.memory.internal.check.MemoryCheck;
 import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
 import io.github.warpsim.ptx.PtxException;
@@ -52,6 +53,7 @@ final class Launcher {
     this.events = events;
     this.stream = stream;
     this.journal = journal;
+    checks.add(new MemoryCheck(memory, architecture.consistency()));
     checks.addAll(architecture.checks());
     checks.addAll(chip.plugins().newChecks());
     checks.removeIf(check -> !settings.check() && !check.always());

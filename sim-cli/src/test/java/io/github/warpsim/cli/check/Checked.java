@@ -1,0 +1,54 @@
+package io.github.warpsim.cli.check;
+
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.Severity;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import io.github.warpsim.runtime.workload.Workload;
+
+/** Runs things under {@code --check}. */
+final class Checked {
+  static final Path ROOT = Path.of(System.getProperty("warpsim.root"));
+  static final Path KERNELS = ROOT.resolve("sim-cli/src/test/resources/check");
+
+  private Checked() {}
+
+  static Simulator.Builder on(String chip) {
+    return Simulator.builder(chip).check(true).mode(Mode.FUNCTIONAL).threads(1);
+  }
+
+  static List<ReportedFinding> errors(Simulator.Builder builder, Workload workload) {
+    try (Simulator simulator = builder.build()) {
+      workload.run(simulator);
+      return errors(simulator);
+    }
+  }
+
+  static List<ReportedFinding> errors(Simulator simulator) {
+    return simulator.report().findings().stream()
+        .filter(finding -> finding.severity() == Severity.ERROR)
+        .toList();
+  }
+
+  /** Returns the one or two lines that a finding names. */
+  static List<Integer> lines(ReportedFinding finding) {
+    return Stream.concat(
+            finding.line().stream(), finding.related().map(ReportedFinding.Place::line).stream())
+        .toList();
+  }
+
+  static String read(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

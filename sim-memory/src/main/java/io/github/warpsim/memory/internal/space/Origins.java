@@ -1,0 +1,140 @@
+package io.github.warpsim.memory.internal.space;
+
+import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.RegisterUse;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+import io.github.warpsim.ptx.Variable;
+
+/**
+ * Traces addresses back to the variable that they were computed from. Shared arrays lie side by
+ * side, as do constants, so an index that runs out of one lands in the next and only its origin
+ * shows the fault. An address that may come from several places has none.
+ */
+final class Origins {
+  private static final Set<String> COPIES = Set.of("mov", "cvt", "cvta");
+
+  /** What a register may hold. */
+  private sealed interface Origin {}
+
+  private record Within(Variable variable) implements Origin {}
+
+  private enum Other implements Origin {
+    /** No definition has been seen yet. */
+    UNDEFINED,
+    /** A number, or a pointer from elsewhere. */
+    UNRELATED,
+    MIXED
+  }
+
+  private final Program program;
+  private final IdentityHashMap<Function, Origin[]> byFunction = new IdentityHashMap<>();
+
+  Origins(Program program) {
+    this.program = program;
+  }
+
+  /** Returns the one variable of a space that an instruction's addresses come from, or null. */
+  synchronized @Nullable Variable of(Instruction instruction, StateSpace space) {
+    for (Function function : program.functions().values()) {
+      List<Instruction> code = function.instructions();
+      if (instruction.index() < code.size() && code.get(instruction.index()).equals(instruction)) {
+        return of(instruction, space, byFunction.computeIfAbsent(function, Origins::solve));
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Variable of(Instruction instruction, StateSpace space, Origin[] known) {
+    List<Operand> addresses =
+        instruction.operands().stream().filter(Operand.Address.class::isInstance).toList();
+    // An asynchronous copy's first address is its shared one; with more, they cannot be told apart.
+    if (addresses.isEmpty() || addresses.size() > 2) {
+      return null;
+    }
+    Operand base = ((Operand.Address) addresses.get(0)).base();
+    return base != null
+            && origin(base, known) instanceof Within within
+            && within.variable().space() == space
+        ? within.variable()
+        : null;
+  }
+
+  /** Joins every definition of each register, whatever the control flow, until nothing changes. */
+  private static Origin[] solve(Function function) {
+    Origin[] known = new Origin[function.registers().size()];
+    Arrays.fill(known, Other.UNDEFINED);
+    boolean changed = true;
+    while (changed) {
+      changed = false;
+      for (Instruction instruction : function.instructions()) {
+        for (Operand.Register written : RegisterUse.writes(instruction)) {
+          Origin joined = either(known[written.id()], result(instruction, known));
+          changed |= !joined.equals(known[written.id()]);
+          known[written.id()] = joined;
+        }
+      }
+    }
+    return known;
+  }
+
+  private static Origin result(Instruction instruction, Origin[] known) {
+    List<Origin> inputs = new ArrayList<>();
+    for (Operand operand : instruction.operands().subList(1, instruction.operands().size())) {
+      inputs.add(origin(operand, known));
+    }
+    String opcode = instruction.opcode();
+    if (inputs.size() == 1 && COPIES.contains(opcode)) {
+      return inputs.get(0);
+    }
+    if (inputs.size() == 3 && opcode.equals("selp")) {
+      return either(inputs.get(0), inputs.get(1));
+    }
+    if (inputs.contains(Other.UNDEFINED)) {
+      return Other.UNDEFINED;
+    }
+    inputs.removeIf(Other.UNRELATED::equals);
+    if (inputs.isEmpty()) {
+      return Other.UNRELATED;
+    }
+    return inputs.size() == 1 && isOffset(instruction, known) ? inputs.get(0) : Other.MIXED;
+  }
+
+  /** Returns whether an instruction with one related input adds something to that input. */
+  private static boolean isOffset(Instruction instruction, Origin[] known) {
+    int last = instruction.operands().size() - 1;
+    return switch (instruction.opcode()) {
+      case "add" -> true;
+      case "sub" -> origin(instruction.operand(last), known) == Other.UNRELATED;
+      case "mad" -> origin(instruction.operand(last), known) != Other.UNRELATED;
+      default -> false;
+    };
+  }
+
+  private static Origin origin(Operand operand, Origin[] known) {
+    if (operand instanceof Operand.Symbol symbol) {
+      return new Within(symbol.variable());
+    }
+    if (operand instanceof Operand.Vector vector) {
+      boolean unrelated = vector.elements().stream().allMatch(e -> origin(e, known) == Other.UNRELATED);
+      return unrelated ? Other.UNRELATED : Other.MIXED;
+    }
+    return operand instanceof Operand.Register register ? known[register.id()] : Other.UNRELATED;
+  }
+
+  private static Origin either(Origin a, Origin b) {
+    if (a == Other.UNDEFINED || b == Other.UNDEFINED) {
+      return a == Other.UNDEFINED ? b : a;
+    }
+    return a.equals(b) ? a : Other.MIXED;
+  }
+}
