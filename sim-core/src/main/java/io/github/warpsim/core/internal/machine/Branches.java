@@ -98,7 +98,7 @@ final class Branches {
       }
       arms += layout.isLeftOut(block) ? 0 : 1;
       for (Node node : body.blocks.get(block)) {
-        if (node == body.branch(block) || node.is(Node.PHI)) {
+        if (node == body.branch(block) || node.is(Node.PHI) || node.is(Node.RECEIVED)) {
           continue;
         }
         if (node.isFence() || node.kind == OpClass.SHUFFLE) {

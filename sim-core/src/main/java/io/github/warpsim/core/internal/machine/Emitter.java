@@ -79,7 +79,7 @@ final class Emitter {
   }
 
   private static void addTask(List<Task> tasks, Node node, int stage) {
-    if (!node.is(Node.PHI)) {
+    if (!node.is(Node.PHI) && !node.is(Node.RECEIVED)) {
       tasks.add(new Task(node, tasks.size(), stage));
     }
   }

@@ -119,7 +119,7 @@ final class Folding {
       access.inputs.remove(0);
     } else if (space == StateSpace.PARAM && !isKernelParameter(body, base)) {
       // Arguments and results are in registers already. Only an indexed one must be fetched.
-      access.opcode = base.is(Node.SYMBOL) ? Node.FREE : Node.BANKED;
+      access.opcode = base.is(Node.SYMBOL) ? Node.RECEIVED : Node.BANKED;
       access.pinned = true;
     } else if ((space == StateSpace.PARAM || space == StateSpace.CONST) && base.is(Node.SYMBOL)) {
       access.opcode = Node.BANKED;

@@ -34,6 +34,7 @@ final class Mnemonics {
     add(OpClass.SHUFFLE, 2, "REDUX MATCH");
     add(OpClass.SPILL_LOAD, 1, "LDL");
     add(OpClass.SPILL_STORE, 1, "STL");
+    add(OpClass.WAIT, 1, Node.RECEIVED);
   }
 
   private Mnemonics() {}

@@ -28,6 +28,9 @@ final class Node {
   /** A word at a fixed place in a constant bank, which is where kernel parameters live. */
   static final String BANKED = "banked";
 
+  /** An argument or a call's result: it takes a register, but no instruction. */
+  static final String RECEIVED = "received";
+
   /** The instruction that it is charged to. */
   final Instruction instruction;
 

@@ -76,6 +76,7 @@ final class Selection {
   private @Nullable String recipe(Node node) {
     return switch (node.opcode) {
       case Node.PHI, Node.PART, Node.FREE -> null;
+      case Node.RECEIVED -> Node.RECEIVED;
       case "entry" -> "LDC; d=ULDC";
       case Node.SYMBOL -> symbol(node);
       case Node.SPECIAL -> isLaunchConstant(node) ? "ULDC" : "S2R";

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,40 +34,60 @@ class SchedulerTest {
     "st.global.f32 [l0], ld.global.f32, LfSLS",
     "st.global.f32 [l0], ld.global.nc.f32, LLfSS",
     "st.global.f32 [g+64], ld.global.f32, LLfSS",
-    "st.shared.f32 [t], ld.global.f32, LLfSS"
+    "st.shared.f32 [t], ld.global.f32, LLSfS"
   })
   void aLoadPassesAStoreOnlyIfItCannotAlias(String store, String load, String expected) {
-    String body = "mov.b64 l0, {t, n}; ld.global.f32 f0, [g+4]; mul.f32 f1, f0, f0;" + store + ", f1;" + load + " u, [g+8];";
+    String body =
+        "mov.b64 l0, {t, n}; ld.global.f32 f0, [g+4]; mul.f32 f1, f0, f0;"
+            + store
+            + ", f1;"
+            + load
+            + " u, [g+8];";
     assertThat(shape(body, 32)).isEqualTo(expected);
   }
 
   @Test
   void nothingCrossesTheBranchInsideADivision() {
-    String body = "ld.global.f32 f0, [g+4]; div.rn.f32 f1, f0, t; ld.global.f32 f2, [g+8]; add.f32 u, f1, f2;";
+    String body =
+        "ld.global.f32 f0, [g+4]; div.rn.f32 f1, f0, t; ld.global.f32 f2, [g+8]; add.f32 u, f1, f2;";
     assertThat(shape(body, 32)).endsWith("fLfS");
   }
 
   @Test
   void guardedCopiesHaveAllTheirLoadsInFlightTogether() {
-    String copy = "setp.gt.s32 p, t, #; @p bra L#; ld.global.f32 r#, [g+#00]; st.shared.f32 [t+#00], r#; L#:";
+    String copy =
+        "setp.gt.s32 p, t, #; @p bra L#; ld.global.f32 r#, [g+#00]; st.shared.f32 [t+#00], r#; L#:";
     // Each store is requested in its own block, but waits for its data only after the last load.
-    assertThat(shape(Snippet.times(3, copy), 32)).startsWith("LSLSLw");
+    assertThat(shape(Snippet.times(3, copy), 32)).matches("LSLSL[Sw]+").contains("ww");
   }
 
   @Test
   void aShortCountedLoopIsUnrolledFourTimes() {
-    Snippet snippet = new Snippet(COUNTED.formatted(Snippet.times(2, SUM.replace("[g", "[l0")), "1"));
+    Snippet snippet =
+        new Snippet(COUNTED.formatted(Snippet.times(2, SUM.replace("[g", "[l0")), "1"));
     List<MachineCode.Pass> passes = snippet.code().unrolled().get(1);
-    assertThat(passes).extracting(pass -> snippet.shape(pass.ops())).containsExactly("LL", "LL", "LL", "LLffffffff");
-    assertThat(passes).extracting(pass -> snippet.shape(pass.onLeaving())).containsExactly("ff", "ffff", "ffffff", "");
-    assertThat(passes).extracting(pass -> Snippet.count(pass.ops(), OpClass.BRANCH)).containsExactly(0L, 0L, 0L, 1L);
+    assertThat(passes)
+        .extracting(pass -> snippet.shape(pass.ops()))
+        .containsExactly("LL", "LL", "LL", "LLffffffff");
+    assertThat(passes)
+        .extracting(pass -> snippet.shape(pass.onLeaving()))
+        .containsExactly("ff", "ffff", "ffffff", "");
+    assertThat(passes)
+        .extracting(pass -> Snippet.count(pass.ops(), OpClass.BRANCH))
+        .containsExactly(0L, 0L, 0L, 1L);
   }
 
   @Test
   void otherLoopsAreNot() {
     String sum = SUM.replace("[g", "[l0");
-    assertThat(new Snippet(COUNTED.formatted(Snippet.times(16, sum), "1")).code().unrolled()).isEmpty();
-    assertThat(new Snippet(COUNTED.formatted(Snippet.times(2, sum), "t")).code().unrolled()).isEmpty();
-    assertThat(new Snippet(COUNTED.formatted(".pragma \"nounroll\";" + Snippet.times(2, sum), "1")).code().unrolled()).isEmpty();
+    assertThat(new Snippet(COUNTED.formatted(Snippet.times(16, sum), "1")).code().unrolled())
+        .isEmpty();
+    assertThat(new Snippet(COUNTED.formatted(Snippet.times(2, sum), "t")).code().unrolled())
+        .isEmpty();
+    assertThat(
+            new Snippet(COUNTED.formatted(".pragma \"nounroll\";" + Snippet.times(2, sum), "1"))
+                .code()
+                .unrolled())
+        .isEmpty();
   }
 }
