@@ -13,12 +13,16 @@ public final class L1Cache {
   /** The answer of {@link #readyAt} while a fill's arrival has not been told. */
   public static final long UNKNOWN = -1;
 
+  // A slot's note, from the lowest bit: the sectors that may still be on their way, the fills whose
+  // arrival has not been told, and when the told ones are there.
+  private static final long ONE_UNTOLD = 1 << 4;
+  private static final int ARRIVAL_SHIFT = 24;
+  private static final long UNTOLD = (1 << ARRIVAL_SHIFT) - ONE_UNTOLD;
+
   private final SectoredCache tags;
   private final FillPolicy fill;
   private final WriteBacks writeBacks;
-  private final long[] arrivesAt;
-  private final int[] untoldFills;
-  private final byte[] arriving;
+
   private final RefetchSampler history;
   private int refetched;
   private int slot = ABSENT;
@@ -34,9 +38,6 @@ public final class L1Cache {
     this.fill = fill;
     this.writeBacks = writeBacks;
     history = new RefetchSampler(spec.lines());
-    arrivesAt = new long[tags.slots()];
-    untoldFills = new int[tags.slots()];
-    arriving = new byte[tags.slots()];
   }
 
   /**
@@ -52,9 +53,10 @@ public final class L1Cache {
     int fetched = missing;
     if (missing != 0 && slot != ABSENT) {
       fetched |= fill.sectors(missing) & ~valid & SectoredCache.ALL_SECTORS;
-      boolean underWay = untoldFills[slot] > 0 || arrivesAt[slot] > cycle;
-      arriving[slot] = (byte) (underWay ? arriving[slot] | fetched : fetched);
-      untoldFills[slot]++;
+      long note = tags.note(slot);
+      boolean underWay = (note & UNTOLD) != 0 || arrivesAt(slot) > cycle;
+      tags.setNote(
+          slot, ((underWay ? note : note & ~SectoredCache.ALL_SECTORS) | fetched) + ONE_UNTOLD);
       refetched += history.note(line, fetched);
       tags.mark(slot, fetched, 0);
     }
@@ -73,10 +75,10 @@ public final class L1Cache {
 
   /** Returns when the sectors that the last load found are there, or {@link #UNKNOWN}. */
   public long readyAt() {
-    if (hits == 0 || (arriving[slot] & hits) == 0) {
+    if (hits == 0 || (tags.note(slot) & hits) == 0) {
       return 0;
     }
-    return untoldFills[slot] > 0 ? UNKNOWN : arrivesAt[slot];
+    return (tags.note(slot) & UNTOLD) != 0 ? UNKNOWN : arrivesAt(slot);
   }
 
   /** Returns an estimate of the sectors fetched for a second time since this was last asked. */
@@ -88,13 +90,13 @@ public final class L1Cache {
 
   /** Tells when a slot's oldest untold fill arrives. */
   public void arrived(int slot, long cycle) {
-    untoldFills[slot]--;
-    arrivesAt[slot] = Math.max(arrivesAt[slot], cycle);
+    long later = Math.max(0, cycle - arrivesAt(slot));
+    tags.setNote(slot, tags.note(slot) - ONE_UNTOLD + (later << ARRIVAL_SHIFT));
   }
 
   /** Returns when the fills of a slot that have been told are all there. */
   public long arrivesAt(int slot) {
-    return arrivesAt[slot];
+    return tags.note(slot) >>> ARRIVAL_SHIFT;
   }
 
   /**
@@ -112,11 +114,14 @@ public final class L1Cache {
     if (written == ABSENT) {
       return true;
     }
-    if (whole != 0) {
-      arriving[written] = (byte) (arriving[written] & ~whole);
-    }
+    tags.setNote(written, tags.note(written) & ~whole);
     tags.mark(written, whole, policy.writesThrough() ? 0 : sectors);
     return policy.writesThrough();
+  }
+
+  /** See {@link SectoredCache#anticipate}. */
+  public void anticipate(long line) {
+    tags.anticipate(line);
   }
 
   /** Drops a line, if it is there. */

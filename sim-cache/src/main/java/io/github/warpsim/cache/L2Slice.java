@@ -5,7 +5,6 @@ import static java.lang.Integer.bitCount;
 
 import io.github.warpsim.cache.internal.RefetchSampler;
 import io.github.warpsim.core.spi.Request;
-import java.util.Arrays;
 
 /**
  * The lines of one L2 slice, and their traffic with its memory channel. A store that covers a
@@ -13,6 +12,13 @@ import java.util.Arrays;
  * or written back, unless later stores complete it first.
  */
 final class L2Slice {
+  // A slot's note, from the lowest bit: the words written since it was clean, whether no other
+  // partition can have a copy, and the stamp of its latest fill or store.
+  private static final long WORDS = 0xFFFF_FFFFL;
+  private static final long EXCLUSIVE = 1L << 32;
+  private static final int STAMP_SHIFT = 33;
+  private static final long LAST_STAMP = Integer.MAX_VALUE;
+
   private final SectoredCache tags;
   private final L2Spec spec;
   private final BackingMemory memory;
@@ -20,15 +26,10 @@ final class L2Slice {
   private final int channel;
   private final int rowShift;
 
-  /** When each slot's fills are there, on a clock that runs on from launch to launch. */
-  private final long[] filledAt;
+  /** Turns a cycle of this launch into a stamp, on a clock that runs on from launch to launch. */
+  private long stampOffset;
 
-  /** For each dirty slot: the number of its latest store, above a mask of the words written. */
-  private final long[] stores;
-
-  private long launchStart;
-  private long lastFill;
-  private long storeCount;
+  private long lastStamp;
   private double roomAt;
 
   L2Slice(L2Spec spec, int lines, BackingMemory memory, int channel) {
@@ -38,18 +39,15 @@ final class L2Slice {
     this.channel = channel;
     history = new RefetchSampler(lines);
     rowShift = Integer.numberOfTrailingZeros(spec.interleaveLines());
-    filledAt = new long[tags.slots()];
-    stores = new long[tags.slots()];
   }
 
   void beginLaunch() {
-    launchStart = lastFill;
+    stampOffset = lastStamp;
     history.clear();
   }
 
   void clear() {
     tags.clear();
-    Arrays.fill(stores, 0);
   }
 
   /** Returns a line's slot, making room for it if the retention allows. */
@@ -57,10 +55,13 @@ final class L2Slice {
     roomAt = cycle;
     int slot = tags.use(line, retention);
     if (tags.evictedLine() >= 0) {
-      writeBackEvicted(cycle, traffic);
-      filledAt[slot] = 0;
+      retire(slot, cycle, traffic);
     }
     return slot;
+  }
+
+  void anticipate(long line) {
+    tags.anticipate(line);
   }
 
   int valid(int slot) {
@@ -69,16 +70,15 @@ final class L2Slice {
 
   /** Returns when the sectors that a slot holds are there. */
   double filledAt(int slot) {
-    return filledAt[slot] - launchStart;
+    return (tags.note(slot) >>> STAMP_SHIFT) - stampOffset;
   }
 
   /** Notes that sectors arrive at a cycle. */
   void fill(int slot, int sectors, double cycle) {
     if (slot != ABSENT) {
-      long arrival = launchStart + (long) cycle;
+
       tags.mark(slot, sectors, 0);
-      filledAt[slot] = Math.max(filledAt[slot], arrival);
-      lastFill = Math.max(lastFill, arrival);
+      stamp(slot, cycle);
     }
   }
 
@@ -97,16 +97,27 @@ final class L2Slice {
     return Math.max(ready, arrival);
   }
 
-  /** Writes words of a line that is at home here, and returns when there was room for them. */
-  double store(long line, int words, Retention retention, double cycle, L2Traffic traffic) {
+  /** Returns the slot that a store to a line that is at home here goes to, if any. */
+  int useForStore(long line, Retention retention, double cycle, L2Traffic traffic) {
     WritePolicy policy = spec.write();
     int slot = use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE, cycle, traffic);
     if (slot != ABSENT && !policy.keepsLine()) {
       tags.evict(slot);
-      writeBackEvicted(cycle, traffic);
-      slot = ABSENT;
+      retire(slot, cycle, traffic);
+      return ABSENT;
     }
-    return update(line, slot, words, cycle, traffic);
+    return slot;
+  }
+
+  /** Returns whether a line is known to have no copy in another partition. */
+  boolean isExclusive(int slot) {
+    return slot != ABSENT && (tags.note(slot) & EXCLUSIVE) != 0;
+  }
+
+  void setExclusive(int slot, boolean exclusive) {
+    if (slot != ABSENT) {
+      tags.setNote(slot, tags.note(slot) & ~EXCLUSIVE | (exclusive ? EXCLUSIVE : 0));
+    }
   }
 
   /** Changes words of the line last used, and returns when there was room for them. */
@@ -121,8 +132,10 @@ final class L2Slice {
     }
     boolean wasDirty = tags.dirty(slot) != 0;
     boolean wasPartial = isPartial(slot);
-    int written = wasDirty ? (int) stores[slot] | words : words;
-    stores[slot] = ++storeCount << Integer.SIZE | Integer.toUnsignedLong(written);
+    long note = tags.note(slot);
+    int written = wasDirty ? (int) note | words : words;
+    tags.setNote(slot, note & ~WORDS | written & WORDS);
+    stamp(slot, cycle);
     tags.mark(slot, SlicedL2.wholeSectors(written), sectors);
     if (!wasPartial && isPartial(slot)) {
       cleanOldest(slot, true, spec.partialWays(), cycle, traffic);
@@ -143,7 +156,28 @@ final class L2Slice {
     int slot = tags.find(line);
     if (slot != ABSENT) {
       tags.evict(slot);
+      tags.setNote(slot, 0);
     }
+  }
+
+  private void stamp(int slot, double cycle) {
+    if ((long) cycle + stampOffset > LAST_STAMP) {
+      restartStamps((long) cycle);
+    }
+    long stamp = Math.max((long) cycle + stampOffset, tags.note(slot) >>> STAMP_SHIFT);
+    tags.setNote(slot, stamp << STAMP_SHIFT | tags.note(slot) & (EXCLUSIVE | WORDS));
+    lastStamp = Math.max(lastStamp, stamp);
+  }
+
+  /**
+   * When stamps run out, about once a simulated second, all earlier ones become the distant past.
+   */
+  private void restartStamps(long cycle) {
+    for (int slot = 0; slot < tags.slots(); slot++) {
+      tags.setNote(slot, tags.note(slot) & (EXCLUSIVE | WORDS));
+    }
+    stampOffset = LAST_STAMP / 2 - cycle;
+    lastStamp = 0;
   }
 
   private boolean isPartial(int slot) {
@@ -152,13 +186,16 @@ final class L2Slice {
 
   /** Writes back the longest unwritten of a set's dirty or partial lines, if there are too many. */
   private void cleanOldest(int slot, boolean partial, int most, double cycle, L2Traffic traffic) {
+    if (most >= tags.ways()) {
+      return;
+    }
     int first = tags.firstOfSet(slot);
     int count = 0;
     int oldest = slot;
     for (int way = first; way < first + tags.ways(); way++) {
       if (partial ? isPartial(way) : tags.dirty(way) != 0) {
         count++;
-        oldest = stores[way] - stores[oldest] < 0 ? way : oldest;
+        oldest = filledAt(way) < filledAt(oldest) ? way : oldest;
       }
     }
     if (count > most) {
@@ -168,7 +205,9 @@ final class L2Slice {
     }
   }
 
-  private void writeBackEvicted(double cycle, L2Traffic traffic) {
+  /** Finishes with the line that has just been evicted from a slot. */
+  private void retire(int slot, double cycle, L2Traffic traffic) {
+    tags.setNote(slot, 0);
     if (tags.evictedDirty() != 0) {
       writeBack(tags.evictedLine(), tags.evictedDirty(), tags.evictedValid(), cycle, traffic);
     }

@@ -1,5 +1,6 @@
 package io.github.warpsim.cache;
 
+import io.github.warpsim.cache.internal.SliceMap;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Request;
 
@@ -36,14 +37,14 @@ public record L2Spec(
     int mergeCycles) {
 
   private static final int SECTOR_BYTES = 32;
-  private static final int MAX_SLICES = 1024;
+
   private static final int MAX_PARTITIONS = 8;
   private static final int MAX_LATENCY = 1_000_000;
 
   /** Reads the {@code l2.*} parameters of a chip whose SMs have the given clock. */
   public static L2Spec read(Parameters chip, CacheParameters caches, double smHertz) {
     CacheSpec cache = caches.spec("l2", Request.LINE_BYTES);
-    int slices = chip.integer("l2.slices", 1, MAX_SLICES);
+    int slices = chip.integer("l2.slices", 1, SliceMap.MAX_SLICES);
     int partitions = chip.integer("l2.partitions", 1, MAX_PARTITIONS);
     if (slices % partitions != 0) {
       throw chip.invalid("l2.partitions", "it must divide l2.slices, which is " + slices);

@@ -1,6 +1,6 @@
 package io.github.warpsim.cache;
 
-import io.github.warpsim.cache.internal.Divisor;
+import io.github.warpsim.cache.internal.Fingerprints;
 import java.util.Arrays;
 
 /**
@@ -16,22 +16,36 @@ public final class SectoredCache {
   /** The sector mask of a whole line. */
   public static final int ALL_SECTORS = 0b1111;
 
-  // A slot is one word, so that a look-up touches little of the host's own cache. From the lowest
+  // A slot's state is one word, so that a look-up touches little of the host's own cache. From the
+  // lowest
   // bit: valid sectors, dirty sectors, the two retention flags, and the line number plus one.
   private static final int DIRTY_SHIFT = 4;
   private static final long EVICT_FIRST = 1 << 8;
   private static final long EVICT_LAST = 1 << 9;
   private static final int TAG_SHIFT = 10;
   private static final long EMPTY = 0;
+  private static final int WAYS_IN_A_HOST_LINE = 4;
 
-  private final long[] slots;
+  /** For each slot, its state and then its note. */
+  private final long[] entries;
+
+  private final Fingerprints prints;
   private final int ways;
   private final int sets;
   private final int missingWays;
-  private final Divisor bySets;
-  private final Divisor byWays;
+
+  /** How far the next line moves round the sets, as a fraction of 2^64. */
+  private final long setStep;
+
   private final ReplacementPolicy replacement;
   private long evicted;
+
+  /** What {@link #anticipate} read, kept so that the compiler keeps the reads. */
+  @SuppressWarnings("UnusedVariable")
+  private long anticipated;
+
+  /** Whether any line has had a retention flag; until then no eviction need look for one. */
+  private boolean hinted;
 
   /** Makes an empty cache, which must have at least one line. */
   public SectoredCache(CacheSpec spec) {
@@ -41,15 +55,16 @@ public final class SectoredCache {
     sets = (spec.lines() - 1) / spec.ways() + 1;
     ways = (spec.lines() - 1) / sets + 1;
     missingWays = sets * ways - spec.lines();
-    slots = new long[sets * ways];
-    bySets = new Divisor(sets);
-    byWays = new Divisor(ways);
+    entries = new long[2 * sets * ways];
+    prints = new Fingerprints(sets * ways);
+    long oneSet = Long.divideUnsigned(-1, sets);
+    setStep = oneSet + Long.divideUnsigned(oneSet, sets);
     replacement = spec.replacement().create(sets, ways);
   }
 
   /** Returns one more than the highest slot. */
   public int slots() {
-    return slots.length;
+    return sets * ways;
   }
 
   /** Returns how many consecutive slots make a set. */
@@ -59,7 +74,7 @@ public final class SectoredCache {
 
   /** Returns the first slot of the set that a slot is in. */
   public int firstOfSet(int slot) {
-    return slot - byWays.remainder(slot);
+    return slot - slot % ways;
   }
 
   /** Returns a line's slot or {@link #ABSENT}. This does not count as a use of the line. */
@@ -80,15 +95,30 @@ public final class SectoredCache {
     }
     replacement.touched(set, slot - set * ways);
     if (retention != Retention.NO_ALLOCATE) {
-      slots[slot] = slots[slot] & ~EVICT_FIRST | flags(retention);
+      entries[2 * slot] = entries[2 * slot] & ~EVICT_FIRST | flags(retention);
     }
     return slot;
   }
 
+  /**
+   * Changes nothing, but starts bringing a line's tag into the host's cache. Waiting for the host's
+   * memory is most of the cost of a look-up, and the waits of successive calls overlap.
+   */
+  public void anticipate(long line) {
+    int first = setOf(line) * ways;
+    if (ways <= WAYS_IN_A_HOST_LINE) {
+      anticipated += entries[2 * first] + entries[2 * (first + ways) - 1] + prints.word(first);
+    } else {
+      anticipated +=
+          entries[2 * (first + Math.min(ways - 1, prints.guess(Fingerprints.of(line), first)))];
+    }
+  }
+
   /** Empties a slot. */
   public void evict(int slot) {
-    evicted = slots[slot];
-    slots[slot] = EMPTY;
+    evicted = entries[2 * slot];
+    entries[2 * slot] = EMPTY;
+    prints.set(slot, Fingerprints.EMPTY);
   }
 
   /** Returns the dirty sectors that the last {@link #use} or {@link #evict} pushed out, if any. */
@@ -108,32 +138,43 @@ public final class SectoredCache {
 
   /** Returns the line in a slot, or -1 if it is empty. */
   public long line(int slot) {
-    return (slots[slot] >>> TAG_SHIFT) - 1;
+    return (entries[2 * slot] >>> TAG_SHIFT) - 1;
   }
 
   /** Returns the sectors whose every byte is known. */
   public int valid(int slot) {
-    return (int) slots[slot] & ALL_SECTORS;
+    return (int) entries[2 * slot] & ALL_SECTORS;
   }
 
   /** Returns the sectors that hold stores which the next level has not seen. */
   public int dirty(int slot) {
-    return (int) slots[slot] >> DIRTY_SHIFT & ALL_SECTORS;
+    return (int) entries[2 * slot] >> DIRTY_SHIFT & ALL_SECTORS;
   }
 
   /** Makes more sectors of a line valid, and more of them dirty. */
   public void mark(int slot, int valid, int dirty) {
-    slots[slot] |= valid | dirty << DIRTY_SHIFT;
+    entries[2 * slot] |= valid | dirty << DIRTY_SHIFT;
   }
 
   /** Notes that a line has been written back. */
   public void clean(int slot) {
-    slots[slot] &= ~((long) ALL_SECTORS << DIRTY_SHIFT);
+    entries[2 * slot] &= ~((long) ALL_SECTORS << DIRTY_SHIFT);
+  }
+
+  /** Returns a word that the cache's user keeps with a slot. Only {@link #clear} resets it. */
+  public long note(int slot) {
+    return entries[2 * slot + 1];
+  }
+
+  public void setNote(int slot, long note) {
+    entries[2 * slot + 1] = note;
   }
 
   /** Drops every line, dirty or not. */
   public void clear() {
-    Arrays.fill(slots, EMPTY);
+    Arrays.fill(entries, EMPTY);
+    prints.clear();
+    hinted = false;
   }
 
   /**
@@ -141,23 +182,24 @@ public final class SectoredCache {
    * Like the address hashes of real chips, this spreads strides that are powers of two evenly.
    */
   private int setOf(long line) {
-    return bySets.remainder(line + bySets.quotient(line));
+    return (int) ((line * setStep >>> Integer.SIZE) * sets >>> Integer.SIZE);
   }
 
   private int search(int set, long line) {
-    int first = set * ways;
-    for (int slot = first; slot < first + ways; slot++) {
-      if (slots[slot] >>> TAG_SHIFT == line + 1) {
-        return slot;
-      }
+    int print = Fingerprints.of(line);
+    int end = (set + 1) * ways;
+    int slot = prints.next(print, end - ways, end);
+    while (slot < end && line(slot) != line) {
+      slot = prints.next(print, slot + 1, end);
     }
-    return ABSENT;
+    return slot < end ? slot : ABSENT;
   }
 
   private int allocate(int set, long line, Retention retention) {
     int slot = set * ways + victim(set);
-    evicted = slots[slot];
-    slots[slot] = (line + 1) << TAG_SHIFT | flags(retention);
+    evicted = entries[2 * slot];
+    entries[2 * slot] = (line + 1) << TAG_SHIFT | flags(retention);
+    prints.set(slot, Fingerprints.of(line));
     replacement.filled(set, slot - set * ways);
     return slot;
   }
@@ -165,17 +207,19 @@ public final class SectoredCache {
   private int victim(int set) {
     int first = set * ways;
     int count = set < missingWays ? ways - 1 : ways;
-    int streamed = ABSENT;
+    int empty = prints.next(Fingerprints.EMPTY, first, first + count) - first;
+    if (empty < count) {
+      return empty;
+    }
+    if (!hinted) {
+      return chosen(set, count);
+    }
     for (int way = 0; way < count; way++) {
-      long entry = slots[first + way];
-      if (entry == EMPTY) {
+      if ((entries[2 * (first + way)] & EVICT_FIRST) != 0) {
         return way;
       }
-      if ((entry & EVICT_FIRST) != 0) {
-        streamed = way;
-      }
     }
-    return streamed != ABSENT ? streamed : unpinned(first, count, chosen(set, count));
+    return unpinned(first, count, chosen(set, count));
   }
 
   private int chosen(int set, int count) {
@@ -192,13 +236,14 @@ public final class SectoredCache {
    */
   private int unpinned(int first, int count, int chosen) {
     int way = chosen;
-    for (int tried = 0; tried < count && (slots[first + way] & EVICT_LAST) != 0; tried++) {
+    for (int tried = 0; tried < count && (entries[2 * (first + way)] & EVICT_LAST) != 0; tried++) {
       way = way + 1 == count ? 0 : way + 1;
     }
     return way;
   }
 
-  private static long flags(Retention retention) {
+  private long flags(Retention retention) {
+    hinted |= retention != Retention.NORMAL;
     if (retention == Retention.EVICT_FIRST) {
       return EVICT_FIRST;
     }

@@ -81,9 +81,9 @@ public final class SlicedL2 {
     return bitCount(Request.sectorsOf(words)) + (words == -1 ? 0 : 1);
   }
 
-  /** Returns a line's home slice. Any thread may ask. */
-  public int home(long line) {
-    return map.home(line);
+  /** Returns the <em>place</em> by which the L2 knows a line below 2^44. Any thread may ask. */
+  public long place(long line) {
+    return map.place(line);
   }
 
   /** Returns a slice's column, from 0 up to the slices of one partition. */
@@ -91,9 +91,9 @@ public final class SlicedL2 {
     return columnOf[slice];
   }
 
-  /** Returns the slice through which an SM of the given partition reaches a home slice. */
-  public int entry(int home, int partition) {
-    return columnOf[home] * partitions + partition;
+  /** Returns the slice through which an SM of the given partition reaches a place. */
+  public int entry(long place, int partition) {
+    return columnOf[SliceMap.home(place)] * partitions + partition;
   }
 
   /** Starts again from cycle 0, with the same lines. */
@@ -118,32 +118,39 @@ public final class SlicedL2 {
    * Joins an earlier read of the same sectors by the same group of SMs, if its answer has not left.
    * Returns when that read is served, or {@link #ALONE}.
    *
-   * @param group below 1024
+   * @param group below 64
    */
-  public long join(long line, int sectors, int entry, int group, double cycle) {
+  public long join(long place, int sectors, int entry, int group, double cycle) {
     if (mergers.length == 0) {
       return ALONE;
     }
-    return mergers[entry].join(ReadMerger.key(line, sectors, group), cycle - spec.mergeCycles());
+    return mergers[entry].join(ReadMerger.key(place, sectors, group), cycle - spec.mergeCycles());
   }
 
   /** Lets later reads {@link #join} one that is served at the given cycle. */
-  public void offer(long line, int sectors, int entry, int group, long served) {
+  public void offer(long place, int sectors, int entry, int group, long served) {
     if (mergers.length > 0) {
-      mergers[entry].open(ReadMerger.key(line, sectors, group), served);
+      mergers[entry].open(ReadMerger.key(place, sectors, group), served);
+    }
+  }
+
+  /** Prepares for a read or a change of a place; see {@link SectoredCache#anticipate}. */
+  public void anticipate(long place, int entry, boolean reads) {
+    if (slices.length > 0) {
+      slices[reads ? entry : SliceMap.home(place)].anticipate(tag(place));
     }
   }
 
   /** Reads sectors of a line through an {@link #entry} slice, and returns when that is served. */
   public double read(
-      long line, int sectors, int entry, Retention retention, double cycle, L2Traffic traffic) {
-    int home = map.home(line);
+      long place, int sectors, int entry, Retention retention, double cycle, L2Traffic traffic) {
+    int home = SliceMap.home(place);
     double start = ports[entry].serve(cycle, cyclesBySectors[sectors]);
     if (slices.length == 0) {
       traffic.dramReads += bitCount(sectors);
-      return Math.max(start, memory.read(home, row(line), bitCount(sectors), cycle));
+      return Math.max(start, memory.read(home, row(place), bitCount(sectors), cycle));
     }
-    long tag = tag(line, home);
+    long tag = tag(place);
     L2Slice slice = slices[entry];
     int slot = slice.use(tag, retention, cycle, traffic);
     int hits = sectors & slice.valid(slot);
@@ -169,29 +176,32 @@ public final class SlicedL2 {
     double start = ports[home].serve(cycle, cyclesBySectors[copied]);
     L2Slice slice = slices[home];
     int slot = slice.use(tag, keep, cycle, traffic);
+    slice.setExclusive(slot, false);
     start = Math.max(start, cross(entry, copied, cycle, traffic));
     return Math.max(start, slice.fetch(tag, slot, copied, cycle, traffic)) + spec.farLatency();
   }
 
   /** Writes words of a line through an {@link #entry} slice, and returns when they are taken. */
   public double write(
-      long line, int words, int entry, Retention retention, double cycle, L2Traffic traffic) {
-    int home = map.home(line);
+      long place, int words, int entry, Retention retention, double cycle, L2Traffic traffic) {
+    int home = SliceMap.home(place);
     int sectors = Request.sectorsOf(words);
     double start = travel(entry, home, sectors, flits(words), cycle, traffic);
     if (slices.length == 0) {
       traffic.dramWrites += bitCount(sectors);
-      return Math.max(start, memory.write(home, row(line), bitCount(sectors), cycle));
+      return Math.max(start, memory.write(home, row(place), bitCount(sectors), cycle));
     }
-    long tag = tag(line, home);
+    long tag = tag(place);
     int whole = wholeSectors(words);
     boolean keepsCopy = entry != home && whole == sectors && spec.write().allocates();
     traffic.sectors += bitCount(sectors);
-    dropCopies(tag, home, keepsCopy ? entry : home);
+    L2Slice slice = slices[home];
+    int slot = slice.useForStore(tag, retention, cycle, traffic);
+    claim(tag, home, slot, keepsCopy ? entry : home);
     if (keepsCopy) {
       slices[entry].keepCopy(tag, whole, cycle, traffic);
     }
-    return Math.max(start, slices[home].store(tag, words, retention, cycle, traffic));
+    return Math.max(start, slice.update(tag, slot, words, cycle, traffic));
   }
 
   /**
@@ -201,14 +211,14 @@ public final class SlicedL2 {
    * @param chain how many of its own cycles pass before the line can be updated again
    */
   public double atomic(
-      long line,
+      long place,
       int words,
       int entry,
       double passes,
       double chain,
       double cycle,
       L2Traffic traffic) {
-    int home = map.home(line);
+    int home = SliceMap.home(place);
     int sectors = Request.sectorsOf(words);
     double cycles = passes * spec.sliceCycle();
     // A lone operand fits in its header.
@@ -220,20 +230,21 @@ public final class SlicedL2 {
       start = Math.max(start, ports[entry].serve(cycle, cycles));
     }
     // Lines share a few turnstiles in each slice: only a much-used line keeps one busy.
-    Server turnstile = turnstiles[home * TURNSTILES + (int) (line % TURNSTILES)];
+    Server turnstile =
+        turnstiles[home * TURNSTILES + (int) (SliceMap.indexInHome(place) % TURNSTILES)];
     double turn = Math.max(passes, chain) * spec.sliceCycle();
     double served = Math.max(start, turnstile.serve(cycle, turn)) + turn;
     if (slices.length == 0) {
       traffic.dramReads += bitCount(sectors);
       traffic.dramWrites += bitCount(sectors);
-      memory.write(home, row(line), bitCount(sectors), cycle);
-      return Math.max(served, memory.read(home, row(line), bitCount(sectors), cycle));
+      memory.write(home, row(place), bitCount(sectors), cycle);
+      return Math.max(served, memory.read(home, row(place), bitCount(sectors), cycle));
     }
-    long tag = tag(line, home);
+    long tag = tag(place);
     L2Slice slice = slices[home];
     traffic.sectors += bitCount(sectors);
-    dropCopies(tag, home, home);
     int slot = slice.use(tag, Retention.NORMAL, cycle, traffic);
+    claim(tag, home, slot, home);
     served = Math.max(served, slice.fetch(tag, slot, sectors, cycle, traffic));
     served = Math.max(served, slice.update(tag, slot, words, cycle, traffic));
     return entry == home ? served : served + spec.farLatency();
@@ -252,7 +263,13 @@ public final class SlicedL2 {
     return links[slice].serve(cycle, bitCount(sectors) * spec.crossingCycles());
   }
 
-  private void dropCopies(long tag, int home, int spared) {
+  /** Drops the copies of a line that is about to change, except in one slice. */
+  private void claim(long tag, int home, int slot, int spared) {
+    boolean exclusive = slices[home].isExclusive(slot);
+    slices[home].setExclusive(slot, spared == home);
+    if (exclusive) {
+      return;
+    }
     int first = columnOf[home] * partitions;
     for (int slice = first; slice < first + partitions; slice++) {
       if (slice != home && slice != spared) {
@@ -269,11 +286,12 @@ public final class SlicedL2 {
     return Stream.generate(Server::new).limit(count).toArray(Server[]::new);
   }
 
-  private long tag(long line, int home) {
-    return map.indexInHome(line) + (home - columnOf[home] * partitions) * HOME_STRIDE;
+  private long tag(long place) {
+    int home = SliceMap.home(place);
+    return SliceMap.indexInHome(place) + (home - columnOf[home] * partitions) * HOME_STRIDE;
   }
 
-  private long row(long line) {
-    return map.indexInHome(line) / spec.interleaveLines();
+  private long row(long place) {
+    return SliceMap.indexInHome(place) / spec.interleaveLines();
   }
 }

@@ -57,7 +57,8 @@ class SectoredCacheTest {
 
   @Property(seed = "1", tries = 200)
   void oneSetOfLruIsAStack(
-      @ForAll @IntRange(min = 1, max = 8) int ways, @ForAll List<@LongRange(max = 12) Long> trace) {
+      @ForAll @IntRange(min = 1, max = 20) int ways,
+      @ForAll List<@LongRange(max = 24) Long> trace) {
     SectoredCache cache = Caches.of(ways, ways, "lru");
     List<Long> stack = new ArrayList<>();
     for (Long line : trace) {

@@ -7,7 +7,7 @@ public final class FirstInFirstOut implements ReplacementPolicy {
   private final Ages ages;
 
   public FirstInFirstOut(int sets, int ways) {
-    ages = new Ages(sets, ways);
+    ages = Ages.of(sets, ways);
   }
 
   @Override

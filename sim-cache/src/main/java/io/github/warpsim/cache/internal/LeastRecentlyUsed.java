@@ -10,7 +10,7 @@ public final class LeastRecentlyUsed implements ReplacementPolicy {
   private final Ages ages;
 
   public LeastRecentlyUsed(int sets, int ways) {
-    ages = new Ages(sets, ways);
+    ages = Ages.of(sets, ways);
   }
 
   @Override

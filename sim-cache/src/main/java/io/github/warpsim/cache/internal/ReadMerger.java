@@ -25,8 +25,8 @@ public final class ReadMerger {
   }
 
   /** Names a read. Only reads with the same name merge. */
-  public static long key(long line, int sectors, int group) {
-    return line << 14 | (long) group << 4 | sectors;
+  public static long key(long place, int sectors, int group) {
+    return place << 10 | (long) group << 4 | sectors;
   }
 
   /** Joins a read that was served after the given cycle, and returns when; or {@link #ALONE}. */

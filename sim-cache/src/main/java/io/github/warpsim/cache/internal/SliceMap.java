@@ -9,15 +9,19 @@ import java.util.SplittableRandom;
  * and no stride camps on a few.
  */
 public final class SliceMap {
+  private static final int HOME_BITS = 10;
+
+  public static final int MAX_SLICES = 1 << HOME_BITS;
+
   private final int slices;
   private final int chunkShift;
-  private final Divisor bySlices;
+  private final long reciprocal;
   private final int[] order;
 
   public SliceMap(int slices, int chunkLines) {
     this.slices = slices;
     chunkShift = Integer.numberOfTrailingZeros(chunkLines);
-    bySlices = new Divisor(slices);
+    reciprocal = Long.MAX_VALUE / slices;
     // The order stands twice in the table, so that a place plus a start needs no wrapping.
     order = new int[2 * slices];
     SplittableRandom random = new SplittableRandom(1);
@@ -29,17 +33,31 @@ public final class SliceMap {
     System.arraycopy(order, 0, order, slices, slices);
   }
 
-  public int home(long line) {
+  /**
+   * Returns a line's <em>place</em>: its home, and above that its number among the home's lines.
+   */
+  public long place(long line) {
     long chunk = line >>> chunkShift;
-    long round = bySlices.quotient(chunk);
+    long round = roundOf(chunk);
     long hash = round * 0x9E3779B97F4A7C15L;
     hash = (hash ^ hash >>> 32) * 0xBF58476D1CE4E5B9L;
     int start = (int) ((hash >>> 32) * slices >>> 32);
-    return order[(int) (chunk - round * slices) + start];
+    long index = round << chunkShift | line & (1L << chunkShift) - 1;
+    return index << HOME_BITS | order[(int) (chunk - round * slices) + start];
   }
 
-  /** Numbers the lines of one home consecutively. */
-  public long indexInHome(long line) {
-    return bySlices.quotient(line >>> chunkShift) << chunkShift | line & (1L << chunkShift) - 1;
+  public static int home(long place) {
+    return (int) place & MAX_SLICES - 1;
+  }
+
+  public static long indexInHome(long place) {
+    return place >>> HOME_BITS;
+  }
+
+  /** Divides by the slices with a multiplication, which is several times quicker. */
+  private long roundOf(long chunk) {
+    // The reciprocal is rounded down, so the estimate is right or one too small.
+    long estimate = Math.multiplyHigh(chunk << 1, reciprocal);
+    return estimate + ((slices - 1 - (chunk - estimate * slices)) >>> 63);
   }
 }

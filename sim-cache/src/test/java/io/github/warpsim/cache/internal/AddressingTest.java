@@ -3,31 +3,35 @@ package io.github.warpsim.cache.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
+import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AddressingTest {
-  @Property(seed = "1")
-  void aDivisorDivides(
-      @ForAll @LongRange(max = 1L << 60) long dividend, @ForAll @IntRange(min = 1) int divisor) {
-    assertThat(new Divisor(divisor).quotient(dividend)).isEqualTo(dividend / divisor);
-    assertThat(new Divisor(divisor).remainder(dividend - dividend % divisor)).isZero();
+  @Property(seed = "1", tries = 50)
+  void noTwoLinesShareAPlace(
+      @ForAll @IntRange(min = 1, max = 100) int slices,
+      @ForAll @LongRange(max = 1L << 44) long from) {
+    SliceMap map = new SliceMap(slices, 4);
+    assertThat(LongStream.range(from, from + 3000).map(map::place).distinct().count())
+        .isEqualTo(3000);
   }
 
-  @Property(seed = "1", tries = 30)
-  void noTwoLinesShareAPlace(@ForAll @IntRange(min = 1, max = 100) int slices) {
-    SliceMap map = new SliceMap(slices, 4);
-    long places =
-        LongStream.range(0, 3000)
-            .map(line -> map.indexInHome(line) * slices + map.home(line))
-            .distinct()
-            .count();
-    assertThat(places).isEqualTo(3000);
+  @Property(seed = "1")
+  void fingerprintsAreSearchedAsIfOneByOne(
+      @ForAll @Size(40) List<@IntRange(min = 126, max = 140) Integer> prints,
+      @ForAll @IntRange(max = 39) int from) {
+    Fingerprints searched = new Fingerprints(40);
+    IntStream.range(0, 40).forEach(slot -> searched.set(slot, prints.get(slot)));
+    int found = prints.subList(from, 40).indexOf(128);
+    assertThat(Math.min(40, searched.next(128, from, 40))).isEqualTo(found < 0 ? 40 : from + found);
   }
 
   @ParameterizedTest
@@ -35,7 +39,7 @@ class AddressingTest {
   void noStrideCampsOnASlice(int stride) {
     SliceMap map = new SliceMap(80, 4);
     int[] load = new int[80];
-    LongStream.range(0, 80_000).forEach(step -> load[map.home(step * stride)]++);
+    LongStream.range(0, 80_000).forEach(step -> load[SliceMap.home(map.place(step * stride))]++);
     assertThat(Arrays.stream(load).max().orElseThrow()).isLessThan(1150);
   }
 }

@@ -11,7 +11,7 @@ import java.util.Arrays;
  */
 public final class Crossbar {
   private static final int SECTOR_BYTES = 32;
-  private static final int MAX_GROUPS = 1024;
+  private static final int MAX_GROUPS = 64;
 
   private final double smFlitCycles;
   private final double smSectorCycles;

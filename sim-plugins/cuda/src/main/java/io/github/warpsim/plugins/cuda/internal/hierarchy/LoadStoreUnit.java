@@ -64,6 +64,11 @@ final class LoadStoreUnit implements SmMemory {
     if (route.path() == Path.CONSTANT) {
       return constants.issue(request, route, cycle, ticket, counters);
     }
+    if (l1 != null && request.lineCount() > 2) {
+      for (int index = 0; index < request.lineCount(); index++) {
+        l1.anticipate(request.line(index) >>> LINE_SHIFT);
+      }
+    }
     double cycles = L1Passes.of(request, spec.tagBanks) * spec.passCycles;
     double start = pipe.serve(cycle, cycles);
     long ready = (long) (start + cycles - spec.passCycles) + spec.l1Latency;
@@ -180,12 +185,17 @@ final class LoadStoreUnit implements SmMemory {
       policy = WritePolicy.THROUGH;
     }
     Message message = uplink.open(Kind.WRITE, route, request.inHostMemory(), cycle, start);
+    boolean buffered = uplink.buffers(request.lineCount());
     for (int index = 0; index < request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       int words = request.words(index);
       int whole = SlicedL2.wholeSectors(words);
-      if (l1 == null || l1.store(line, Request.sectorsOf(words), whole, policy, route.inL1())) {
+      boolean goesOn =
+          l1 == null || l1.store(line, Request.sectorsOf(words), whole, policy, route.inL1());
+      if (goesOn && buffered) {
         uplink.write(line, words, ready - spec.l1Latency);
+      } else if (goesOn) {
+        uplink.writeAlone(line, words);
       }
     }
     return finish(message, ready, ticket);
@@ -227,7 +237,7 @@ final class LoadStoreUnit implements SmMemory {
       for (int sector = 0; sector < 4; sector++) {
         words |= (int) (evicted[index] >>> sector & 1) * 0xFF << Byte.SIZE * sector;
       }
-      uplink.write(evicted[index] >>> 4, words, start);
+      uplink.writeAlone(evicted[index] >>> 4, words);
     }
     uplink.send();
     evictedCount = 0;

@@ -50,16 +50,14 @@ final class Outbox {
   Message[] messages = new Message[0];
   int messageCount;
 
-  long[] lines = new long[64];
+  /** Where the L2 keeps each line. */
+  long[] places = new long[64];
 
   /** Sectors of a read, which are none if it only waits for an earlier one; otherwise words. */
   int[] masks = new int[64];
 
   /** A read's slot in the cache that waits for it, or an atomic's most lanes on one address. */
   int[] details = new int[64];
-
-  /** The slice that each line enters the L2 by. */
-  int[] entries = new int[64];
 
   /** When each line is served; negated for a read that shares another's answer. */
   long[] served = new long[64];
@@ -100,14 +98,14 @@ final class Outbox {
   }
 
   /** Adds a line to the open message, and returns its index. */
-  int add(long line, int mask, int detail, int entry) {
-    if (lineCount == lines.length) {
+  int add(long place, int mask, int detail) {
+    if (lineCount == places.length) {
       grow();
     }
-    lines[lineCount] = line;
+    places[lineCount] = place;
     masks[lineCount] = mask;
     details[lineCount] = detail;
-    entries[lineCount] = entry;
+
     return lineCount++;
   }
 
@@ -129,10 +127,10 @@ final class Outbox {
 
   private void grow() {
     int capacity = 2 * lineCount;
-    lines = Arrays.copyOf(lines, capacity);
+    places = Arrays.copyOf(places, capacity);
     masks = Arrays.copyOf(masks, capacity);
     details = Arrays.copyOf(details, capacity);
-    entries = Arrays.copyOf(entries, capacity);
+
     served = new long[capacity];
   }
 }

@@ -13,6 +13,8 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 
 /** Serves the lines of an epoch that belong to some of the L2's columns, on one host thread. */
 final class SliceWorker {
+  private static final int ANTICIPATED_LINES = 128;
+
   private final SlicedL2 l2;
   private final Crossbar crossbar;
   private final SmSpec spec;
@@ -32,7 +34,11 @@ final class SliceWorker {
   }
 
   void serve(Agenda agenda, Counters counters) {
+    int anticipated = 0;
     for (int index = 0; index < agenda.size(); index++) {
+      if (index == anticipated) {
+        anticipated = anticipate(agenda, index);
+      }
       Message message = agenda.get(index);
       if (!message.inHostMemory) {
         switch (message.kind) {
@@ -55,22 +61,39 @@ final class SliceWorker {
     };
   }
 
+  /** Starts fetching the tags that the next messages need, and returns the first one left out. */
+  private int anticipate(Agenda agenda, int from) {
+    int next = from;
+    for (int lines = 0; next < agenda.size() && lines < ANTICIPATED_LINES; next++) {
+      Message message = agenda.get(next);
+      Outbox outbox = message.outbox;
+      for (int index = message.first; index < message.end; index++, lines++) {
+        int entry = l2.entry(outbox.places[index], outbox.partition);
+        if (ownSlices[entry]) {
+          l2.anticipate(outbox.places[index], entry, message.kind == Kind.READ);
+        }
+      }
+    }
+    return next;
+  }
+
   private void read(Message message, Counters counters) {
     Outbox outbox = message.outbox;
     // An answer can be joined until it leaves, so it lingers while its group's port is backed up.
     long portFree = (long) crossbar.groupPort(outbox.group).receivedAt();
     for (int index = message.first; index < message.end; index++) {
       int sectors = outbox.masks[index];
-      int entry = outbox.entries[index];
+      long place = outbox.places[index];
+      int entry = l2.entry(place, outbox.partition);
       if (sectors == 0 || !ownSlices[entry]) {
         continue;
       }
-      long line = outbox.lines[index];
-      long joined = l2.join(line, sectors, entry, outbox.group, message.cycle);
+
+      long joined = l2.join(place, sectors, entry, outbox.group, message.cycle);
       if (joined == SlicedL2.ALONE) {
         long served =
-            (long) l2.read(line, sectors, entry, message.route.inL2(), message.cycle, traffic);
-        l2.offer(line, sectors, entry, outbox.group, Math.max(served, portFree));
+            (long) l2.read(place, sectors, entry, message.route.inL2(), message.cycle, traffic);
+        l2.offer(place, sectors, entry, outbox.group, Math.max(served, portFree));
         outbox.served[index] = served;
       } else {
         outbox.served[index] = -Math.max(1, joined);
@@ -82,12 +105,13 @@ final class SliceWorker {
   private void write(Message message) {
     Outbox outbox = message.outbox;
     for (int index = message.first; index < message.end; index++) {
-      int entry = outbox.entries[index];
+      long place = outbox.places[index];
+      int entry = l2.entry(place, outbox.partition);
       if (ownSlices[entry]) {
-        long line = outbox.lines[index];
+
         int words = outbox.masks[index];
         outbox.served[index] =
-            (long) l2.write(line, words, entry, message.route.inL2(), message.cycle, traffic);
+            (long) l2.write(place, words, entry, message.route.inL2(), message.cycle, traffic);
       }
     }
   }
@@ -97,14 +121,14 @@ final class SliceWorker {
     Outbox outbox = message.outbox;
     double turn = message.route.floating() ? spec.floatAtomicCycles : spec.integerAtomicCycles;
     for (int index = message.first; index < message.end; index++) {
-      int entry = outbox.entries[index];
+      long place = outbox.places[index];
+      int entry = l2.entry(place, outbox.partition);
       if (ownSlices[entry]) {
         int words = outbox.masks[index];
         double cycles = Math.max(bitCount(Request.sectorsOf(words)), outbox.details[index]);
         double chain = outbox.details[index] * turn;
         outbox.served[index] =
-            (long)
-                l2.atomic(outbox.lines[index], words, entry, cycles, chain, message.cycle, traffic);
+            (long) l2.atomic(place, words, entry, cycles, chain, message.cycle, traffic);
       }
     }
   }

@@ -51,6 +51,14 @@ final class StoreBuffer {
     leavesAt[bucket] = Math.max(leavesAt[bucket], cycle + lingerCycles);
   }
 
+  /** Returns whether a store of so many lines fits. One that does not lets every other go. */
+  boolean admits(int count) {
+    if (count > capacity) {
+      drain();
+    }
+    return count <= capacity;
+  }
+
   /** Lets every store go. */
   void drain() {
     stores += capacity;

@@ -49,14 +49,14 @@ final class Uplink {
 
   /** Asks for sectors, to fill a slot of the message's cache unless that is absent. */
   void read(long line, int sectors, int slot) {
-    outbox.add(line, sectors, slot, entry(line));
+    outbox.add(l2.place(line), sectors, slot);
     message.flits++;
     answerSectors += bitCount(sectors);
   }
 
   /** Waits for what an earlier message is bringing to a slot. */
   void await(int slot) {
-    outbox.add(0, 0, slot, 0);
+    outbox.add(0, 0, slot);
   }
 
   /** Stores words of a line, for a request whose last pass through the L1 is at the given cycle. */
@@ -64,7 +64,7 @@ final class Uplink {
     int held = storeBuffer.join(line, start);
     if (held == StoreBuffer.ABSENT) {
       storeBuffer.hold(
-          line, outbox.add(line, words, 0, entry(line)), Math.max(lastPass, port.sentAt()));
+          line, outbox.add(l2.place(line), words, 0), Math.max(lastPass, port.sentAt()));
       message.flits += SlicedL2.flits(words);
     } else {
       storeBuffer.prolong(line, lastPass);
@@ -74,9 +74,20 @@ final class Uplink {
     }
   }
 
+  /** Returns whether a store of so many lines can merge with others. If not, it pushes them out. */
+  boolean buffers(int lines) {
+    return storeBuffer.admits(lines);
+  }
+
+  /** Stores words of a line, past the store buffer. */
+  void writeAlone(long line, int words) {
+    outbox.add(l2.place(line), words, 0);
+    message.flits += SlicedL2.flits(words);
+  }
+
   /** Updates words of a line, of which the most wanted is the target of {@code repeats} lanes. */
   void atomic(long line, int words, int lanes, int repeats) {
-    outbox.add(line, words, repeats, entry(line));
+    outbox.add(l2.place(line), words, repeats);
     // Lanes on one address travel one by one, and a lone reduction's operand fits in its header.
     boolean answers = message.kind == Kind.ATOMIC;
     int perLane = answers ? 2 : 1;
@@ -134,9 +145,5 @@ final class Uplink {
       last = Math.max(last, arrival);
     }
     return last;
-  }
-
-  private int entry(long line) {
-    return l2.entry(l2.home(line), outbox.partition);
   }
 }
