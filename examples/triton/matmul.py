@@ -38,7 +38,9 @@ def main() -> None:
     Path("matmul.ptx").write_text(kernel.asm["ptx"])
 
     arguments = ["a", "b", "c", N]
-    scratch_pointers = [None] * (kernel.asm["ptx"].count(f"{kernel.name}_param_", 0, kernel.asm["ptx"].index("{")) - len(arguments))
+    # Triton appends pointers to scratch memory, as many as its version likes. This kernel uses none.
+    declaration = kernel.asm["ptx"].split(".entry")[1].split(")")[0]
+    scratch_pointers = [None] * (declaration.count(".param ") - len(arguments))
     launch = {"kernel": kernel.name, "grid": [N // TILE, N // TILE], "block": 32 * kernel.metadata.num_warps,
               "sharedBytes": kernel.metadata.shared, "args": arguments + scratch_pointers}
     buffers = {"a": random_matrix(1), "b": random_matrix(2), "c": {"type": "bf16", "count": N * N}}
