@@ -75,7 +75,7 @@ final class PlanRunner {
     return switch (spec.memory()) {
       case DEVICE ->
           address == null
-              ? memory.malloc(name, spec.bytes())
+              ? zeroed(memory.malloc(name, spec.bytes()), spec.bytes())
               : memory.mallocAt(name, spec.bytes(), address);
       case MAPPED ->
           memory.devicePointer(
@@ -85,6 +85,12 @@ final class PlanRunner {
       case PINNED -> memory.hostAlloc(name, spec.bytes(), Memory.HOST_ALLOC_DEFAULT);
       case PAGEABLE -> memory.mallocPageable(spec.bytes());
     };
+  }
+
+  /** A workload's buffers start as zeros, so a check must not take them for garbage. */
+  private Pointer zeroed(Pointer buffer, long bytes) {
+    memory.memset(buffer, 0, bytes);
+    return buffer;
   }
 
   private Pointer symbol(Plan.Buffer spec) {

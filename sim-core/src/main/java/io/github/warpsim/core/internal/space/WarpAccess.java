@@ -3,6 +3,7 @@ package io.github.warpsim.core.internal.space;
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.AtomicOperation;
 import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.WarpView;
 import io.github.warpsim.ptx.StateSpace;
@@ -43,6 +44,11 @@ public final class WarpAccess implements Access {
 
   /** What the check found to hold every lane; null if they span several buffers. */
   public @Nullable Object buffer;
+
+  /** The variable that the site's addresses come from, if one is known in {@link #tracedIn}. */
+  public @Nullable Region origin;
+
+  public @Nullable StateSpace tracedIn;
 
   public boolean inHostMemory;
   public int missedLanes;

@@ -104,7 +104,9 @@ public final class Allocation {
   }
 
   private void noteHostWrite(long offset, long count) {
-    if (written != null) {
+    if (count == bytes()) {
+      assumeWritten();
+    } else if (written != null) {
       written.add(offset, offset + count);
     }
     if (hostWrites != null) {

@@ -39,11 +39,27 @@ final class Bounds {
       return;
     }
     access.inHostMemory = false;
+    if (access.space == StateSpace.SHARED || access.space == StateSpace.CONST) {
+      checkOrigin(access);
+    }
     switch (access.space) {
       case SHARED -> checkRange(access, Addresses.FIRST_SHARED, layout.sharedEnd());
       case LOCAL -> checkRange(access, 0, access.localEnd);
       case CONST -> checkReadOnly(access, constants.bytes());
       default -> checkReadOnly(access, 4L * layout.parameters().length);
+    }
+  }
+
+  /** A load need only start in its variable, because compilers widen one over the padding behind. */
+  private void checkOrigin(WarpAccess access) {
+    if (access.tracedIn != access.space) {
+      access.tracedIn = access.space;
+      access.origin = regions.origin(access.site, access.space);
+    }
+    Region origin = access.origin;
+    if (origin != null) {
+      int slack = access.site.operation().writes() ? 0 : access.bytes - 1;
+      checkRange(access, origin.start(), origin.start() + origin.bytes() + slack);
     }
   }
 
@@ -103,7 +119,7 @@ final class Bounds {
 
   private Fault outOfBounds(WarpAccess access, int lane) {
     long address = access.address(lane);
-    Region meant = meant(access.space, address);
+    Region meant = meant(access, address);
     String fix;
     if (meant == null && access.space == StateSpace.GLOBAL) {
       fix = "check that the pointer is not null, freed, uninitialised or a host pointer";
@@ -126,7 +142,7 @@ final class Bounds {
         "misaligned-address",
         access,
         lane,
-        place(access, address, meant(access.space, address))
+        place(access, address, meant(access, address))
             + " is not aligned to "
             + access.bytes
             + " bytes",
@@ -142,9 +158,12 @@ final class Bounds {
         "write to a __device__ variable or a buffer instead");
   }
 
-  private @Nullable Region meant(StateSpace space, long address) {
+  private @Nullable Region meant(WarpAccess access, long address) {
+    if (access.tracedIn == access.space && access.origin != null) {
+      return access.origin;
+    }
     return regions
-        .nearest(space, address)
+        .nearest(access.space, address)
         .filter(region -> Regions.distance(region, address) < WILD_DISTANCE)
         .orElse(null);
   }

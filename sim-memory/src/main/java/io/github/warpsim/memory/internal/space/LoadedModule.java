@@ -20,6 +20,7 @@ public final class LoadedModule implements ModuleImage {
 
   private final Program program;
   private final Allocation constants;
+  private final Origins origins;
   private final BitSet constantsSet;
   private final Map<String, Symbol> symbols = new LinkedHashMap<>();
 
@@ -38,6 +39,7 @@ public final class LoadedModule implements ModuleImage {
    */
   public LoadedModule(Program program, DeviceMemory memory) {
     this.program = program;
+    origins = new Origins(program);
     Map<Variable, Long> offsets = layOutConstants(program);
     long bankBytes =
         offsets.entrySet().stream()
@@ -127,6 +129,10 @@ public final class LoadedModule implements ModuleImage {
                     .get((int) s.offset(), (int) (s.offset() + s.variable().bytes()))
                     .isEmpty())
         .toList();
+  }
+
+  Origins origins() {
+    return origins;
   }
 
   Allocation constants() {

@@ -6,10 +6,18 @@ import io.github.warpsim.ptx.StateSpace;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Variable;
+import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
 
 /** Names the buffer or variable that an address was meant for. */
 final class Regions {
+  /** The mangled name of a variable declared in a function ends in its length and its own name. */
+  private static final Pattern INNER_NAME = Pattern.compile("_ZZ.*E(\\d{1,3})([A-Za-z_]\\w*)");
+
   private final DeviceMemory memory;
   private final Spaces.Layout layout;
 
@@ -24,7 +32,31 @@ final class Regions {
     if (holder != null) {
       return Optional.of(holder.region());
     }
-    return candidates(space).min(Comparator.comparingDouble(region -> distance(region, address)));
+    return candidates(space)
+        .min(Comparator.comparingDouble(region -> distance(region, address)))
+        .map(this::asInSource);
+  }
+
+  /** Returns the shared or constant variable that a site's addresses come from, or null. */
+  @Nullable Region origin(Site site, StateSpace space) {
+    if (candidates(space).count() < 2) {
+      return null;
+    }
+    Variable variable = ((LoadedModule) layout.module()).origins().of(site.instruction(), space);
+    List<Region> named =
+        candidates(space).filter(r -> variable != null && r.name().equals(variable.name())).toList();
+    return named.size() == 1 ? asInSource(named.get(0)) : null;
+  }
+
+  /** An unsized shared array reaches to the end of the block's memory. */
+  private Region asInSource(Region region) {
+    long bytes = region.bytes() == 0 ? Math.max(0, layout.sharedEnd() - region.start()) : region.bytes();
+    String name = region.name();
+    Matcher inner = INNER_NAME.matcher(name);
+    if (inner.matches() && Integer.parseInt(inner.group(1)) <= inner.group(2).length()) {
+      name = inner.group(2).substring(0, Integer.parseInt(inner.group(1)));
+    }
+    return new Region(name, region.start(), bytes, region.inHostMemory());
   }
 
   static double distance(Region region, long address) {
