@@ -22,7 +22,12 @@ final class Bounds {
   private final Regions regions;
   private final long launch;
 
-  Bounds(DeviceMemory memory, Spaces.Layout layout, Allocation constants, Regions regions, long launch) {
+  Bounds(
+      DeviceMemory memory,
+      Spaces.Layout layout,
+      Allocation constants,
+      Regions regions,
+      long launch) {
     this.memory = memory;
     this.layout = layout;
     this.constants = constants;
@@ -50,7 +55,9 @@ final class Bounds {
     }
   }
 
-  /** A load need only start in its variable, because compilers widen one over the padding behind. */
+  /**
+   * A load need only start in its variable, because compilers widen one over the padding behind.
+   */
   private void checkOrigin(WarpAccess access) {
     if (access.tracedIn != access.space) {
       access.tracedIn = access.space;
@@ -73,7 +80,8 @@ final class Bounds {
   private void checkRange(WarpAccess access, long start, long end) {
     if (!inside(access, start, end)) {
       int todo = access.mask();
-      while (inside(access.address(Integer.numberOfTrailingZeros(todo)), access.bytes, start, end)) {
+      while (inside(
+          access.address(Integer.numberOfTrailingZeros(todo)), access.bytes, start, end)) {
         todo &= todo - 1;
       }
       throw outOfBounds(access, Integer.numberOfTrailingZeros(todo));

@@ -2,16 +2,16 @@ package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.internal.space.Spaces;
 import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.Variable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.github.warpsim.core.spi.Site;
-import io.github.warpsim.ptx.Variable;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Names the buffer or variable that an address was meant for. */
 final class Regions {
@@ -44,13 +44,16 @@ final class Regions {
     }
     Variable variable = ((LoadedModule) layout.module()).origins().of(site.instruction(), space);
     List<Region> named =
-        candidates(space).filter(r -> variable != null && r.name().equals(variable.name())).toList();
+        candidates(space)
+            .filter(r -> variable != null && r.name().equals(variable.name()))
+            .toList();
     return named.size() == 1 ? asInSource(named.get(0)) : null;
   }
 
   /** An unsized shared array reaches to the end of the block's memory. */
   private Region asInSource(Region region) {
-    long bytes = region.bytes() == 0 ? Math.max(0, layout.sharedEnd() - region.start()) : region.bytes();
+    long bytes =
+        region.bytes() == 0 ? Math.max(0, layout.sharedEnd() - region.start()) : region.bytes();
     String name = region.name();
     Matcher inner = INNER_NAME.matcher(name);
     if (inner.matches() && Integer.parseInt(inner.group(1)) <= inner.group(2).length()) {
@@ -66,12 +69,15 @@ final class Regions {
 
   private Stream<Region> candidates(StateSpace space) {
     return switch (space) {
-      case GLOBAL -> memory.allocations().stream().map(Allocation::region).filter(r -> r.bytes() > 0);
+      case GLOBAL ->
+          memory.allocations().stream().map(Allocation::region).filter(r -> r.bytes() > 0);
       case CONST ->
           ((LoadedModule) layout.module())
               .symbols().values().stream()
                   .filter(symbol -> symbol.variable().space() == StateSpace.CONST)
-                  .map(s -> new Region(s.variable().name(), s.offset(), s.variable().bytes(), false));
+                  .map(
+                      s ->
+                          new Region(s.variable().name(), s.offset(), s.variable().bytes(), false));
       default -> layout.variables().getOrDefault(space, List.of()).stream();
     };
   }
