@@ -1,4 +1,180 @@
 package io.github.warpsim.core.internal.engine;
-public final class Engine { public Engine(io.github.warpsim.core.Parameters p, io.github.warpsim.core.spi.Architecture a, io.github.warpsim.core.internal.space.Spaces s, java.util.List<io.github.warpsim.core.spi.Advisor> l, EngineOptions o){}
-public KernelInfo describe(io.github.warpsim.core.internal.space.ModuleImage m, io.github.warpsim.ptx.Function f){throw new UnsupportedOperationException();}
-public LaunchResult launch(Launch l){throw new UnsupportedOperationException();} public void close(){} }
+
+import io.github.warpsim.core.BlockResources;
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.internal.compile.KernelCompiler;
+import io.github.warpsim.core.internal.exec.Chip;
+import io.github.warpsim.core.internal.exec.CompiledKernel;
+import io.github.warpsim.core.internal.exec.FindingLog;
+import io.github.warpsim.core.internal.exec.LaunchState;
+import io.github.warpsim.core.internal.machine.Ptxas;
+import io.github.warpsim.core.internal.machine.RegisterBudget;
+import io.github.warpsim.core.internal.space.ModuleImage;
+import io.github.warpsim.core.internal.space.Spaces;
+import io.github.warpsim.core.internal.timing.LaunchTimer;
+import io.github.warpsim.core.internal.timing.SmSpec;
+import io.github.warpsim.core.internal.timing.TimedKernel;
+import io.github.warpsim.core.spi.Advisor;
+import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.MemoryHierarchy;
+import io.github.warpsim.core.spi.Observer;
+import io.github.warpsim.ptx.Function;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One device: it compiles kernels, and runs their launches one after another. Not thread-safe. */
+public final class Engine implements AutoCloseable {
+  private static final int MOST_SHARED_BYTES = 1 << 28;
+
+  final Architecture architecture;
+  final Chip chip;
+  final EngineOptions options;
+  final List<Advisor> advisors;
+
+  private final Parameters parameters;
+  private final Spaces spaces;
+  private final ThreadTeam team;
+  private final Map<ModuleImage, Map<String, Kernel>> kernels = new IdentityHashMap<>();
+  private @Nullable MemoryHierarchy hierarchy;
+  private @Nullable SmSpec smSpec;
+  private long cycle;
+
+  /** A compiled kernel, and what has been worked out from it so far. */
+  private static final class Kernel {
+    final CompiledKernel code;
+    final Map<RegisterBudget, TimedKernel> timed = new HashMap<>();
+    @Nullable KernelInfo info;
+
+    Kernel(CompiledKernel code) {
+      this.code = code;
+    }
+  }
+
+  /** The advisors are those that apply to every chip; the architecture's own are added. */
+  public Engine(
+      Parameters parameters, Architecture architecture, Spaces spaces, List<Advisor> advisors, EngineOptions options) {
+    this.parameters = parameters;
+    this.architecture = architecture;
+    this.spaces = spaces;
+    this.options = options;
+    this.advisors = Stream.concat(architecture.advisors().stream(), advisors.stream()).toList();
+    chip = Chip.from(parameters);
+    team = new ThreadTeam(options.threads());
+  }
+
+  /**
+   * Compiles a kernel, unless it has been, and describes it.
+   *
+   * @throws PtxException if it can reach an instruction that is not supported
+   */
+  public KernelInfo describe(ModuleImage module, Function function) {
+    Kernel kernel = kernel(module, function);
+    if (kernel.info == null) {
+      CompiledKernel code = kernel.code;
+      kernel.info =
+          new KernelInfo(
+              code.parameterOffsets(),
+              code.parameterBytes(),
+              code.staticSharedBytes(),
+              code.entry().localBytes,
+              code.barriers(),
+              Ptxas.estimateRegisters(module.program(), function));
+    }
+    return kernel.info;
+  }
+
+  private Kernel kernel(ModuleImage module, Function function) {
+    return kernels
+        .computeIfAbsent(module, key -> new HashMap<>())
+        .computeIfAbsent(
+            function.name(), name -> new Kernel(KernelCompiler.compile(module, function, chip, architecture.intrinsics())));
+  }
+
+  /**
+   * Runs a launch to its end, or to the fault that stops it.
+   *
+   * @throws WarpsimException if the chip cannot start it
+   */
+  public LaunchResult launch(Launch launch) {
+    Kernel kernel = kernel(launch.module(), launch.kernel());
+    int[] arguments = words(launch.parameters(), kernel.code.parameterBytes());
+    LaunchDescription info = describe(launch, kernel.code, arguments);
+    FindingLog findings = new FindingLog();
+    architecture.validate(info, findings);
+    if (info.occupancy().blocks() == 0) {
+      throw new WarpsimException(
+          String.format(
+              "a block of %s does not fit an SM of %s: it is over the limit on %s",
+              launch.kernel().name(), parameters.chip(), String.join(" and ", info.occupancy().binding())));
+    }
+    Observer observer = Observers.of(launch.checks().stream().map(check -> check.watch(info, findings)).toList());
+    LaunchState state = new LaunchState(chip, kernel.code, info, arguments, observer);
+    state.firstCycle = cycle;
+    LaunchTimer timer = launch.mode() == Mode.TIMING ? startTimer(kernel, info, state) : null;
+    LaunchRun run = new LaunchRun(this, info, state, timer, findings);
+    LaunchResult result = run.execute(observer == null ? team : new ThreadTeam(1));
+    cycle += run.cycles();
+    return result;
+  }
+
+  private LaunchDescription describe(Launch launch, CompiledKernel code, int[] arguments) {
+    requireExtent("grid", launch.grid());
+    requireExtent("block", launch.block());
+    int dynamic = launch.dynamicSharedBytes();
+    if (dynamic < 0 || dynamic > MOST_SHARED_BYTES || launch.block().count() > Integer.MAX_VALUE) {
+      throw new WarpsimException(
+          "no chip holds a block of " + launch.block() + " threads with " + dynamic + " bytes of dynamic shared memory");
+    }
+    BlockResources resources =
+        new BlockResources(
+            (int) launch.block().count(),
+            launch.registers().registers(),
+            code.staticSharedBytes(),
+            dynamic,
+            code.barriers(),
+            launch.cacheConfig(),
+            launch.carveoutPercent());
+    Spaces.Layout layout = new Spaces.Layout(launch.module(), arguments, code.sharedEnd(dynamic), code.variables(dynamic));
+    return new LaunchDescription(launch, code, resources, architecture.occupancy(resources), parameters, spaces.open(layout));
+  }
+
+  private static void requireExtent(String name, Dim3 extent) {
+    if (extent.x() < 1 || extent.y() < 1 || extent.z() < 1 || (double) extent.x() * extent.y() * extent.z() > Long.MAX_VALUE) {
+      throw new WarpsimException("the " + name + " is " + extent + ", but each dimension must be at least 1 and within the chip's limit");
+    }
+  }
+
+  private static int[] words(ByteBuffer arguments, int bytes) {
+    int[] words = new int[(bytes + 3) / 4];
+    for (int i = 0; i < Math.min(bytes, arguments.limit()); i++) {
+      words[i / 4] |= (arguments.get(i) & 0xFF) << 8 * i;
+    }
+    return words;
+  }
+
+  private LaunchTimer startTimer(Kernel kernel, LaunchDescription info, LaunchState state) {
+    if (hierarchy == null || smSpec == null) {
+      smSpec = SmSpec.from(parameters);
+      hierarchy = architecture.newHierarchy();
+    } else if (info.launch().coldCaches()) {
+      hierarchy.flush();
+    }
+    SmSpec spec = smSpec;
+    TimedKernel timed =
+        kernel.timed.computeIfAbsent(info.launch().registers(), budget -> new TimedKernel(info.program(), kernel.code, budget, spec));
+    return new LaunchTimer(spec, timed, hierarchy, architecture, info, state);
+  }
+
+  @Override
+  public void close() {
+    team.close();
+  }
+}

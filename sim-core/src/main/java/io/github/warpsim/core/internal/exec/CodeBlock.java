@@ -30,7 +30,7 @@ public final class CodeBlock {
   /** The scalars that are live on entry. Paths merge only if they agree on them. */
   public int[] liveScalars;
 
-  /** For a loop's header, the words of varying values that are live on entry. */
+  /** For an entry or a loop's header, the words of varying values that are live on entry. */
   public int[] livePlanes;
 
   /** For a loop's header, whether the loop looks at memory that another thread may change. */
@@ -46,6 +46,11 @@ public final class CodeBlock {
     rank = (long) id << 32;
     // Where nested loops end together, the inner one has the later header and goes round first.
     latchRank = ((long) (id - source.index() + loopEnd + 1) << 32) - 1 - id;
+  }
+
+  /** Returns the id of its last instruction. */
+  public int lastId() {
+    return routine.firstId + source.end() - 1;
   }
 
   public Instruction first() {

@@ -4,6 +4,7 @@ import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.StateSpace;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -30,6 +31,17 @@ public record CompiledKernel(
 
   public Routine entry() {
     return routines.get(0);
+  }
+
+  /** Returns the variables, with the unsized arrays as long as a launch makes them. */
+  public Map<StateSpace, List<Region>> variables(int dynamicBytes) {
+    Map<StateSpace, List<Region>> sized = new EnumMap<>(StateSpace.class);
+    sized.putAll(variables);
+    sized.computeIfPresent(
+        StateSpace.SHARED,
+        (space, regions) ->
+            regions.stream().map(r -> r.bytes() == 0 ? new Region(r.name(), r.start(), dynamicBytes, false) : r).toList());
+    return sized;
   }
 
   /** Returns the first shared address that is not a block's. */

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.exec;
 
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +78,7 @@ public final class Path {
       scalars = new long[kernel.scalars];
     }
     spin.reset();
-    moveTo(kernel.entry());
+    enter(kernel);
   }
 
   /** Moves some of this path's lanes to a new path at the same place, and returns it. */
@@ -132,6 +133,44 @@ public final class Path {
     return depth;
   }
 
+  /**
+   * Clears the varying values that a function may read before it sets them, so that no result
+   * depends on what last used its frame.
+   */
+  public void clearUnset(int start, Routine routine) {
+    for (int plane : routine.entry().livePlanes) {
+      for (int todo = mask; todo != 0; todo &= todo - 1) {
+        warp.registers[start + plane + Integer.numberOfTrailingZeros(todo)] = 0;
+      }
+    }
+  }
+
+  /**
+   * Copies values, word by word, to varying ones of another frame, and returns whether there were
+   * as many words on both sides.
+   */
+  public boolean pass(List<Value> sources, int start, List<Value> targets) {
+    int target = 0;
+    boolean high = false;
+    for (int i = 0; i < sources.size(); i++) {
+      Value source = sources.get(i);
+      for (int shift = 0; shift <= (source.wide ? Integer.SIZE : 0); shift += Integer.SIZE) {
+        if (target == targets.size()) {
+          return false;
+        }
+        Value value = targets.get(target);
+        int plane = high ? value.highSlot : value.slot;
+        for (int todo = plane < 0 ? 0 : mask; todo != 0; todo &= todo - 1) {
+          int lane = Integer.numberOfTrailingZeros(todo);
+          warp.registers[start + plane + lane] = (int) (getLong(source, lane) >>> shift);
+        }
+        high = value.wide && !high;
+        target += high ? 0 : 1;
+      }
+    }
+    return target == targets.size();
+  }
+
   /** Enters a function, whose frame follows the caller's. */
   public void call(CallSite site, Routine callee) {
     if (depth == calls.length) {
@@ -145,7 +184,14 @@ public final class Path {
     if (scalars.length < scalarFrame + callee.scalars) {
       scalars = Arrays.copyOf(scalars, 2 * (scalarFrame + callee.scalars));
     }
-    moveTo(callee.entry());
+    enter(callee);
+  }
+
+  private void enter(Routine routine) {
+    for (int slot : routine.entry().liveScalars) {
+      scalars[scalarFrame + slot] = 0;
+    }
+    moveTo(routine.entry());
   }
 
   /** Returns the innermost call in progress. */

@@ -13,7 +13,7 @@ public final class Routine {
   /** The id of its instruction 0 among all the instructions of its kernel. */
   public final int firstId;
 
-  /** Its arguments, as varying 32-bit words. */
+  /** Its arguments, which are varying. */
   public List<Value> parameters = List.of();
 
   /** The size of its frame: in the warp's registers, the path's scalars and each lane's stack. */

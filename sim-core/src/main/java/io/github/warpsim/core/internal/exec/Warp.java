@@ -89,6 +89,7 @@ public final class Warp implements WarpView {
     if (registers == NONE) {
       registers = sm.worker.takeRegisters();
       reserve(0, 0, path.block.routine);
+      path.clearUnset(0, path.block.routine);
     }
     sm.entered(path);
   }

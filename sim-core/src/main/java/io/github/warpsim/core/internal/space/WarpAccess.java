@@ -62,6 +62,13 @@ public final class WarpAccess implements Access {
   /** Whether a store or atomic to shared or local memory is known to have changed any of it. */
   public boolean changed;
 
+  /** Says where the lanes' data is. */
+  public void useData(int[] words, int start, int[] offsets) {
+    data = words;
+    frame = start;
+    planes = offsets;
+  }
+
   /** Returns the 32-bit words of each lane's data. */
   public int words() {
     return (bytes + 3) >> 2;

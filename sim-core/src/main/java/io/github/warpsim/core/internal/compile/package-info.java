@@ -1,0 +1,5 @@
+/** Compiles a kernel: finds its uniform values, fuses its arithmetic into lane loops, emits bytecode. */
+@NullMarked
+package io.github.warpsim.core.internal.compile;
+
+import org.jspecify.annotations.NullMarked;

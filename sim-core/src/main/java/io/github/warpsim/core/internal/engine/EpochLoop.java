@@ -1,0 +1,162 @@
+package io.github.warpsim.core.internal.engine;
+
+import io.github.warpsim.core.internal.exec.Block;
+import io.github.warpsim.core.internal.exec.FindingLog;
+import io.github.warpsim.core.internal.exec.LaunchState;
+import io.github.warpsim.core.internal.exec.Sm;
+import io.github.warpsim.core.internal.exec.SmState;
+import io.github.warpsim.core.internal.exec.Waiters;
+import io.github.warpsim.core.internal.exec.Worker;
+import io.github.warpsim.core.internal.space.Fault;
+import io.github.warpsim.core.spi.MemoryHierarchy;
+import io.github.warpsim.core.spi.Waiter;
+import io.github.warpsim.ptx.SourceLine;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Advances a launch epoch by epoch. Within one the SMs share nothing, so any number of host threads
+ * give the same outcome; between two, their stores and requests are applied in a fixed order.
+ */
+final class EpochLoop {
+  private final LaunchState launch;
+  private final EngineOptions options;
+  private final Dispatcher dispatcher;
+  private final Workers workers;
+  private final @Nullable MemoryHierarchy hierarchy;
+  private final FindingLog findings;
+  private final List<Sm> active = new ArrayList<>();
+  private final int epochCycles;
+  private volatile boolean faulted;
+  private long end;
+
+  /** The hierarchy is null in functional mode. */
+  EpochLoop(
+      LaunchState launch,
+      EngineOptions options,
+      Dispatcher dispatcher,
+      Workers workers,
+      @Nullable MemoryHierarchy hierarchy,
+      FindingLog findings) {
+    this.launch = launch;
+    this.options = options;
+    this.dispatcher = dispatcher;
+    this.workers = workers;
+    this.hierarchy = hierarchy;
+    this.findings = findings;
+    epochCycles = hierarchy == null ? FunctionalSm.EPOCH_CYCLES : hierarchy.epochCycles();
+  }
+
+  /** Returns whether every block ran to its end. */
+  boolean run() {
+    long instructions = 0;
+    while (true) {
+      dispatcher.fill(end, end + epochCycles);
+      dispatcher.collectActive(active);
+      if (active.isEmpty() && dispatcher.queued() == 0) {
+        return true;
+      }
+      end += epochCycles;
+      instructions -= instructionsOfActive();
+      workers.runOnWorkers(active.size(), this::runSm);
+      instructions += instructionsOfActive();
+      boolean progressed = endEpoch();
+      if (faulted || stopped(progressed, instructions)) {
+        return false;
+      }
+    }
+  }
+
+  /** Returns the cycle at which the last epoch ended. */
+  long cycle() {
+    return end;
+  }
+
+  private void runSm(Worker worker, int index) {
+    Sm sm = active.get(index);
+    try {
+      sm.runEpoch(worker, end);
+    } catch (Fault fault) {
+      sm.state.findings.accept(fault.finding());
+      faulted = true;
+    }
+  }
+
+  /** Returns whether any thread progressed or any memory changed. */
+  private boolean endEpoch() {
+    boolean progressed = false;
+    long resident = 0;
+    for (Sm sm : active) {
+      SmState state = sm.state;
+      progressed |= state.memory.commit() | state.progressed;
+      resident += sm.residentBlocks();
+      if (!state.output.isEmpty()) {
+        options.output().accept(state.output.toString());
+        state.output.setLength(0);
+      }
+    }
+    if (hierarchy != null) {
+      hierarchy.endEpoch(workers);
+    }
+    if (launch.observer != null) {
+      launch.observer.epochEnded();
+    }
+    options.progress().accept(1 - (double) (dispatcher.queued() + resident) / launch.grid.count());
+    launch.progress += progressed ? 1 : 0;
+    return progressed;
+  }
+
+  private long instructionsOfActive() {
+    long sum = 0;
+    for (Sm sm : active) {
+      sum += sm.state.instructions;
+    }
+    return sum;
+  }
+
+  /** Reports why the launch cannot or must not go on, if it cannot or must not. */
+  private boolean stopped(boolean progressed, long instructions) {
+    boolean stuck = !progressed && stuck();
+    boolean overLimit = instructions > options.instructionLimit();
+    if (!stuck && !overLimit && !options.cancelled().getAsBoolean()) {
+      return false;
+    }
+    List<Waiter> waiters =
+        active.stream()
+            .flatMap(sm -> sm.liveBlocks().stream())
+            .sorted(Comparator.comparingLong(Block::index))
+            .flatMap(block -> Waiters.of(block).stream())
+            .toList();
+    if (waiters.isEmpty()) {
+      return stopBetweenBlocks(overLimit);
+    }
+    Standstill standstill = new Standstill(waiters, dispatcher.queued());
+    if (!stuck) {
+      findings.accept(overLimit ? standstill.overLimit(options.instructionLimit()) : standstill.interrupted());
+    } else if (launch.observer == null || !launch.observer.explainsHang(waiters)) {
+      findings.accept(standstill.hang());
+    }
+    return true;
+  }
+
+  /** With no warp resident, a launch that has blocks left can still be stopped, but is not hung. */
+  private boolean stopBetweenBlocks(boolean overLimit) {
+    if (dispatcher.queued() == 0) {
+      return false;
+    }
+    SourceLine entry = launch.kernel.entry().entry().first().source();
+    findings.accept(Standstill.betweenBlocks(entry, dispatcher.queued(), overLimit));
+    return true;
+  }
+
+  private boolean stuck() {
+    for (Sm sm : active) {
+      if (!sm.allBlocks(Waiters::stuck)) {
+        return false;
+      }
+    }
+    return !active.isEmpty() && !dispatcher.canDispatch();
+  }
+}

@@ -1,0 +1,63 @@
+package io.github.warpsim.core.internal.engine;
+
+import io.github.warpsim.core.BlockResources;
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.internal.exec.CompiledKernel;
+import io.github.warpsim.core.internal.space.Spaces;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.List;
+import java.util.Optional;
+
+/** A launch as plugins see it. */
+record LaunchDescription(
+    Launch launch,
+    CompiledKernel code,
+    BlockResources resources,
+    Occupancy occupancy,
+    Parameters parameters,
+    Spaces.LaunchSpaces spaces)
+    implements LaunchInfo {
+
+  @Override
+  public Program program() {
+    return launch.module().program();
+  }
+
+  @Override
+  public Function kernel() {
+    return launch.kernel();
+  }
+
+  @Override
+  public List<Instruction> instructions() {
+    return code.instructions();
+  }
+
+  @Override
+  public Dim3 grid() {
+    return launch.grid();
+  }
+
+  @Override
+  public Dim3 block() {
+    return launch.block();
+  }
+
+  @Override
+  public Mode mode() {
+    return launch.mode();
+  }
+
+  @Override
+  public Optional<Region> region(StateSpace space, long address) {
+    return spaces.region(space, address);
+  }
+}

@@ -1,0 +1,111 @@
+package io.github.warpsim.core.internal.engine;
+
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.spi.Waiter;
+import io.github.warpsim.ptx.SourceLine;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Says where the threads of a launch were when it had to be stopped. */
+final class Standstill {
+  private static final int GROUPS_SHOWN = 4;
+  private static final String RAISE_LIMIT = "if the kernel really needs more, raise --instruction-limit";
+
+  private final List<List<Waiter>> groups;
+  private final long queuedBlocks;
+
+  /** Takes the waiters in the grid's order; there is at least one. */
+  Standstill(List<Waiter> waiters, long queuedBlocks) {
+    this.queuedBlocks = queuedBlocks;
+    Map<List<Object>, List<Waiter>> byPlace = new LinkedHashMap<>();
+    for (Waiter waiter : waiters) {
+      byPlace.computeIfAbsent(List.of(waiter.state(), line(waiter)), key -> new ArrayList<>()).add(waiter);
+    }
+    groups = byPlace.values().stream().sorted(Comparator.comparing(group -> group.get(0).state())).toList();
+  }
+
+  Finding hang() {
+    Waiter first = groups.get(0).get(0);
+    String fix;
+    if (first.state() != Waiter.State.SPINNING) {
+      fix = "make every thread that a barrier or a member mask names reach it";
+    } else if (groups.stream().anyMatch(group -> group.get(0).state() == Waiter.State.BEHIND_OTHER_LANES)) {
+      fix = "on this chip the lanes of a warp cannot wait for each other; let one lane wait for the warp";
+    } else if (queuedBlocks > 0) {
+      fix = "a block cannot wait for one that is not resident; launch no more than fit, or split the kernel";
+    } else {
+      fix = "check that some thread stores the awaited value, and that the loop reads it afresh (volatile or atomic)";
+    }
+    return finding("no thread can go on", fix);
+  }
+
+  Finding overLimit(long limit) {
+    return finding(
+        String.format(Locale.ROOT, "still running after %,d warp instructions", limit),
+        "check that the loop can end; " + RAISE_LIMIT);
+  }
+
+  Finding interrupted() {
+    return finding("interrupted", "if it should have ended, check the loops at these lines");
+  }
+
+  static Finding betweenBlocks(SourceLine entry, long queuedBlocks, boolean overLimit) {
+    String cause = overLimit ? "met the instruction limit" : "interrupted";
+    return Finding.error("hang", entry, cause + " with " + queuedBlocks + " blocks still to run", RAISE_LIMIT);
+  }
+
+  private Finding finding(String cause, String fix) {
+    StringJoiner message = new StringJoiner("; ", cause + ": ", "");
+    groups.stream().limit(GROUPS_SHOWN).forEach(group -> message.add(describe(group)));
+    if (groups.size() > GROUPS_SHOWN) {
+      message.add("others are at " + (groups.size() - GROUPS_SHOWN) + " more places");
+    }
+    if (queuedBlocks > 0) {
+      message.add(queuedBlocks + (queuedBlocks == 1 ? " block has" : " blocks have") + " no room to start");
+    }
+    return Finding.error("hang", line(groups.get(0).get(0)), message.toString(), fix);
+  }
+
+  /** A spinning thread is best placed at the load that it repeats. */
+  private static SourceLine line(Waiter waiter) {
+    Waiter.Load load = waiter.lastLoad();
+    return waiter.state() == Waiter.State.SPINNING && load != null
+        ? load.site().source()
+        : waiter.instruction().source();
+  }
+
+  private static String describe(List<Waiter> group) {
+    Waiter first = group.get(0);
+    long threads = group.stream().mapToLong(waiter -> Integer.bitCount(waiter.lanes())).sum();
+    String doing =
+        switch (first.state()) {
+          case RUNNING -> "running";
+          case SPINNING -> "spinning";
+          case AT_BLOCK_BARRIER -> "waiting at the barrier";
+          case AT_WARP_COLLECTIVE -> "waiting for other lanes";
+          case BEHIND_OTHER_LANES -> "held behind other lanes";
+        };
+    return String.format(
+        Locale.ROOT,
+        "%,d %s %s at %s (first: %s%s)",
+        threads,
+        threads == 1 ? "thread is" : "threads are",
+        doing,
+        line(first),
+        first.warp().describe(Integer.numberOfTrailingZeros(first.lanes())),
+        lastLoad(first));
+  }
+
+  private static String lastLoad(Waiter waiter) {
+    Waiter.Load load = waiter.lastLoad();
+    if (load == null || waiter.state().compareTo(Waiter.State.SPINNING) > 0) {
+      return "";
+    }
+    return ", which last loaded " + load.loaded() + " where memory now holds " + load.current();
+  }
+}

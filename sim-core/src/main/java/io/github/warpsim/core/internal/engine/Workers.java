@@ -1,0 +1,45 @@
+package io.github.warpsim.core.internal.engine;
+
+import io.github.warpsim.core.internal.exec.Worker;
+import io.github.warpsim.core.internal.machine.Task;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.HostThreads;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The host threads of one launch, each with its own counters. */
+final class Workers implements HostThreads {
+  private final ThreadTeam team;
+  private final List<Worker> workers;
+
+  Workers(ThreadTeam team, Supplier<Worker> factory) {
+    this.team = team;
+    workers = Stream.generate(factory).limit(team.size()).toList();
+  }
+
+  List<Worker> all() {
+    return workers;
+  }
+
+  /** Runs tasks that need a thread's whole worker. */
+  void runOnWorkers(int tasks, ObjIntConsumer<Worker> task) {
+    team.run(tasks, (thread, index) -> task.accept(workers.get(thread), index));
+  }
+
+  @Override
+  public int count() {
+    return workers.size();
+  }
+
+  @Override
+  public Counters counters() {
+    return workers.get(0).counters;
+  }
+
+  @Override
+  public void run(int tasks, Task task) {
+    team.run(tasks, (thread, index) -> task.run(index, workers.get(thread).counters));
+  }
+}

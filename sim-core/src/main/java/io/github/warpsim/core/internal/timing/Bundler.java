@@ -1,0 +1,149 @@
+package io.github.warpsim.core.internal.timing;
+
+import io.github.warpsim.core.internal.machine.MachineOp;
+import io.github.warpsim.core.internal.machine.OpClass;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Issues a block's operations in order on an idle scheduler, and cuts that schedule into bundles:
+ * before each first use of a loaded value, and often enough that warps still interleave.
+ */
+final class Bundler {
+  /** The most instructions that a warp issues before the others get a chance. */
+  private static final int LONGEST = 16;
+
+  private final SmSpec spec;
+  private final Scoreboard scoreboard;
+  private final Context context;
+  private final Map<Integer, Result> results = new HashMap<>();
+  private final double[] pipeFree = new double[Pipe.ALL.length];
+  private final List<Bundle> bundles = new ArrayList<>();
+
+  /** The scoreboard entries that have been waited for, and not set since. */
+  private int settled;
+
+  private double cycle;
+  private Open open;
+
+  /** What a bundler needs from the kernel around its block. */
+  interface Context {
+    int nextBundleId();
+
+    /** Returns the kernel-wide id of the instruction that an operation is charged to. */
+    int id(MachineOp op);
+
+    Bundle.Transaction transaction(MachineOp op, int entry, int lead);
+  }
+
+  /** When a value is ready, when it can guard an instruction, and where it comes from. */
+  private record Result(double readyAt, double guardsAt, Pipe pipe) {}
+
+  /** The bundle being filled. */
+  private static final class Open {
+    final int firstId;
+    final int awaits;
+    final double start;
+    final double[] pipeCycles = new double[Pipe.ALL.length];
+    final List<Bundle.Transaction> transactions = new ArrayList<>();
+    int instructions;
+
+    Open(int firstId, int awaits, double start) {
+      this.firstId = firstId;
+      this.awaits = awaits;
+      this.start = start;
+    }
+  }
+
+  private Bundler(SmSpec spec, Scoreboard scoreboard, Context context, int firstId) {
+    this.spec = spec;
+    this.scoreboard = scoreboard;
+    this.context = context;
+    open = new Open(firstId, 0, 0);
+  }
+
+  /** Returns at least one bundle; with no operations, its stalls go to {@code firstId}. */
+  static Bundle[] cut(List<MachineOp> ops, SmSpec spec, Scoreboard scoreboard, Context context, int firstId) {
+    Bundler bundler = new Bundler(spec, scoreboard, context, firstId);
+    ops.forEach(bundler::issue);
+    bundler.close(bundler.cycle);
+    return bundler.bundles.toArray(Bundle[]::new);
+  }
+
+  private void issue(MachineOp op) {
+    Pipe pipe = Pipe.of(op.kind());
+    double start = earliest(op, pipe);
+    int awaits = scoreboard.awaited(op) & ~settled;
+    settled |= awaits;
+    if (open.instructions == 0) {
+      open = new Open(context.id(op), open.awaits | awaits, open.start);
+    } else if (awaits != 0 || open.instructions >= LONGEST) {
+      close(start);
+      open = new Open(context.id(op), awaits, start);
+    }
+    cycle = start;
+    if (op.kind() == OpClass.WAIT) {
+      return;
+    }
+    if (pipe != null) {
+      occupy(op, pipe);
+    } else if (Scoreboard.isTransaction(op.kind())) {
+      addTransaction(op);
+    }
+    open.instructions++;
+    cycle += spec.issueCycles + (op.kind() == OpClass.JUMP ? spec.jumpCycles : 0);
+  }
+
+  private double earliest(MachineOp op, @Nullable Pipe pipe) {
+    double start = pipe == null ? cycle : Math.max(cycle, pipeFree[pipe.ordinal()]);
+    for (int value : op.reads()) {
+      Result result = results.get(value);
+      if (result != null) {
+        start = Math.max(start, result.readyAt + (result.pipe == pipe ? 0 : spec.forwardCycles));
+      }
+    }
+    Result guard = results.get(op.guard());
+    return guard == null ? start : Math.max(start, guard.guardsAt);
+  }
+
+  private void occupy(MachineOp op, Pipe pipe) {
+    int index = pipe.ordinal();
+    double busy = spec.interval(pipe) * op.repeat();
+    open.pipeCycles[index] += busy;
+    pipeFree[index] = cycle + busy;
+    double readyAt = cycle + busy - spec.interval(pipe) + spec.latency(pipe);
+    Result result = new Result(readyAt, Math.max(readyAt, cycle + spec.guardLatency), pipe);
+    op.writes().forEach(value -> results.put(value, result));
+  }
+
+  private void addTransaction(MachineOp op) {
+    int entry = scoreboard.entry(op);
+    settled &= entry < 0 ? -1 : ~(1 << entry);
+    double lead = cycle - open.start - open.transactions.size() * spec.issueCycles;
+    open.transactions.add(context.transaction(op, entry, (int) lead));
+    op.writes().forEach(results::remove);
+  }
+
+  private void close(double end) {
+    List<Bundle.PipeUse> pipes = new ArrayList<>();
+    for (int pipe = 0; pipe < pipeFree.length; pipe++) {
+      double busy = open.pipeCycles[pipe];
+      if (busy > 0) {
+        pipes.add(new Bundle.PipeUse(pipe, busy, Math.min(0, end - pipeFree[pipe])));
+      }
+    }
+    bundles.add(
+        new Bundle(
+            context.nextBundleId(),
+            open.firstId,
+            open.awaits,
+            open.instructions,
+            open.instructions * spec.issueCycles,
+            end - open.start,
+            pipes.toArray(Bundle.PipeUse[]::new),
+            open.transactions.toArray(Bundle.Transaction[]::new)));
+  }
+}

@@ -1,0 +1,119 @@
+package io.github.warpsim.core.internal.timing;
+
+import io.github.warpsim.core.Utilisation;
+import io.github.warpsim.core.internal.exec.Chip;
+import io.github.warpsim.core.internal.exec.LaunchState;
+import io.github.warpsim.core.internal.exec.Sm;
+import io.github.warpsim.core.internal.exec.SmState;
+import io.github.warpsim.core.internal.exec.Worker;
+import io.github.warpsim.core.internal.machine.MachineOp;
+import io.github.warpsim.core.internal.machine.OpClass;
+import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.MemoryHierarchy;
+import io.github.warpsim.core.spi.Metric;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The timing side of one launch: it makes the timed SMs, and sums them up at the end. */
+public final class LaunchTimer {
+  static final Metric INSTRUCTIONS = Metric.of("smsp__inst_executed.sum");
+
+  private final SmSpec spec;
+  private final TimedKernel kernel;
+  private final MemoryHierarchy hierarchy;
+  private final Architecture architecture;
+  private final LaunchInfo launch;
+  private final Chip chip;
+  private final List<RequestRecorder> recorders = new ArrayList<>();
+  private final List<TimedSm> sms = new ArrayList<>();
+
+  public LaunchTimer(
+      SmSpec spec, TimedKernel kernel, MemoryHierarchy hierarchy, Architecture architecture, LaunchInfo launch, LaunchState state) {
+    this.spec = spec;
+    this.kernel = kernel;
+    this.hierarchy = hierarchy;
+    this.architecture = architecture;
+    this.launch = launch;
+    chip = state.chip;
+    state.fenceCycles = spec.fenceCycles;
+    hierarchy.beginLaunch(launch);
+  }
+
+  public MemoryHierarchy hierarchy() {
+    return hierarchy;
+  }
+
+  public Worker.Recorder newRecorder() {
+    recorders.add(new RequestRecorder(kernel, architecture.newPlanner(launch)));
+    return recorders.get(recorders.size() - 1);
+  }
+
+  public Sm newSm(SmState state, int places, @Nullable SplittableRandom shuffle) {
+    sms.add(new TimedSm(state, places, spec, kernel, hierarchy.sm(state.index), shuffle));
+    return sms.get(sms.size() - 1);
+  }
+
+  /**
+   * Ends the launch.
+   *
+   * @param counters the sum of every host thread's
+   * @param dispatchCycles how long the chip spent starting blocks
+   */
+  public Profile finish(Counters counters, double dispatchCycles) {
+    kernel.blocks.forEach(block -> countIssues(block, counters));
+    double lastExit = sms.stream().mapToDouble(sm -> sm.lastCycle).max().orElse(0);
+    long cycles = Math.max(1, hierarchy.endLaunch((long) Math.ceil(lastExit), counters));
+    List<Utilisation> units = new ArrayList<>(hierarchy.utilisation(cycles));
+    units.add(new Utilisation("issue", share(scheduler -> scheduler.issueBusy, cycles)));
+    for (Pipe pipe : Pipe.ALL) {
+      double share = share(scheduler -> scheduler.pipeBusy[pipe.ordinal()], cycles);
+      if (share > 0 && pipe != Pipe.UNIFORM && pipe != Pipe.FETCH) {
+        units.add(new Utilisation(pipe.key() + "-pipe", share));
+      }
+    }
+    units.add(new Utilisation("block-dispatch", Math.min(1, dispatchCycles / (double) cycles)));
+    units.sort(Comparator.comparingDouble(unit -> -unit.fraction()));
+    Profile.Activity activity =
+        new Profile.Activity(
+            sms.stream().mapToDouble(sm -> sm.activeCycles).max().orElse(0),
+            sms.stream().mapToDouble(sm -> sm.activeCycles).sum(),
+            sms.stream().mapToDouble(sm -> sm.warpCycles).sum());
+    double activeNanos = chip.nanos((double) cycles);
+    return new Profile(
+        launch,
+        counters,
+        Samples.merge(recorders.stream().map(recorder -> recorder.samples).toList(), kernel.sites),
+        spec.launchNanos + activeNanos,
+        activeNanos,
+        List.copyOf(units),
+        chip,
+        activity);
+  }
+
+  /** Counts what is the same in every run of a block: its instructions and its fixed stalls. */
+  private void countIssues(TimedBlock block, Counters counters) {
+    long runs = recorders.stream().mapToLong(recorder -> recorder.blockRuns[block.id()]).sum();
+    if (runs == 0) {
+      return;
+    }
+    for (MachineOp op : block.ops()) {
+      counters.add(block.firstId() + op.instruction(), INSTRUCTIONS, op.kind() == OpClass.WAIT ? 0 : runs);
+    }
+    for (Bundle bundle : block.bundles()) {
+      counters.add(bundle.firstId(), Stall.WAIT.metric, Math.round((double) runs * (bundle.cycles() - bundle.issueCycles())));
+    }
+  }
+
+  /** Returns the share of all the chip's scheduler cycles that something took. */
+  private double share(ToDoubleFunction<Scheduler> busy, long cycles) {
+    double sum = sms.stream().flatMap(sm -> Arrays.stream(sm.schedulers)).mapToDouble(busy).sum();
+    return Math.min(1, sum / ((double) cycles * spec.schedulers * chip.smCount()));
+  }
+}

@@ -1,0 +1,89 @@
+package io.github.warpsim.core.internal.timing;
+
+import io.github.warpsim.core.internal.exec.AccessSite;
+import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.Worker;
+import io.github.warpsim.core.internal.machine.MachineCode;
+import io.github.warpsim.core.internal.machine.OpClass;
+import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.spi.RequestPlanner;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.Objects;
+
+/** One host thread's share of the timing: it plans accesses, and counts what the warps issue. */
+final class RequestRecorder implements Worker.Recorder {
+  /** How often each timed block has been issued. */
+  final long[] blockRuns;
+
+  final Samples samples;
+
+  private final TimedKernel kernel;
+  private final RequestPlanner planner;
+  private final Request request = new Request();
+  private final WarpAccess spill = new WarpAccess();
+  private final long[] spillOffsets = new long[Integer.SIZE];
+
+  RequestRecorder(TimedKernel kernel, RequestPlanner planner) {
+    this.kernel = kernel;
+    this.planner = planner;
+    blockRuns = new long[kernel.blocks.size()];
+    samples = new Samples(kernel.sites.length);
+    spill.pattern = new LanePattern();
+    spill.space = StateSpace.LOCAL;
+    spill.bytes = Integer.BYTES;
+    spill.missedLanes = -1;
+  }
+
+  @Override
+  public void blockEntered(Path path) {
+    path.trace.clear(kernel.traceSlots[path.block.id]);
+  }
+
+  @Override
+  public void record(Path path, AccessSite site, WarpAccess access) {
+    int id = site.site().id();
+    int slot = kernel.slotOf[id];
+    if (slot == TimedKernel.NO_REQUEST) {
+      return;
+    }
+    int bytes = access.bytes;
+    MachineCode.Widened merged = kernel.widened[id];
+    if (merged != null) {
+      access.bytes = merged.bytes();
+      access.base += merged.offset();
+    }
+    path.trace.add(slot, site.index(), plan(path, site, access));
+    access.bytes = bytes;
+  }
+
+  /** Returns this thread's one request, for unpacking a trace into. */
+  Request request() {
+    return request;
+  }
+
+  /** Returns the request of a shuffle or a spill. */
+  Request synthesise(Path path, int lanes, Bundle.Transaction transaction) {
+    AccessSite site = Objects.requireNonNull(transaction.site());
+    if (transaction.kind() == OpClass.SHUFFLE) {
+      request.reset(site.site(), StateSpace.SHARED, Integer.BYTES, false);
+      request.setPasses(1);
+      return request;
+    }
+    if (spill.pattern.mask() != lanes) {
+      spill.pattern.set(lanes, spillOffsets);
+    }
+    spill.site = site.site();
+    spill.warp = path.warp;
+    spill.base = (long) path.localFrame + transaction.slot();
+    return plan(path, site, spill);
+  }
+
+  private Request plan(Path path, AccessSite site, WarpAccess access) {
+    request.reset(access.site, access.space, access.bytes, access.inHostMemory);
+    planner.plan(access, request, path.warp.sm.worker.counters);
+    samples.offer(site.index(), request.excess(), path.warp, access);
+    return request;
+  }
+}

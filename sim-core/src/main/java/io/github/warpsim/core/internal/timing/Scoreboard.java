@@ -1,0 +1,61 @@
+package io.github.warpsim.core.internal.timing;
+
+import io.github.warpsim.core.internal.machine.MachineCode;
+import io.github.warpsim.core.internal.machine.MachineOp;
+import io.github.warpsim.core.internal.machine.OpClass;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Gives each result of varying latency in a function an entry to be waited on. As on the hardware,
+ * there are few entries, and operations that are far apart share one.
+ */
+final class Scoreboard {
+  static final int ENTRIES = Integer.SIZE;
+
+  private final int[] entriesOfValue;
+  private final Map<MachineOp, Integer> entryOfOp = new IdentityHashMap<>();
+  private int used;
+
+  Scoreboard(MachineCode code) {
+    entriesOfValue = new int[code.values()];
+    code.blocks().forEach(this::add);
+    new TreeMap<>(code.unrolled()).values().forEach(passes -> passes.forEach(pass -> add(pass.ops())));
+  }
+
+  static boolean isTransaction(OpClass kind) {
+    return kind == OpClass.MEMORY || kind == OpClass.SHUFFLE || kind == OpClass.SPILL_LOAD || kind == OpClass.SPILL_STORE;
+  }
+
+  private void add(List<MachineOp> ops) {
+    for (MachineOp op : ops) {
+      if (isTransaction(op.kind()) && !op.writes().isEmpty()) {
+        int known = entriesOfValue[op.writes().get(0)];
+        int entry = known == 0 ? used++ % ENTRIES : Integer.numberOfTrailingZeros(known);
+        entryOfOp.put(op, entry);
+        op.writes().forEach(value -> entriesOfValue[value] |= 1 << entry);
+      }
+    }
+  }
+
+  /** Returns how many entries the function uses. */
+  int size() {
+    return Math.min(used, ENTRIES);
+  }
+
+  /** Returns the entry that an operation sets, or -1. */
+  int entry(MachineOp op) {
+    return entryOfOp.getOrDefault(op, -1);
+  }
+
+  /** Returns the entries that an operation's inputs may come from, as bits. */
+  int awaited(MachineOp op) {
+    int entries = op.guard() == MachineOp.UNGUARDED ? 0 : entriesOfValue[op.guard()];
+    for (int value : op.reads()) {
+      entries |= entriesOfValue[value];
+    }
+    return entries;
+  }
+}

@@ -1,0 +1,60 @@
+package io.github.warpsim.core.internal.timing;
+
+import io.github.warpsim.core.Parameters;
+
+/** The SM's rates and latencies, in cycles, from the chip's parameters. docs/timing.md explains each. */
+public final class SmSpec {
+  final int schedulers;
+  final double issueCycles;
+  final double guardLatency;
+  final double forwardCycles;
+  final double takenBranchCycles;
+  final double untakenBranchCycles;
+  final double jumpCycles;
+  final double divergenceCycles;
+  final double barrierLatency;
+  final double barrierArrivalCycles;
+  final int fenceCycles;
+  final double coldInstructionCycles;
+  final double warpStartCycles;
+  final double launchNanos;
+
+  private final double[] intervals = new double[Pipe.ALL.length];
+  private final double[] latencies = new double[Pipe.ALL.length];
+
+  private SmSpec(Parameters parameters) {
+    schedulers = parameters.integer("sm.schedulers", 1, 1 << 16);
+    issueCycles = parameters.positive("sm.issueCycles");
+    guardLatency = parameters.number("sm.guardLatency");
+    forwardCycles = parameters.number("sm.forwardCycles");
+    takenBranchCycles = parameters.number("sm.takenBranchCycles");
+    untakenBranchCycles = parameters.number("sm.untakenBranchCycles");
+    jumpCycles = parameters.number("sm.jumpCycles");
+    divergenceCycles = parameters.number("sm.divergenceCycles");
+    barrierLatency = parameters.number("sm.barrierLatency");
+    barrierArrivalCycles = parameters.number("sm.barrierArrivalCycles");
+    fenceCycles = parameters.integer("sm.fenceCycles");
+    coldInstructionCycles = parameters.number("sm.coldInstructionCycles");
+    warpStartCycles = parameters.number("launch.warpCycles");
+    launchNanos = parameters.number("launch.nanos");
+    int warpSize = parameters.integer("sm.warpSize");
+    for (Pipe pipe : Pipe.ALL) {
+      double lanesPerScheduler = parameters.positive("pipe." + pipe.key() + ".lanes") / schedulers;
+      intervals[pipe.ordinal()] = warpSize / lanesPerScheduler;
+      latencies[pipe.ordinal()] = parameters.number("pipe." + pipe.key() + ".latency");
+    }
+  }
+
+  public static SmSpec from(Parameters parameters) {
+    return new SmSpec(parameters);
+  }
+
+  /** Returns how long one warp instruction occupies a scheduler's share of a pipe. */
+  double interval(Pipe pipe) {
+    return intervals[pipe.ordinal()];
+  }
+
+  double latency(Pipe pipe) {
+    return latencies[pipe.ordinal()];
+  }
+}
