@@ -1,7 +1,6 @@
 package io.github.warpsim.core.internal.engine;
 
 import io.github.warpsim.core.internal.exec.Worker;
-import io.github.warpsim.core.internal.machine.Task;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.HostThreads;
 import java.util.List;

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** The timing side of one launch: it makes the timed SMs, and sums them up at the end. */
 public final class LaunchTimer {
   static final Metric INSTRUCTIONS = Metric.of("smsp__inst_executed.sum");
+  private static final Metric STALL_CYCLES = Metric.of("warpsim__stall_cycles");
 
   private final SmSpec spec;
   private final TimedKernel kernel;
@@ -68,6 +69,7 @@ public final class LaunchTimer {
    */
   public Profile finish(Counters counters, double dispatchCycles) {
     kernel.blocks.forEach(block -> countIssues(block, counters));
+    sumStalls(counters);
     double lastExit = sms.stream().mapToDouble(sm -> sm.lastCycle).max().orElse(0);
     long cycles = Math.max(1, hierarchy.endLaunch((long) Math.ceil(lastExit), counters));
     List<Utilisation> units = new ArrayList<>(hierarchy.utilisation(cycles));
@@ -108,6 +110,19 @@ public final class LaunchTimer {
     }
     for (Bundle bundle : block.bundles()) {
       counters.add(bundle.firstId(), Stall.WAIT.metric, Math.round((double) runs * (bundle.cycles() - bundle.issueCycles())));
+    }
+  }
+
+  private void sumStalls(Counters counters) {
+    Stall[] reasons = Stall.values();
+    for (int id = Counters.LAUNCH; id < kernel.slotOf.length; id++) {
+      long cycles = 0;
+      for (Stall reason : reasons) {
+        cycles += counters.get(id, reason.metric);
+      }
+      if (cycles != 0) {
+        counters.add(id, STALL_CYCLES, cycles);
+      }
     }
   }
 
