@@ -92,7 +92,10 @@ final class CallGraph {
   private void findAddressTaken() {
     for (Variable variable : program.variables()) {
       if (variable.initializer() != null) {
-        variable.initializer().relocations().forEach(relocation -> addressTaken.add(relocation.symbol()));
+        variable
+            .initializer()
+            .relocations()
+            .forEach(relocation -> addressTaken.add(relocation.symbol()));
       }
     }
     program.functions().values().stream()

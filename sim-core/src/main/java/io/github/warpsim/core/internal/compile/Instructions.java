@@ -112,9 +112,13 @@ final class Instructions {
     if (assignments == null) {
       String opcode = code.instruction().opcode();
       Stream<String> known =
-          Stream.concat(Semantics.opcodes().stream(), Stream.of("ld", "st", "bra", "bar", "atom", "shfl", "call", "ret"));
+          Stream.concat(
+              Semantics.opcodes().stream(),
+              Stream.of("ld", "st", "bra", "bar", "atom", "shfl", "call", "ret"));
       throw new UnsupportedFormException(
-          REFUSED.getOrDefault(opcode, "the instruction is unknown or not supported" + Spelling.hint(opcode, known)));
+          REFUSED.getOrDefault(
+              opcode,
+              "the instruction is unknown or not supported" + Spelling.hint(opcode, known)));
     }
     code.assign(assignments);
   }

@@ -35,7 +35,8 @@ public final class KernelCompiler implements Linkage {
   private final List<AccessSite> sites = new ArrayList<>();
   private int barriers;
 
-  private KernelCompiler(ModuleImage module, Function kernel, Chip chip, Map<String, Intrinsic> intrinsics) {
+  private KernelCompiler(
+      ModuleImage module, Function kernel, Chip chip, Map<String, Intrinsic> intrinsics) {
     this.module = module;
     this.kernel = kernel;
     this.chip = chip;
@@ -56,9 +57,11 @@ public final class KernelCompiler implements Linkage {
   /**
    * Compiles a kernel for a chip.
    *
-   * @throws PtxException at the first instruction that it can reach and that is not supported
+   * @throws io.github.warpsim.ptx.PtxException at the first instruction that it can reach and that
+   *     is not supported
    */
-  public static CompiledKernel compile(ModuleImage module, Function kernel, Chip chip, Map<String, Intrinsic> intrinsics) {
+  public static CompiledKernel compile(
+      ModuleImage module, Function kernel, Chip chip, Map<String, Intrinsic> intrinsics) {
     return new KernelCompiler(module, kernel, chip, intrinsics).compile();
   }
 

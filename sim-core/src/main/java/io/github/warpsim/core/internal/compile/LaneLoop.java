@@ -74,7 +74,8 @@ final class LaneLoop {
   static byte[] generate(String name, Segment segment) {
     ClassWriter file = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
     String folder = LaneLoop.class.getPackageName().replace('.', '/');
-    file.visit(V17, ACC_PUBLIC | ACC_FINAL, folder + "/" + name, null, STEP.getInternalName(), null);
+    file.visit(
+        V17, ACC_PUBLIC | ACC_FINAL, folder + "/" + name, null, STEP.getInternalName(), null);
     GeneratorAdapter constructor = new GeneratorAdapter(ACC_PUBLIC, CONSTRUCTOR, null, null, file);
     constructor.loadThis();
     constructor.invokeConstructor(STEP, CONSTRUCTOR);
@@ -120,7 +121,8 @@ final class LaneLoop {
     int todo = keepField("mask", INT);
     Label next = code.mark();
     code.loadLocal(todo);
-    code.invokeStatic(Type.getType(Integer.class), Method.getMethod("int numberOfTrailingZeros (int)"));
+    code.invokeStatic(
+        Type.getType(Integer.class), Method.getMethod("int numberOfTrailingZeros (int)"));
     code.dup();
     code.storeLocal(lane);
     code.loadLocal(frame);
@@ -168,8 +170,12 @@ final class LaneLoop {
         push(call.arguments().get(i), scalarLocals);
         reinterpret(parameters[i], "float intBitsToFloat (int)", "double longBitsToDouble (long)");
       }
-      code.invokeStatic(Type.getType(call.method().getDeclaringClass()), Method.getMethod(call.method()));
-      reinterpret(call.method().getReturnType(), "int floatToRawIntBits (float)", "long doubleToRawLongBits (double)");
+      code.invokeStatic(
+          Type.getType(call.method().getDeclaringClass()), Method.getMethod(call.method()));
+      reinterpret(
+          call.method().getReturnType(),
+          "int floatToRawIntBits (float)",
+          "long doubleToRawLongBits (double)");
     } else if (term instanceof Term.Lane) {
       code.loadLocal(lane);
     } else {

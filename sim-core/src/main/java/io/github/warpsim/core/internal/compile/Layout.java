@@ -33,18 +33,25 @@ final class Layout {
 
   Layout(String file, Function kernel, Collection<Variable> used) {
     this.file = file;
-    List<Variable> parameters = kernel.parameters().stream().map(p -> ((Operand.Symbol) p).variable()).toList();
+    List<Variable> parameters =
+        kernel.parameters().stream().map(p -> ((Operand.Symbol) p).variable()).toList();
     parameterBytes = place(parameters, 0, MOST_PARAMETER_BYTES);
     parameters.forEach(p -> parameterOffsets.add(Objects.requireNonNull(address(p)).intValue()));
 
     List<Variable> shared = used.stream().filter(v -> v.space() == StateSpace.SHARED).toList();
-    int staticEnd = place(shared.stream().filter(v -> v.bytes() > 0).toList(), Addresses.FIRST_SHARED, MOST_SHARED_BYTES);
+    int staticEnd =
+        place(
+            shared.stream().filter(v -> v.bytes() > 0).toList(),
+            Addresses.FIRST_SHARED,
+            MOST_SHARED_BYTES);
     staticSharedBytes = staticEnd - Addresses.FIRST_SHARED;
 
     // Every unsized array starts at the same address.
     List<Variable> unsized = shared.stream().filter(v -> v.bytes() == 0).toList();
-    int alignment = unsized.stream().mapToInt(Variable::alignment).reduce(DYNAMIC_ALIGNMENT, Math::max);
-    dynamicSharedStart = place(unsized, (int) Addresses.align(staticEnd, alignment), MOST_SHARED_BYTES);
+    int alignment =
+        unsized.stream().mapToInt(Variable::alignment).reduce(DYNAMIC_ALIGNMENT, Math::max);
+    dynamicSharedStart =
+        place(unsized, (int) Addresses.align(staticEnd, alignment), MOST_SHARED_BYTES);
   }
 
   /** Places variables one after another, and returns their end. */
@@ -57,7 +64,10 @@ final class Layout {
         throw new PtxException(
             file,
             variable.ptxLine(),
-            variable.name() + " does not fit the " + limit + " bytes of its space; put the data in a buffer");
+            variable.name()
+                + " does not fit the "
+                + limit
+                + " bytes of its space; put the data in a buffer");
       }
       addresses.put(variable.id(), address);
       regions

@@ -86,7 +86,9 @@ final class Liveness {
     return values(out(block));
   }
 
-  /** Returns the values that one of some blocks writes and that are live into one of some others. */
+  /**
+   * Returns the values that one of some blocks writes and that are live into one of some others.
+   */
   List<Value> carried(BitSet writers, BitSet readers) {
     BitSet set = union(written, writers);
     set.and(union(liveIn, readers));

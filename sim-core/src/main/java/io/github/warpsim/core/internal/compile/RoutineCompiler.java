@@ -29,7 +29,8 @@ final class RoutineCompiler {
 
   RoutineCompiler(Function function, int firstId, int firstBlockId) {
     frame = new Frame(function);
-    ControlFlow flow = ControlFlow.of(function, instruction -> Instructions.endsBlock(instruction, frame));
+    ControlFlow flow =
+        ControlFlow.of(function, instruction -> Instructions.endsBlock(instruction, frame));
     routine = new Routine(function, flow, firstId, firstBlockId);
   }
 
@@ -37,25 +38,29 @@ final class RoutineCompiler {
     Emitter code = new Emitter(routine, frame, linkage);
     code.start(routine.entry().first());
     try {
-      routine.parameters = routine.function.kernel() ? List.of() : frame.signature(routine.function.parameters());
+      routine.parameters =
+          routine.function.kernel() ? List.of() : frame.signature(routine.function.parameters());
       routine.parameters.forEach(parameter -> parameter.varying = true);
       routine.flow.blocks().forEach(block -> lower(code, block));
     } catch (UnsupportedFormException problem) {
       Instruction instruction = code.instruction();
       String file = linkage.module().program().file();
-      String origin = instruction.source().file().equals(file) ? "" : " (from " + instruction.source() + ")";
+      String origin =
+          instruction.source().file().equals(file) ? "" : " (from " + instruction.source() + ")";
       throw new PtxException(
           file,
           instruction.ptxLine(),
           String.format(
-              "cannot run `%s`%s in kernel %s: %s. docs/ptx.md lists what is supported",
-              instruction.mnemonic(), origin, kernel, problem.getMessage()).replace("?.", "?"));
+                  "cannot run `%s`%s in kernel %s: %s. docs/ptx.md lists what is supported",
+                  instruction.mnemonic(), origin, kernel, problem.getMessage())
+              .replace("?.", "?"));
     }
   }
 
   private void lower(Emitter code, ControlFlow.Block block) {
     List<Op> ops = code.startBlock();
-    for (Instruction instruction : routine.function.instructions().subList(block.first(), block.end())) {
+    for (Instruction instruction :
+        routine.function.instructions().subList(block.first(), block.end())) {
       code.start(instruction);
       Instructions.lower(code);
     }
@@ -106,9 +111,12 @@ final class RoutineCompiler {
       }
     }
     block.steps = steps.toArray(Step[]::new);
-    block.liveScalars = liveIn.stream().filter(value -> !value.varying).mapToInt(value -> value.slot).toArray();
+    block.liveScalars =
+        liveIn.stream().filter(value -> !value.varying).mapToInt(value -> value.slot).toArray();
     ControlFlow.Loop loop = routine.flow.innermostLoop(block.source.index());
-    boolean needsPlanes = block == routine.entry() || (loop != null && loop.header() == block.source.index());
-    block.livePlanes = Value.planes(liveIn.stream().filter(value -> needsPlanes && value.varying).toList());
+    boolean needsPlanes =
+        block == routine.entry() || (loop != null && loop.header() == block.source.index());
+    block.livePlanes =
+        Value.planes(liveIn.stream().filter(value -> needsPlanes && value.varying).toList());
   }
 }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Groups a block's operations into as few lane loops as their dependences allow.
  *
  * <p>Each operation gets the earliest phase that it can have, and a phase is its arithmetic and
- * then its effects. Effects keep their order, so nothing that a kernel or a check can see moves:
- * an unrolled load, load, multiply-add becomes all the loads and then one loop.
+ * then its effects. Effects keep their order, so nothing that a kernel or a check can see moves: an
+ * unrolled load, load, multiply-add becomes all the loads and then one loop.
  */
 final class Segmenter {
   /** Moving loads up lengthens lives, so phases start afresh after this many effects. */
@@ -25,7 +25,9 @@ final class Segmenter {
   /** Keeps a loop's method small enough that HotSpot inlines all its calls. */
   private static final int LOOP_NODES = 220;
 
-  /** For each value, the rank of its last write and its last read: 2 a phase, plus 1 for an effect. */
+  /**
+   * For each value, the rank of its last write and its last read: 2 a phase, plus 1 for an effect.
+   */
   private final int[] writtenAt;
 
   private final int[] readAt;
@@ -79,7 +81,8 @@ final class Segmenter {
       return new Op.Compute(spread.target(), new Term.Read(spread.source()), spread.ptxLine());
     }
     if (op instanceof Op.Effect effect) {
-      List<Value> reads = effect.reads().stream().map(value -> aliases.getOrDefault(value, value)).toList();
+      List<Value> reads =
+          effect.reads().stream().map(value -> aliases.getOrDefault(value, value)).toList();
       return new Op.Effect(reads, effect.writes(), effect.keepsUniform(), effect.step());
     }
     return op;

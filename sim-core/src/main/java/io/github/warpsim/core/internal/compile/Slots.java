@@ -56,7 +56,9 @@ final class Slots {
     return scalars.size;
   }
 
-  /** Walks a block backwards, noting each segment's outputs and where each value is in the frame. */
+  /**
+   * Walks a block backwards, noting each segment's outputs and where each value is in the frame.
+   */
   private void measure(List<Segment> segments, int start, List<Value> liveOut) {
     Set<Value> live = new HashSet<>(liveOut);
     liveOut.forEach(value -> extend(value, start + segments.size()));
@@ -88,7 +90,8 @@ final class Slots {
   }
 
   private void assign(List<Value> values) {
-    PriorityQueue<Value> active = new PriorityQueue<>(Comparator.comparingInt(value -> last[value.id]));
+    PriorityQueue<Value> active =
+        new PriorityQueue<>(Comparator.comparingInt(value -> last[value.id]));
     for (Value value : values.stream().sorted(Comparator.comparingInt(v -> first[v.id])).toList()) {
       while (!active.isEmpty() && last[active.element().id] < first[value.id]) {
         release(active.remove());

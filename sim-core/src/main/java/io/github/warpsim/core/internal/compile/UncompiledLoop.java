@@ -7,7 +7,9 @@ import io.github.warpsim.core.internal.ir.Op;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for a run of arithmetic until it is first needed: most of a large kernel never runs. */
+/**
+ * Stands in for a run of arithmetic until it is first needed: most of a large kernel never runs.
+ */
 final class UncompiledLoop extends Step {
   private final CodeBlock block;
   private final int index;
@@ -42,6 +44,7 @@ final class UncompiledLoop extends Step {
   byte[] bytecode() {
     String function = block.routine.function.name().replaceAll("\\W", "_");
     int line = ((Op.Compute) segment.ops().get(0)).ptxLine();
-    return LaneLoop.generate(function.substring(0, Math.min(function.length(), 80)) + "_line" + line, segment);
+    return LaneLoop.generate(
+        function.substring(0, Math.min(function.length(), 80)) + "_line" + line, segment);
   }
 }

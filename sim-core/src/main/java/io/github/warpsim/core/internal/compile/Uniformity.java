@@ -122,7 +122,8 @@ final class Uniformity {
     reached.set(start);
     while (!open.isEmpty()) {
       int block = open.pop();
-      for (int successor : block == stop ? List.<Integer>of() : flow.blocks().get(block).successors()) {
+      for (int successor :
+          block == stop ? List.<Integer>of() : flow.blocks().get(block).successors()) {
         if (!reached.get(successor)) {
           reached.set(successor);
           open.push(successor);

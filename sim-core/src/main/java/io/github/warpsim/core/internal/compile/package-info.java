@@ -1,4 +1,7 @@
-/** Compiles a kernel: finds its uniform values, fuses its arithmetic into lane loops, emits bytecode. */
+/**
+ * Compiles a kernel: finds its uniform values, fuses its arithmetic into lane loops, emits
+ * bytecode.
+ */
 @NullMarked
 package io.github.warpsim.core.internal.compile;
 

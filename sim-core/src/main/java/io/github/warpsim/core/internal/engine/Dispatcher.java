@@ -39,7 +39,12 @@ final class Dispatcher {
   }
 
   /** An SM is made by the factory when it gets its first block. */
-  Dispatcher(long blocks, int smCount, Pace pace, IntFunction<Sm> factory, @Nullable SplittableRandom shuffle) {
+  Dispatcher(
+      long blocks,
+      int smCount,
+      Pace pace,
+      IntFunction<Sm> factory,
+      @Nullable SplittableRandom shuffle) {
     this.blocks = blocks;
     this.pace = pace;
     this.factory = factory;

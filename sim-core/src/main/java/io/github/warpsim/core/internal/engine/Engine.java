@@ -60,7 +60,11 @@ public final class Engine implements AutoCloseable {
 
   /** The advisors are those that apply to every chip; the architecture's own are added. */
   public Engine(
-      Parameters parameters, Architecture architecture, Spaces spaces, List<Advisor> advisors, EngineOptions options) {
+      Parameters parameters,
+      Architecture architecture,
+      Spaces spaces,
+      List<Advisor> advisors,
+      EngineOptions options) {
     this.parameters = parameters;
     this.architecture = architecture;
     this.spaces = spaces;
@@ -73,7 +77,7 @@ public final class Engine implements AutoCloseable {
   /**
    * Compiles a kernel, unless it has been, and describes it.
    *
-   * @throws PtxException if it can reach an instruction that is not supported
+   * @throws io.github.warpsim.ptx.PtxException if it can reach an instruction that is not supported
    */
   public KernelInfo describe(ModuleImage module, Function function) {
     Kernel kernel = kernel(module, function);
@@ -95,7 +99,10 @@ public final class Engine implements AutoCloseable {
     return kernels
         .computeIfAbsent(module, key -> new HashMap<>())
         .computeIfAbsent(
-            function.name(), name -> new Kernel(KernelCompiler.compile(module, function, chip, architecture.intrinsics())));
+            function.name(),
+            name ->
+                new Kernel(
+                    KernelCompiler.compile(module, function, chip, architecture.intrinsics())));
   }
 
   /**
@@ -113,9 +120,12 @@ public final class Engine implements AutoCloseable {
       throw new WarpsimException(
           String.format(
               "a block of %s does not fit an SM of %s: it is over the limit on %s",
-              launch.kernel().name(), parameters.chip(), String.join(" and ", info.occupancy().binding())));
+              launch.kernel().name(),
+              parameters.chip(),
+              String.join(" and ", info.occupancy().binding())));
     }
-    Observer observer = Observers.of(launch.checks().stream().map(check -> check.watch(info, findings)).toList());
+    Observer observer =
+        Observers.of(launch.checks().stream().map(check -> check.watch(info, findings)).toList());
     LaunchState state = new LaunchState(chip, kernel.code, info, arguments, observer);
     state.firstCycle = cycle;
     LaunchTimer timer = launch.mode() == Mode.TIMING ? startTimer(kernel, info, state) : null;
@@ -131,7 +141,11 @@ public final class Engine implements AutoCloseable {
     int dynamic = launch.dynamicSharedBytes();
     if (dynamic < 0 || dynamic > MOST_SHARED_BYTES || launch.block().count() > Integer.MAX_VALUE) {
       throw new WarpsimException(
-          "no chip holds a block of " + launch.block() + " threads with " + dynamic + " bytes of dynamic shared memory");
+          "no chip holds a block of "
+              + launch.block()
+              + " threads with "
+              + dynamic
+              + " bytes of dynamic shared memory");
     }
     BlockResources resources =
         new BlockResources(
@@ -142,13 +156,29 @@ public final class Engine implements AutoCloseable {
             code.barriers(),
             launch.cacheConfig(),
             launch.carveoutPercent());
-    Spaces.Layout layout = new Spaces.Layout(launch.module(), arguments, code.sharedEnd(dynamic), code.variables(dynamic));
-    return new LaunchDescription(launch, code, resources, architecture.occupancy(resources), parameters, spaces.open(layout));
+    Spaces.Layout layout =
+        new Spaces.Layout(
+            launch.module(), arguments, code.sharedEnd(dynamic), code.variables(dynamic));
+    return new LaunchDescription(
+        launch,
+        code,
+        resources,
+        architecture.occupancy(resources),
+        parameters,
+        spaces.open(layout));
   }
 
   private static void requireExtent(String name, Dim3 extent) {
-    if (extent.x() < 1 || extent.y() < 1 || extent.z() < 1 || (double) extent.x() * extent.y() * extent.z() > Long.MAX_VALUE) {
-      throw new WarpsimException("the " + name + " is " + extent + ", but each dimension must be at least 1 and within the chip's limit");
+    if (extent.x() < 1
+        || extent.y() < 1
+        || extent.z() < 1
+        || (double) extent.x() * extent.y() * extent.z() > Long.MAX_VALUE) {
+      throw new WarpsimException(
+          "the "
+              + name
+              + " is "
+              + extent
+              + ", but each dimension must be at least 1 and within the chip's limit");
     }
   }
 
@@ -169,7 +199,9 @@ public final class Engine implements AutoCloseable {
     }
     SmSpec spec = smSpec;
     TimedKernel timed =
-        kernel.timed.computeIfAbsent(info.launch().registers(), budget -> new TimedKernel(info.program(), kernel.code, budget, spec));
+        kernel.timed.computeIfAbsent(
+            info.launch().registers(),
+            budget -> new TimedKernel(info.program(), kernel.code, budget, spec));
     return new LaunchTimer(spec, timed, hierarchy, architecture, info, state);
   }
 

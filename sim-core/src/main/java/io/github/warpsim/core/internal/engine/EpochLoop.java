@@ -134,7 +134,8 @@ final class EpochLoop {
     }
     Standstill standstill = new Standstill(waiters, dispatcher.queued());
     if (!stuck) {
-      findings.accept(overLimit ? standstill.overLimit(options.instructionLimit()) : standstill.interrupted());
+      findings.accept(
+          overLimit ? standstill.overLimit(options.instructionLimit()) : standstill.interrupted());
     } else if (launch.observer == null || !launch.observer.explainsHang(waiters)) {
       findings.accept(standstill.hang());
     }

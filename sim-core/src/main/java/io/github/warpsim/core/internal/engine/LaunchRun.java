@@ -22,7 +22,12 @@ final class LaunchRun {
   private long cycles;
 
   /** The timer is null in functional mode. */
-  LaunchRun(Engine engine, LaunchDescription info, LaunchState state, @Nullable LaunchTimer timer, FindingLog findings) {
+  LaunchRun(
+      Engine engine,
+      LaunchDescription info,
+      LaunchState state,
+      @Nullable LaunchTimer timer,
+      FindingLog findings) {
     this.engine = engine;
     this.info = info;
     this.state = state;
@@ -32,9 +37,18 @@ final class LaunchRun {
 
   LaunchResult execute(ThreadTeam team) {
     Workers workers = new Workers(team, this::newWorker);
-    Dispatcher.Pace pace = timer == null ? Dispatcher.Pace.INSTANT : Dispatcher.Pace.from(info.parameters());
-    Dispatcher dispatcher = new Dispatcher(info.grid().count(), engine.chip.smCount(), pace, this::newSm, shuffle(-1));
-    EpochLoop loop = new EpochLoop(state, engine.options, dispatcher, workers, timer == null ? null : timer.hierarchy(), findings);
+    Dispatcher.Pace pace =
+        timer == null ? Dispatcher.Pace.INSTANT : Dispatcher.Pace.from(info.parameters());
+    Dispatcher dispatcher =
+        new Dispatcher(info.grid().count(), engine.chip.smCount(), pace, this::newSm, shuffle(-1));
+    EpochLoop loop =
+        new EpochLoop(
+            state,
+            engine.options,
+            dispatcher,
+            workers,
+            timer == null ? null : timer.hierarchy(),
+            findings);
     boolean completed = loop.run();
     cycles = loop.cycle();
     if (state.observer != null) {
@@ -44,8 +58,10 @@ final class LaunchRun {
     info.spaces().warnings().forEach(findings);
     Results results = new Results(info, workers.all(), findings);
     if (timer != null) {
-      Profile profile = timer.finish(results.counters(), pace.blockCycles() * (double) info.grid().count());
-      results.addTiming(profile, engine.architecture.metrics(), completed ? engine.advisors : List.of());
+      Profile profile =
+          timer.finish(results.counters(), pace.blockCycles() * (double) info.grid().count());
+      results.addTiming(
+          profile, engine.architecture.metrics(), completed ? engine.advisors : List.of());
       cycles = (long) engine.chip.cycles(profile.nanos());
     }
     return results.build(completed);
@@ -68,7 +84,9 @@ final class LaunchRun {
     DataCache cache = engine.architecture.newDataCache(info, index).orElse(null);
     SmState sm = new SmState(state, index, info.spaces().newSm(), cache);
     int places = (int) Math.min(info.occupancy().blocks(), info.grid().count());
-    return timer == null ? new FunctionalSm(sm, places, shuffle(index)) : timer.newSm(sm, places, shuffle(index));
+    return timer == null
+        ? new FunctionalSm(sm, places, shuffle(index))
+        : timer.newSm(sm, places, shuffle(index));
   }
 
   /** Returns a stream of its own for each user of the schedule's seed, or null if there is none. */

@@ -52,7 +52,8 @@ record Observers(List<Observer> all) implements Observer {
   }
 
   @Override
-  public void barrierReached(WarpView warp, int lanes, int barrier, boolean waits, Instruction instruction) {
+  public void barrierReached(
+      WarpView warp, int lanes, int barrier, boolean waits, Instruction instruction) {
     all.forEach(observer -> observer.barrierReached(warp, lanes, barrier, waits, instruction));
   }
 

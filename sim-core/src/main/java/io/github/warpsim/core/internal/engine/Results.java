@@ -40,7 +40,9 @@ final class Results {
     counters = workers.get(0).counters;
     workers.stream().skip(1).forEach(worker -> counters.addAll(worker.counters));
     for (Worker worker : workers) {
-      info.code().blocks().forEach(block -> count(block, worker.blockRuns[block.id], worker.blockLanes[block.id]));
+      info.code()
+          .blocks()
+          .forEach(block -> count(block, worker.blockRuns[block.id], worker.blockLanes[block.id]));
     }
     addLaunchMetrics();
   }
@@ -66,7 +68,9 @@ final class Results {
     metrics.put("launch__shared_mem_per_block_static", (long) block.staticSharedBytes());
     metrics.put("launch__shared_mem_per_block_dynamic", (long) block.dynamicSharedBytes());
     metrics.put("launch__shared_mem_config_size", (long) occupancy.sharedBytesPerSm());
-    occupancy.limits().forEach((name, blocks) -> metrics.put("launch__occupancy_limit_" + name, (long) blocks));
+    occupancy
+        .limits()
+        .forEach((name, blocks) -> metrics.put("launch__occupancy_limit_" + name, (long) blocks));
     put("sm__maximum_warps_per_active_cycle_pct", 100 * occupancy.fraction());
   }
 

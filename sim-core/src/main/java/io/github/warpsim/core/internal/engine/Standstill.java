@@ -14,7 +14,8 @@ import java.util.StringJoiner;
 /** Says where the threads of a launch were when it had to be stopped. */
 final class Standstill {
   private static final int GROUPS_SHOWN = 4;
-  private static final String RAISE_LIMIT = "if the kernel really needs more, raise --instruction-limit";
+  private static final String RAISE_LIMIT =
+      "if the kernel really needs more, raise --instruction-limit";
 
   private final List<List<Waiter>> groups;
   private final long queuedBlocks;
@@ -24,9 +25,14 @@ final class Standstill {
     this.queuedBlocks = queuedBlocks;
     Map<List<Object>, List<Waiter>> byPlace = new LinkedHashMap<>();
     for (Waiter waiter : waiters) {
-      byPlace.computeIfAbsent(List.of(waiter.state(), line(waiter)), key -> new ArrayList<>()).add(waiter);
+      byPlace
+          .computeIfAbsent(List.of(waiter.state(), line(waiter)), key -> new ArrayList<>())
+          .add(waiter);
     }
-    groups = byPlace.values().stream().sorted(Comparator.comparing(group -> group.get(0).state())).toList();
+    groups =
+        byPlace.values().stream()
+            .sorted(Comparator.comparing(group -> group.get(0).state()))
+            .toList();
   }
 
   Finding hang() {
@@ -34,12 +40,16 @@ final class Standstill {
     String fix;
     if (first.state() != Waiter.State.SPINNING) {
       fix = "make every thread that a barrier or a member mask names reach it";
-    } else if (groups.stream().anyMatch(group -> group.get(0).state() == Waiter.State.BEHIND_OTHER_LANES)) {
-      fix = "on this chip the lanes of a warp cannot wait for each other; let one lane wait for the warp";
+    } else if (groups.stream()
+        .anyMatch(group -> group.get(0).state() == Waiter.State.BEHIND_OTHER_LANES)) {
+      fix =
+          "on this chip the lanes of a warp cannot wait for each other; let one lane wait for the warp";
     } else if (queuedBlocks > 0) {
-      fix = "a block cannot wait for one that is not resident; launch no more than fit, or split the kernel";
+      fix =
+          "a block cannot wait for one that is not resident; launch no more than fit, or split the kernel";
     } else {
-      fix = "check that some thread stores the awaited value, and that the loop reads it afresh (volatile or atomic)";
+      fix =
+          "check that some thread stores the awaited value, and that the loop reads it afresh (volatile or atomic)";
     }
     return finding("no thread can go on", fix);
   }
@@ -56,7 +66,8 @@ final class Standstill {
 
   static Finding betweenBlocks(SourceLine entry, long queuedBlocks, boolean overLimit) {
     String cause = overLimit ? "met the instruction limit" : "interrupted";
-    return Finding.error("hang", entry, cause + " with " + queuedBlocks + " blocks still to run", RAISE_LIMIT);
+    return Finding.error(
+        "hang", entry, cause + " with " + queuedBlocks + " blocks still to run", RAISE_LIMIT);
   }
 
   private Finding finding(String cause, String fix) {
@@ -66,7 +77,8 @@ final class Standstill {
       message.add("others are at " + (groups.size() - GROUPS_SHOWN) + " more places");
     }
     if (queuedBlocks > 0) {
-      message.add(queuedBlocks + (queuedBlocks == 1 ? " block has" : " blocks have") + " no room to start");
+      message.add(
+          queuedBlocks + (queuedBlocks == 1 ? " block has" : " blocks have") + " no room to start");
     }
     return Finding.error("hang", line(groups.get(0).get(0)), message.toString(), fix);
   }

@@ -40,7 +40,9 @@ public record CompiledKernel(
     sized.computeIfPresent(
         StateSpace.SHARED,
         (space, regions) ->
-            regions.stream().map(r -> r.bytes() == 0 ? new Region(r.name(), r.start(), dynamicBytes, false) : r).toList());
+            regions.stream()
+                .map(r -> r.bytes() == 0 ? new Region(r.name(), r.start(), dynamicBytes, false) : r)
+                .toList());
     return sized;
   }
 

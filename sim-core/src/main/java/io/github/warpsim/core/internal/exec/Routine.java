@@ -4,7 +4,9 @@ import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Function;
 import java.util.List;
 
-/** A compiled kernel or device function. The compiler fills it in; after that it does not change. */
+/**
+ * A compiled kernel or device function. The compiler fills it in; after that it does not change.
+ */
 public final class Routine {
   public final Function function;
   public final ControlFlow flow;
@@ -26,7 +28,8 @@ public final class Routine {
     this.function = function;
     this.flow = flow;
     this.firstId = firstId;
-    blocks = flow.blocks().stream().map(b -> new CodeBlock(this, b, firstBlockId + b.index())).toList();
+    blocks =
+        flow.blocks().stream().map(b -> new CodeBlock(this, b, firstBlockId + b.index())).toList();
   }
 
   public CodeBlock entry() {

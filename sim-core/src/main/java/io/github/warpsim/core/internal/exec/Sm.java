@@ -88,7 +88,9 @@ public abstract class Sm {
     freedAt[last] = cycle;
   }
 
-  /** Returns whether every place that is taken holds a block that has not ended and passes a test. */
+  /**
+   * Returns whether every place that is taken holds a block that has not ended and passes a test.
+   */
   public final boolean allBlocks(Predicate<Block> test) {
     int passed = 0;
     for (Block block : blocks) {

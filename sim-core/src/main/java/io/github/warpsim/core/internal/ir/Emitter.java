@@ -106,7 +106,10 @@ public final class Emitter {
     for (String modifier : instruction.modifiers()) {
       if (!modifiers.contains(modifier) && Type.named(modifier) == null) {
         throw new UnsupportedFormException(
-            "." + modifier + " is not supported here" + Spelling.hint(modifier, modifiers.stream().sorted()));
+            "."
+                + modifier
+                + " is not supported here"
+                + Spelling.hint(modifier, modifiers.stream().sorted()));
       }
     }
   }
@@ -210,7 +213,9 @@ public final class Emitter {
 
   public Guard guard() {
     Instruction.Guard guard = instruction.guard();
-    return guard == null ? Guard.ALWAYS : new Guard(input(guard.predicate(), Type.PRED), guard.negated());
+    return guard == null
+        ? Guard.ALWAYS
+        : new Guard(input(guard.predicate(), Type.PRED), guard.negated());
   }
 
   /** Returns a value, scalar or varying, in which the next effect finds an operand. */

@@ -81,13 +81,15 @@ public final class Frame {
   public boolean isKernelParameter(Variable variable) {
     return function.kernel()
         && function.parameters().stream()
-            .anyMatch(p -> p instanceof Operand.Symbol symbol && symbol.variable().id() == variable.id());
+            .anyMatch(
+                p -> p instanceof Operand.Symbol symbol && symbol.variable().id() == variable.id());
   }
 
   /** Returns the words of a parameter of a call, which are kept as values and not in memory. */
   public List<Value> words(Variable parameter) {
     if (parameter.bytes() > MOST_PARAMETER_BYTES) {
-      throw new UnsupportedFormException(parameter.name() + " is over 32 KiB; pass a pointer to it");
+      throw new UnsupportedFormException(
+          parameter.name() + " is over 32 KiB; pass a pointer to it");
     }
     return parameterWords.computeIfAbsent(
         parameter.id(),
@@ -115,7 +117,9 @@ public final class Frame {
           long offset = Addresses.align(stackBytes, Math.max(variable.alignment(), Integer.BYTES));
           if (offset + variable.bytes() > MOST_STACK_BYTES) {
             throw new UnsupportedFormException(
-                "a thread has at most 512 KiB of local memory; move " + variable.name() + " to a buffer");
+                "a thread has at most 512 KiB of local memory; move "
+                    + variable.name()
+                    + " to a buffer");
           }
           stackBytes = (int) (offset + variable.bytes());
           return (int) offset;

@@ -24,7 +24,9 @@ public sealed interface Op {
     }
   }
 
-  /** Gives the next effect a value lane by lane: a copy if the source is a scalar, or else itself. */
+  /**
+   * Gives the next effect a value lane by lane: a copy if the source is a scalar, or else itself.
+   */
   record Spread(Value target, Value source, int ptxLine) implements Op {
     @Override
     public List<Value> reads() {
@@ -51,5 +53,6 @@ public sealed interface Op {
    *
    * @param terminator called once the values have their places
    */
-  record End(List<Value> reads, List<Value> writes, Supplier<Terminator> terminator) implements Op {}
+  record End(List<Value> reads, List<Value> writes, Supplier<Terminator> terminator)
+      implements Op {}
 }

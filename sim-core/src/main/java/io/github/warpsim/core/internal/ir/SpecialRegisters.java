@@ -38,7 +38,9 @@ public final class SpecialRegisters {
       case "cluster_ctarank", "is_explicit_cluster" -> Term.of(0);
       default ->
           throw new UnsupportedFormException(
-              isClock(name) ? "%" + name + " can be read only by mov" : "%" + name + " is not modelled");
+              isClock(name)
+                  ? "%" + name + " can be read only by mov"
+                  : "%" + name + " is not modelled");
     };
   }
 
@@ -49,8 +51,10 @@ public final class SpecialRegisters {
     return switch (name) {
       case "tid" -> Term.call(Specials.class, "thread" + "XYZ".charAt(axis), Term.PATH, Term.LANE);
       case "ntid" -> Term.call(Specials.class, "blockSize", Term.PATH, Term.of(axis));
-      case "ctaid", "clusterid" -> Term.call(Specials.class, "blockIndex", Term.PATH, Term.of(axis));
-      case "nctaid", "nclusterid" -> Term.call(Specials.class, "gridSize", Term.PATH, Term.of(axis));
+      case "ctaid", "clusterid" ->
+          Term.call(Specials.class, "blockIndex", Term.PATH, Term.of(axis));
+      case "nctaid", "nclusterid" ->
+          Term.call(Specials.class, "gridSize", Term.PATH, Term.of(axis));
       case "cluster_nctaid" -> Term.of(1);
       default -> Term.of(0);
     };
@@ -61,6 +65,7 @@ public final class SpecialRegisters {
   }
 
   private static Term laneMask(int below, int at, int above) {
-    return Term.call(Specials.class, "laneMask", Term.LANE, Term.of(below), Term.of(at), Term.of(above));
+    return Term.call(
+        Specials.class, "laneMask", Term.LANE, Term.of(below), Term.of(at), Term.of(above));
   }
 }

@@ -72,12 +72,14 @@ public final class Terms {
         variable.space() == StateSpace.LOCAL
             || (variable.space() == StateSpace.PARAM && !frame.isKernelParameter(variable));
     return onStack
-        ? Term.call(Specials.class, "local", Term.PATH, Term.of(frame.stackOffset(variable) + (int) offset))
+        ? Term.call(
+            Specials.class, "local", Term.PATH, Term.of(frame.stackOffset(variable) + (int) offset))
         : Term.ofWide(linkage.address(variable) + offset);
   }
 
   static void requireFits(Operand.Register register, Type type) {
-    if (register.type().bits() < type.bits() || (register.type() == Type.PRED) != (type == Type.PRED)) {
+    if (register.type().bits() < type.bits()
+        || (register.type() == Type.PRED) != (type == Type.PRED)) {
       throw new UnsupportedFormException(
           String.format(
               "%s is a .%s register, where a .%s is needed",
@@ -122,7 +124,9 @@ public final class Terms {
   static Term widened(Term result, Type type, Operand.Register register) {
     requireFits(register, type);
     if (register.type().bits() == type.bits()) {
-      return result.wide() && type.bits() < Long.SIZE ? Term.call(Bits.class, "low", result) : result;
+      return result.wide() && type.bits() < Long.SIZE
+          ? Term.call(Bits.class, "low", result)
+          : result;
     }
     Term exact = narrowed(result, type);
     return register.type().bits() == Long.SIZE

@@ -1,4 +1,6 @@
-/** The form between PTX and running code: pure computations, effects and block ends, over values. */
+/**
+ * The form between PTX and running code: pure computations, effects and block ends, over values.
+ */
 @NullMarked
 package io.github.warpsim.core.internal.ir;
 

@@ -45,7 +45,9 @@ public record Address(@Nullable Value register, long offset, Emitter.@Nullable L
       return new Address(null, address.offset(), null);
     }
     Variable variable = symbol.variable();
-    if (space != StateSpace.GENERIC && space != variable.space() && variable.space() != StateSpace.PARAM) {
+    if (space != StateSpace.GENERIC
+        && space != variable.space()
+        && variable.space() != StateSpace.PARAM) {
       throw new UnsupportedFormException(variable.name() + " is in another state space");
     }
     long window = space == StateSpace.GENERIC ? Conversions.window(code, variable.space()) : 0;

@@ -34,7 +34,12 @@ public final class AtomicStep extends Step {
   private final int elementBytes;
 
   private AtomicStep(
-      AccessSite site, Guard guard, Address address, int[] planes, AtomicOperation update, int elementBytes) {
+      AccessSite site,
+      Guard guard,
+      Address address,
+      int[] planes,
+      AtomicOperation update,
+      int elementBytes) {
     this.site = site;
     this.guard = guard;
     this.address = address;
@@ -43,7 +48,9 @@ public final class AtomicStep extends Step {
     this.elementBytes = elementBytes;
   }
 
-  /** Returns whether the instruction's lanes may have to wait for a result, which ends its block. */
+  /**
+   * Returns whether the instruction's lanes may have to wait for a result, which ends its block.
+   */
   public static boolean awaitsResult(Instruction instruction, Frame frame) {
     return instruction.opcode().equals("atom")
         && instruction.space() != StateSpace.SHARED
@@ -70,7 +77,8 @@ public final class AtomicStep extends Step {
     values.addAll(results);
     code.requireDirectOutputs();
     int elementBytes = operand.type().bytes();
-    code.emit(() -> new AtomicStep(site, guard, address, Value.planes(values), update, elementBytes));
+    code.emit(
+        () -> new AtomicStep(site, guard, address, Value.planes(values), update, elementBytes));
     if (returns) {
       code.markPolling();
     }

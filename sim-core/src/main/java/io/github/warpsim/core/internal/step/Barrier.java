@@ -38,7 +38,8 @@ public final class Barrier extends Terminator implements Barriers.Arrival {
     waits = !mode.equals("arrive");
     number = code.input(code.operand(first), Type.U32);
     threads = operands > 1 || !waits ? code.input(code.operand(first + 1), Type.U32) : null;
-    wholeBlock = threads == null && (instruction.opcode().equals("bar") || instruction.has("aligned"));
+    wholeBlock =
+        threads == null && (instruction.opcode().equals("bar") || instruction.has("aligned"));
     vote = reduces ? vote(code, code.operand(first + Math.max(1, operands))) : null;
     code.linkage.usesBarriers(
         code.operand(first) instanceof Operand.Immediate fixed
@@ -75,7 +76,10 @@ public final class Barrier extends Terminator implements Barriers.Arrival {
   protected void take(Path path) {
     int lane = path.firstLane();
     int barrier = path.get(number, lane) & Barriers.COUNT - 1;
-    int warps = threads == null ? Barriers.WHOLE_BLOCK : path.get(threads, lane) / path.warp.launch().chip.warpSize();
+    int warps =
+        threads == null
+            ? Barriers.WHOLE_BLOCK
+            : path.get(threads, lane) / path.warp.launch().chip.warpSize();
     int trueVotes = vote == null ? 0 : Integer.bitCount(path.ballot(vote.predicate));
     path.jump(next());
     if (waits) {

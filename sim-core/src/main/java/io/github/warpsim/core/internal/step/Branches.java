@@ -37,7 +37,8 @@ public final class Branches {
     if (!(code.operand(1) instanceof Operand.Vector labels)) {
       throw new UnsupportedFormException("its second operand must name .branchtargets");
     }
-    Switch table = new Switch(code, labels.elements().stream().map(label -> target(code, label)).toList());
+    Switch table =
+        new Switch(code, labels.elements().stream().map(label -> target(code, label)).toList());
     code.end(() -> table);
   }
 
@@ -56,11 +57,17 @@ public final class Branches {
   public static void trap(Emitter code) {
     Instruction instruction = code.instruction();
     Terminator trap =
-        new Terminator(code.guard(), instruction.opcode().equals("trap") ? code.nextIfGuarded() : code.next()) {
+        new Terminator(
+            code.guard(),
+            instruction.opcode().equals("trap") ? code.nextIfGuarded() : code.next()) {
           @Override
           protected void take(Path path) {
             throw trapped(
-                path, path.firstLane(), instruction, "executed " + instruction.opcode(), "find why the code gave up here");
+                path,
+                path.firstLane(),
+                instruction,
+                "executed " + instruction.opcode(),
+                "find why the code gave up here");
           }
         };
     code.end(() -> trap);
@@ -68,7 +75,8 @@ public final class Branches {
 
   /** Returns the fault for a thread that cannot go on. */
   static Fault trapped(Path path, int lane, Instruction instruction, String what, String fix) {
-    return new Fault(Finding.error("trap", instruction.source(), path.warp.describe(lane) + " " + what, fix));
+    return new Fault(
+        Finding.error("trap", instruction.source(), path.warp.describe(lane) + " " + what, fix));
   }
 
   /** Returns those of a path's lanes that have the same value as its lowest. */
@@ -109,7 +117,9 @@ public final class Branches {
 
     @Override
     protected void take(Path path) {
-      for (int lanes = lanesLikeFirst(path, index); lanes != path.mask; lanes = lanesLikeFirst(path, index)) {
+      for (int lanes = lanesLikeFirst(path, index);
+          lanes != path.mask;
+          lanes = lanesLikeFirst(path, index)) {
         go(path.split(lanes));
       }
       go(path);

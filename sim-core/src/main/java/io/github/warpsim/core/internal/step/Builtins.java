@@ -18,7 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Calls that the simulator runs itself: the chip's intrinsics, {@code printf} and {@code assert}. */
+/**
+ * Calls that the simulator runs itself: the chip's intrinsics, {@code printf} and {@code assert}.
+ */
 public final class Builtins extends Step {
   private static final Map<String, Consumer<Invocation>> RUNTIME =
       Map.of("vprintf", Builtins::print, "__assertfail", Builtins::failAssertion);
@@ -30,7 +32,8 @@ public final class Builtins extends Step {
   private final List<List<Value>> arguments;
   private final List<Value> results;
 
-  private Builtins(Emitter code, Consumer<Invocation> body, List<List<Value>> arguments, List<Value> results) {
+  private Builtins(
+      Emitter code, Consumer<Invocation> body, List<List<Value>> arguments, List<Value> results) {
     this.body = body;
     this.arguments = arguments;
     this.results = results;
@@ -40,7 +43,8 @@ public final class Builtins extends Step {
   }
 
   /** Lowers a call, and returns true, if it is one of these. */
-  static boolean lower(Emitter code, String name, List<List<Value>> arguments, List<Value> results) {
+  static boolean lower(
+      Emitter code, String name, List<List<Value>> arguments, List<Value> results) {
     Intrinsic intrinsic = code.linkage.intrinsic(name);
     Consumer<Invocation> body = intrinsic == null ? RUNTIME.get(name) : intrinsic::run;
     if (body == null) {
@@ -80,7 +84,8 @@ public final class Builtins extends Step {
     for (int todo = call.lanes; todo != 0; todo &= todo - 1) {
       int lane = Integer.numberOfTrailingZeros(todo);
       Printf printf = new Printf(call.memoryOf(lane), call.argument(lane, 1));
-      call.path.warp.sm.output.append(printf.format(call.memoryOf(lane).string(call.argument(lane, 0))));
+      call.path.warp.sm.output.append(
+          printf.format(call.memoryOf(lane).string(call.argument(lane, 0))));
       call.setResult(lane, printf.argumentCount());
     }
     call.path.spin.disturb();
@@ -93,7 +98,9 @@ public final class Builtins extends Step {
         call.path,
         lane,
         call.instruction(),
-        "failed the assertion `" + new String(condition.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8) + "`",
+        "failed the assertion `"
+            + new String(condition.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8)
+            + "`",
         "find why the condition is false for this thread");
   }
 

@@ -53,7 +53,8 @@ public final class Call extends Terminator {
 
   public static void lower(Emitter code) {
     code.allow(Set.of("uni"));
-    List<List<Value>> arguments = elements(code, 2).stream().map(operand -> argument(code, operand)).toList();
+    List<List<Value>> arguments =
+        elements(code, 2).stream().map(operand -> argument(code, operand)).toList();
     List<Value> results = new ArrayList<>();
     for (Operand operand : elements(code, 0)) {
       if (!(operand instanceof Operand.Symbol || operand instanceof Operand.Register)) {
@@ -75,9 +76,13 @@ public final class Call extends Terminator {
 
   private static List<Value> argument(Emitter code, Operand operand) {
     if (operand instanceof Operand.Symbol symbol && symbol.variable().space() == StateSpace.PARAM) {
-      return code.frame.words(symbol.variable()).stream().map(word -> code.input(new Term.Read(word))).toList();
+      return code.frame.words(symbol.variable()).stream()
+          .map(word -> code.input(new Term.Read(word)))
+          .toList();
     }
-    return List.of(code.input(operand, operand instanceof Operand.Register register ? register.type() : Type.B32));
+    return List.of(
+        code.input(
+            operand, operand instanceof Operand.Register register ? register.type() : Type.B32));
   }
 
   @Override

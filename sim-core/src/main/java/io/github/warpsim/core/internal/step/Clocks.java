@@ -40,7 +40,10 @@ public final class Clocks {
           protected void take(Path path) {
             LaunchState launch = path.warp.launch();
             long cycle = launch.firstCycle + path.warp.sm.cycle;
-            path.fill(result, path.mask, (inNanos ? (long) launch.chip.nanos((double) cycle) : cycle) >>> shift);
+            path.fill(
+                result,
+                path.mask,
+                (inNanos ? (long) launch.chip.nanos((double) cycle) : cycle) >>> shift);
             path.spin.disturb();
             path.jump(next());
           }
@@ -60,9 +63,14 @@ public final class Clocks {
               public boolean run(Path path) {
                 int lanes = guard.lanes(path);
                 if (lanes != 0) {
-                  long asked = Integer.toUnsignedLong(path.get(nanos, Integer.numberOfTrailingZeros(lanes)));
+                  long asked =
+                      Integer.toUnsignedLong(path.get(nanos, Integer.numberOfTrailingZeros(lanes)));
                   path.warp.stallCycles +=
-                      (int) path.warp.launch().chip.cycles((double) Math.min(asked, LONGEST_SLEEP_NANOS));
+                      (int)
+                          path.warp
+                              .launch()
+                              .chip
+                              .cycles((double) Math.min(asked, LONGEST_SLEEP_NANOS));
                 }
                 return true;
               }

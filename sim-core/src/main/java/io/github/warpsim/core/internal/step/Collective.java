@@ -26,7 +26,8 @@ public abstract class Collective extends Step implements Waitable {
    * @param members each lane's member mask; null for the old forms, which take the active lanes
    * @param offered what each lane shows the others
    */
-  protected record Parts(Instruction instruction, Guard guard, @Nullable Value members, @Nullable Value offered) {
+  protected record Parts(
+      Instruction instruction, Guard guard, @Nullable Value members, @Nullable Value offered) {
     /** Takes the member mask from the last operand, if the instruction has {@code .sync}. */
     static Parts lower(Emitter code, @Nullable Value offered) {
       Instruction instruction = code.instruction();
@@ -104,7 +105,8 @@ public abstract class Collective extends Step implements Waitable {
       before = arrived;
       for (int i = 0; i < warp.paths.count(); i++) {
         Path path = warp.paths.get(i);
-        if (path.state != Path.State.AT_COLLECTIVE || (path.waitingFor & warp.liveLanes() & ~arrived) != 0) {
+        if (path.state != Path.State.AT_COLLECTIVE
+            || (path.waitingFor & warp.liveLanes() & ~arrived) != 0) {
           arrived &= ~path.mask;
         }
       }
@@ -163,6 +165,8 @@ public abstract class Collective extends Step implements Waitable {
 
   /** Returns the output for the predicate of {@code d|p}, if there is one. */
   static @Nullable Value predicateOutput(Emitter code) {
-    return code.operand(0) instanceof Operand.Pair pair ? code.output(pair.second(), Type.PRED) : null;
+    return code.operand(0) instanceof Operand.Pair pair
+        ? code.output(pair.second(), Type.PRED)
+        : null;
   }
 }

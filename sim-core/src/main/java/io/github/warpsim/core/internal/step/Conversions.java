@@ -16,14 +16,25 @@ import java.util.Set;
 /** Lowers the arithmetic that depends on where things are: {@code cvta} and {@code isspacep}. */
 public final class Conversions {
   private static final Set<String> MODIFIERS =
-      Set.of("to", "global", "shared", "shared::cta", "shared::cluster", "local", "const", "param", "param::entry");
+      Set.of(
+          "to",
+          "global",
+          "shared",
+          "shared::cta",
+          "shared::cluster",
+          "local",
+          "const",
+          "param",
+          "param::entry");
   private static final long CONSTANT_BANK_BYTES = 65536;
 
   private Conversions() {}
 
   /** Returns the generic address of a space's address 0. */
   static long window(Emitter code, StateSpace space) {
-    return space == StateSpace.CONST ? code.linkage.module().constantBank() : Addresses.window(space);
+    return space == StateSpace.CONST
+        ? code.linkage.module().constantBank()
+        : Addresses.window(space);
   }
 
   public static void convertAddress(Emitter code) {
@@ -35,7 +46,9 @@ public final class Conversions {
     Term address = code.terms.of(code.operand(1), Type.U64);
     long change = code.instruction().has("to") ? -window : window;
     code.assign(
-        code.operand(0), Type.U64, change == 0 ? address : Term.call(Bits.class, "add", address, Term.ofWide(change)));
+        code.operand(0),
+        Type.U64,
+        change == 0 ? address : Term.call(Bits.class, "add", address, Term.ofWide(change)));
   }
 
   public static void testSpace(Emitter code) {
@@ -46,7 +59,12 @@ public final class Conversions {
         code.operand(0),
         Type.PRED,
         space == StateSpace.CONST
-            ? Term.call(Specials.class, "within", address, Term.ofWide(window(code, space)), Term.ofWide(CONSTANT_BANK_BYTES))
+            ? Term.call(
+                Specials.class,
+                "within",
+                address,
+                Term.ofWide(window(code, space)),
+                Term.ofWide(CONSTANT_BANK_BYTES))
             : Term.call(Specials.class, "inSpace", address, Term.of(space.ordinal())));
   }
 
@@ -66,6 +84,7 @@ public final class Conversions {
     if (operand instanceof Operand.Vector vector && vector.elements().size() == 2) {
       return vector.elements();
     }
-    throw new UnsupportedFormException("each operand must be a 128-bit register or two 64-bit ones");
+    throw new UnsupportedFormException(
+        "each operand must be a 128-bit register or two 64-bit ones");
   }
 }

@@ -36,9 +36,13 @@ public final class Fence extends Step {
     Instruction instruction = code.instruction();
     if (ordersAccesses(instruction)) {
       code.allow(MODIFIERS);
-      Site.Ordering usual = instruction.opcode().equals("membar") ? Site.Ordering.SC : Site.Ordering.ACQ_REL;
+      Site.Ordering usual =
+          instruction.opcode().equals("membar") ? Site.Ordering.SC : Site.Ordering.ACQ_REL;
       Fence step =
-          new Fence(code.guard(), Sites.named(instruction, Site.Ordering.class, usual), Sites.scope(instruction));
+          new Fence(
+              code.guard(),
+              Sites.named(instruction, Site.Ordering.class, usual),
+              Sites.scope(instruction));
       code.markPolling();
       code.emit(() -> step);
     }

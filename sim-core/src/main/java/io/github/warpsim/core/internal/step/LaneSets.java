@@ -9,7 +9,10 @@ import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.ptx.Type;
 import java.util.Set;
 
-/** The instructions about which lanes are there: {@code match}, {@code elect}, {@code activemask} and {@code bar.warp.sync}. */
+/**
+ * The instructions about which lanes are there: {@code match}, {@code elect}, {@code activemask}
+ * and {@code bar.warp.sync}.
+ */
 public final class LaneSets {
   private LaneSets() {}
 
@@ -27,7 +30,8 @@ public final class LaneSets {
               @Override
               protected void deliver(Path path, int lanes, int group, long[] offers) {
                 for (int todo = lanes; todo != 0; ) {
-                  int peers = Reduction.equalTo(offers[Integer.numberOfTrailingZeros(todo)], group, offers);
+                  int peers =
+                      Reduction.equalTo(offers[Integer.numberOfTrailingZeros(todo)], group, offers);
                   path.fill(result, peers & lanes, peers);
                   todo &= ~peers;
                 }

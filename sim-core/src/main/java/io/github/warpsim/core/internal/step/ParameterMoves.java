@@ -77,7 +77,13 @@ final class ParameterMoves {
         || offset + data.bytes() > Addresses.align(variable.bytes(), Integer.BYTES)
         || (start(code, variable) + offset) % Math.min(data.type().bytes(), Integer.BYTES) != 0) {
       throw new UnsupportedFormException(
-          "offset " + offset + " is misaligned or outside " + variable.name() + " (" + variable.bytes() + " bytes)");
+          "offset "
+              + offset
+              + " is misaligned or outside "
+              + variable.name()
+              + " ("
+              + variable.bytes()
+              + " bytes)");
     }
     return new Operand.Symbol(variable, offset);
   }
@@ -89,7 +95,8 @@ final class ParameterMoves {
   /** Returns the word that holds a byte of a parameter. */
   private static Term word(Emitter code, Variable parameter, int offset) {
     return code.frame.isKernelParameter(parameter)
-        ? Term.call(Specials.class, "parameter", Term.PATH, Term.of((start(code, parameter) + offset) / 4))
+        ? Term.call(
+            Specials.class, "parameter", Term.PATH, Term.of((start(code, parameter) + offset) / 4))
         : new Term.Read(code.frame.words(parameter).get(offset / 4));
   }
 }

@@ -24,12 +24,18 @@ public record Payload(List<Operand> elements, Type type) {
   public static Payload of(Emitter code, int position) {
     Operand operand = code.operand(position);
     Type type = code.type();
-    if (type == Type.B128 && operand instanceof Operand.Register register && register.type() == type) {
+    if (type == Type.B128
+        && operand instanceof Operand.Register register
+        && register.type() == type) {
       return new Payload(Frame.halves(register), Type.B64);
     }
-    List<Operand> elements = operand instanceof Operand.Vector vector ? vector.elements() : List.of(operand);
+    List<Operand> elements =
+        operand instanceof Operand.Vector vector ? vector.elements() : List.of(operand);
     int length = code.instruction().vectorLength();
-    if (elements.size() != length || type == Type.PRED || type == Type.B128 || length * type.bytes() > MOST_BYTES) {
+    if (elements.size() != length
+        || type == Type.PRED
+        || type == Type.B128
+        || length * type.bytes() > MOST_BYTES) {
       throw new UnsupportedFormException(
           "operand " + (position + 1) + " does not fit the instruction's type and vector length");
     }
@@ -44,7 +50,8 @@ public record Payload(List<Operand> elements, Type type) {
   public List<Value> pack(Emitter code) {
     List<Value> values = new ArrayList<>();
     for (List<Operand> group : groups()) {
-      Term word = code.terms.of(group.get(0), group.size() == 1 ? registerType(group.get(0)) : type);
+      Term word =
+          code.terms.of(group.get(0), group.size() == 1 ? registerType(group.get(0)) : type);
       for (int i = 1; i < group.size(); i++) {
         word = Terms.withField(word, code.terms.of(group.get(i), type), i * type.bits(), type);
       }
@@ -53,7 +60,9 @@ public record Payload(List<Operand> elements, Type type) {
     return values;
   }
 
-  /** Only the low bits of a lone narrow element are stored, so its register can be used as it is. */
+  /**
+   * Only the low bits of a lone narrow element are stored, so its register can be used as it is.
+   */
   private Type registerType(Operand element) {
     return type.bits() < Integer.SIZE
             && element instanceof Operand.Register register

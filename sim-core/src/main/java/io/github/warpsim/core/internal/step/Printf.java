@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Formats one thread's {@code printf} as C does, from arguments packed with natural alignment. */
 final class Printf {
   private static final Pattern CONVERSION =
-      Pattern.compile("%([-+ #0]*)(\\*|\\d{1,4})?(?:\\.(\\*|\\d{0,4}))?(hh|h|ll|l|j|z|t|L)?([diuoxXcspfFeEgGaA%])");
+      Pattern.compile(
+          "%([-+ #0]*)(\\*|\\d{1,4})?(?:\\.(\\*|\\d{0,4}))?(hh|h|ll|l|j|z|t|L)?([diuoxXcspfFeEgGaA%])");
   private static final int LONGEST = 1 << 16;
 
   private final Memory memory;
@@ -25,7 +26,9 @@ final class Printf {
     /** Returns the C string at an address, one character for each byte. */
     default String string(long address) {
       StringBuilder text = new StringBuilder();
-      for (int c = byteAt(address); c != 0 && text.length() < LONGEST; c = byteAt(address + text.length())) {
+      for (int c = byteAt(address);
+          c != 0 && text.length() < LONGEST;
+          c = byteAt(address + text.length())) {
         text.append((char) c);
       }
       return text.toString();
@@ -70,7 +73,9 @@ final class Printf {
     if (text == null) {
       return absent;
     }
-    return text.equals("*") ? Math.max(-LONGEST, Math.min(LONGEST, (int) take(4))) : Integer.parseInt("0" + text);
+    return text.equals("*")
+        ? Math.max(-LONGEST, Math.min(LONGEST, (int) take(4)))
+        : Integer.parseInt("0" + text);
   }
 
   private long take(int bytes) {
@@ -104,7 +109,10 @@ final class Printf {
     long shifted = take(bits == Long.SIZE ? 8 : 4) << -bits;
     long value = signed ? shifted >> -bits : shifted >>> -bits;
     int radix = kind == 'o' ? 8 : kind == 'x' || kind == 'X' ? 16 : 10;
-    String digits = value == 0 && precision == 0 ? "" : Long.toUnsignedString(signed ? Math.abs(value) : value, radix);
+    String digits =
+        value == 0 && precision == 0
+            ? ""
+            : Long.toUnsignedString(signed ? Math.abs(value) : value, radix);
     digits = "0".repeat(Math.max(0, precision - digits.length())) + digits;
     String prefix = signed ? sign(value < 0, flags) : "";
     if (flags.contains("#") && value != 0) {
@@ -119,7 +127,10 @@ final class Printf {
     if (!Double.isFinite(magnitude)) {
       return new Field(sign, Double.isNaN(magnitude) ? "nan" : "inf", false);
     }
-    return new Field(sign, Reals.format(Character.toLowerCase(kind), magnitude, precision, flags.contains("#")), true);
+    return new Field(
+        sign,
+        Reals.format(Character.toLowerCase(kind), magnitude, precision, flags.contains("#")),
+        true);
   }
 
   private static String sign(boolean negative, String flags) {

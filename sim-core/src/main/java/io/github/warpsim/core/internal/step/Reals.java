@@ -28,7 +28,9 @@ final class Reals {
       case 'e' -> scientific(exact, digits, alternate);
       case 'g' -> general(exact, Math.max(1, digits), alternate);
       default ->
-          (precision > 0 ? String.format(Locale.ROOT, "%." + precision + "a", value) : Double.toHexString(value).replace(".0p", "p"))
+          (precision > 0
+                  ? String.format(Locale.ROOT, "%." + precision + "a", value)
+                  : Double.toHexString(value).replace(".0p", "p"))
               .replaceFirst("p(\\d)", "p+$1");
     };
   }

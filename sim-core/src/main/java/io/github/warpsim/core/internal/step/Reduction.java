@@ -9,7 +9,10 @@ import java.util.Set;
 import java.util.function.IntBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The collectives that give a whole group one answer: {@code vote}, {@code redux} and {@code match.all}. */
+/**
+ * The collectives that give a whole group one answer: {@code vote}, {@code redux} and {@code
+ * match.all}.
+ */
 public final class Reduction extends Collective {
   private final Fold fold;
   private final Value result;
@@ -65,7 +68,9 @@ public final class Reduction extends Collective {
 
   private static void emit(Emitter code, Type input, Fold fold, Type output) {
     Parts parts = Parts.lower(code, code.input(code.operand(1), input));
-    Reduction step = new Reduction(parts, fold, code.output(first(code.operand(0)), output), predicateOutput(code));
+    Reduction step =
+        new Reduction(
+            parts, fold, code.output(first(code.operand(0)), output), predicateOutput(code));
     code.emitWaiting(() -> step);
   }
 
@@ -79,7 +84,9 @@ public final class Reduction extends Collective {
   }
 
   private static int ifAllEqual(int group, long[] offers) {
-    return equalTo(offers[Integer.numberOfTrailingZeros(group)], group, offers) == group ? group : 0;
+    return equalTo(offers[Integer.numberOfTrailingZeros(group)], group, offers) == group
+        ? group
+        : 0;
   }
 
   private static int reduce(IntBinaryOperator operator, int group, long[] offers) {

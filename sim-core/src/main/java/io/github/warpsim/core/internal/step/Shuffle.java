@@ -25,7 +25,8 @@ public final class Shuffle extends Collective {
 
   private Shuffle(Emitter code, Parts parts) {
     super(parts);
-    direction = Direction.valueOf(code.choice("up", "down", "bfly", "idx").toUpperCase(Locale.ROOT));
+    direction =
+        Direction.valueOf(code.choice("up", "down", "bfly", "idx").toUpperCase(Locale.ROOT));
     selector = code.input(code.operand(2), Type.B32);
     bounds = code.input(code.operand(3), Type.B32);
     result = code.output(first(code.operand(0)), Type.B32);

@@ -24,11 +24,16 @@ public final class Sites {
   private Sites() {}
 
   /** Registers an access that the current instruction makes. */
-  public static AccessSite add(Emitter code, Site.Operation operation, StateSpace space, int bytes) {
+  public static AccessSite add(
+      Emitter code, Site.Operation operation, StateSpace space, int bytes) {
     Instruction instruction = code.instruction();
     Site.Ordering ordering =
-        named(instruction, Site.Ordering.class, operation.isAtomic() ? Site.Ordering.RELAXED : Site.Ordering.WEAK);
-    Site.CacheOperator cache = named(instruction, Site.CacheOperator.class, Site.CacheOperator.DEFAULT);
+        named(
+            instruction,
+            Site.Ordering.class,
+            operation.isAtomic() ? Site.Ordering.RELAXED : Site.Ordering.WEAK);
+    Site.CacheOperator cache =
+        named(instruction, Site.CacheOperator.class, Site.CacheOperator.DEFAULT);
     Site.Scope scope = ordering == Site.Ordering.VOLATILE ? Site.Scope.SYSTEM : scope(instruction);
     Site site = new Site(code.id(), instruction, operation, cache, ordering, scope);
     return code.linkage.addSite(site, space, bytes);

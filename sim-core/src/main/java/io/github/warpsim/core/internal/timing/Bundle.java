@@ -42,5 +42,6 @@ record Bundle(
    * @param lead the cycles of other work before it in the bundle
    * @param site of a shuffle or a spill, which the program itself does not have
    */
-  record Transaction(OpClass kind, int id, int slot, int entry, int lead, @Nullable AccessSite site) {}
+  record Transaction(
+      OpClass kind, int id, int slot, int entry, int lead, @Nullable AccessSite site) {}
 }

@@ -66,7 +66,8 @@ final class Bundler {
   }
 
   /** Returns at least one bundle; with no operations, its stalls go to {@code firstId}. */
-  static Bundle[] cut(List<MachineOp> ops, SmSpec spec, Scoreboard scoreboard, Context context, int firstId) {
+  static Bundle[] cut(
+      List<MachineOp> ops, SmSpec spec, Scoreboard scoreboard, Context context, int firstId) {
     Bundler bundler = new Bundler(spec, scoreboard, context, firstId);
     ops.forEach(bundler::issue);
     bundler.close(bundler.cycle);

@@ -36,7 +36,12 @@ public final class LaunchTimer {
   private final List<TimedSm> sms = new ArrayList<>();
 
   public LaunchTimer(
-      SmSpec spec, TimedKernel kernel, MemoryHierarchy hierarchy, Architecture architecture, LaunchInfo launch, LaunchState state) {
+      SmSpec spec,
+      TimedKernel kernel,
+      MemoryHierarchy hierarchy,
+      Architecture architecture,
+      LaunchInfo launch,
+      LaunchState state) {
     this.spec = spec;
     this.kernel = kernel;
     this.hierarchy = hierarchy;
@@ -106,10 +111,14 @@ public final class LaunchTimer {
       return;
     }
     for (MachineOp op : block.ops()) {
-      counters.add(block.firstId() + op.instruction(), INSTRUCTIONS, op.kind() == OpClass.WAIT ? 0 : runs);
+      counters.add(
+          block.firstId() + op.instruction(), INSTRUCTIONS, op.kind() == OpClass.WAIT ? 0 : runs);
     }
     for (Bundle bundle : block.bundles()) {
-      counters.add(bundle.firstId(), Stall.WAIT.metric, Math.round((double) runs * (bundle.cycles() - bundle.issueCycles())));
+      counters.add(
+          bundle.firstId(),
+          Stall.WAIT.metric,
+          Math.round((double) runs * (bundle.cycles() - bundle.issueCycles())));
     }
   }
 

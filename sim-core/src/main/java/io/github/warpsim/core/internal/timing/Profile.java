@@ -39,7 +39,9 @@ public record Profile(
     return Math.min(1, (double) cycles / Math.max(1, activity.warpCycles));
   }
 
-  /** Returns the name of the unit that limits the launch, or else {@code launch} or {@code latency}. */
+  /**
+   * Returns the name of the unit that limits the launch, or else {@code launch} or {@code latency}.
+   */
   public String bottleneck() {
     if (nanos > 2 * activeNanos) {
       return "launch";

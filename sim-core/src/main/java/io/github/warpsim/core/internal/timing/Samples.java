@@ -83,6 +83,7 @@ final class Samples {
 
   private static AccessSample publish(Site site, Sample sample) {
     List<Long> addresses = Arrays.stream(sample.addresses).boxed().toList();
-    return new AccessSample(site, sample.space, sample.bytes, sample.block, sample.warp, sample.mask, addresses);
+    return new AccessSample(
+        site, sample.space, sample.bytes, sample.block, sample.warp, sample.mask, addresses);
   }
 }

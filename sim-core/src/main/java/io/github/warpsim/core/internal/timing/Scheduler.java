@@ -2,7 +2,9 @@ package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.exec.Warp;
 
-/** One warp scheduler with its share of the pipes. Of the warps that are ready, the oldest issues. */
+/**
+ * One warp scheduler with its share of the pipes. Of the warps that are ready, the oldest issues.
+ */
 final class Scheduler {
   static final double NEVER = Double.POSITIVE_INFINITY;
 

@@ -22,11 +22,16 @@ final class Scoreboard {
   Scoreboard(MachineCode code) {
     entriesOfValue = new int[code.values()];
     code.blocks().forEach(this::add);
-    new TreeMap<>(code.unrolled()).values().forEach(passes -> passes.forEach(pass -> add(pass.ops())));
+    new TreeMap<>(code.unrolled())
+        .values()
+        .forEach(passes -> passes.forEach(pass -> add(pass.ops())));
   }
 
   static boolean isTransaction(OpClass kind) {
-    return kind == OpClass.MEMORY || kind == OpClass.SHUFFLE || kind == OpClass.SPILL_LOAD || kind == OpClass.SPILL_STORE;
+    return kind == OpClass.MEMORY
+        || kind == OpClass.SHUFFLE
+        || kind == OpClass.SPILL_LOAD
+        || kind == OpClass.SPILL_STORE;
   }
 
   private void add(List<MachineOp> ops) {

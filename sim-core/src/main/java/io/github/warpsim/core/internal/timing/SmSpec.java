@@ -2,7 +2,10 @@ package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.Parameters;
 
-/** The SM's rates and latencies, in cycles, from the chip's parameters. docs/timing.md explains each. */
+/**
+ * The SM's rates and latencies, in cycles, from the chip's parameters. docs/timing.md explains
+ * each.
+ */
 public final class SmSpec {
   final int schedulers;
   final double issueCycles;

@@ -13,4 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param onLeaving for a pass of an unrolled loop, what is issued if the loop ends with it
  */
 record TimedBlock(
-    int id, Bundle[] bundles, List<MachineOp> ops, int firstId, boolean branches, @Nullable TimedBlock onLeaving) {}
+    int id,
+    Bundle[] bundles,
+    List<MachineOp> ops,
+    int firstId,
+    boolean branches,
+    @Nullable TimedBlock onLeaving) {}

@@ -56,7 +56,8 @@ public final class TimedKernel {
     widened = new MachineCode.Widened[slotOf.length];
     kernel.sites().forEach(site -> siteList.add(site.site()));
     for (Routine routine : kernel.routines()) {
-      new RoutineTimer(routine, Ptxas.assemble(program, routine.function, routine.flow, budget)).addBlocks();
+      new RoutineTimer(routine, Ptxas.assemble(program, routine.function, routine.flow, budget))
+          .addBlocks();
     }
     sites = siteList.toArray(Site[]::new);
   }
@@ -95,7 +96,8 @@ public final class TimedKernel {
           slotOf[id(op)] = traceSlots[block.id]++;
         }
       }
-      Bundle[] cut = Bundler.cut(ops, spec, scoreboard, this, routine.firstId + block.source.first());
+      Bundle[] cut =
+          Bundler.cut(ops, spec, scoreboard, this, routine.firstId + block.source.first());
       boolean branches = ops.stream().anyMatch(op -> op.kind() == OpClass.BRANCH);
       blocks.add(new TimedBlock(blocks.size(), cut, ops, routine.firstId, branches, onLeaving));
       return blocks.get(blocks.size() - 1);
@@ -127,7 +129,8 @@ public final class TimedKernel {
       StateSpace space = op.kind() == OpClass.SHUFFLE ? StateSpace.SHARED : StateSpace.LOCAL;
       AccessSite access = new AccessSite(siteList.size(), site, space, Integer.BYTES);
       siteList.add(site);
-      return new Bundle.Transaction(op.kind(), id(op), routine.localBytes + op.spillOffset(), entry, lead, access);
+      return new Bundle.Transaction(
+          op.kind(), id(op), routine.localBytes + op.spillOffset(), entry, lead, access);
     }
   }
 }

@@ -31,7 +31,9 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   /** How much a schedule seed can delay a warp's start. */
   private static final int JITTER_CYCLES = 256;
 
-  /** Keeps time moving in a loop that ptxas has left empty, and lets others past a spinning warp. */
+  /**
+   * Keeps time moving in a loop that ptxas has left empty, and lets others past a spinning warp.
+   */
   private static final double SPIN_CYCLES = 16;
 
   final Scheduler[] schedulers;
@@ -58,7 +60,13 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private int activeBlocks;
   private double activeSince;
 
-  TimedSm(SmState state, int places, SmSpec spec, TimedKernel kernel, SmMemory memory, @Nullable SplittableRandom shuffle) {
+  TimedSm(
+      SmState state,
+      int places,
+      SmSpec spec,
+      TimedKernel kernel,
+      SmMemory memory,
+      @Nullable SplittableRandom shuffle) {
     super(state, places);
     this.spec = spec;
     this.kernel = kernel;
@@ -81,7 +89,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     }
     for (Warp warp : block.warps) {
       if (timers[warp.slot()] == null) {
-        timers[warp.slot()] = schedulers[warp.slot() % schedulers.length].add(warp, kernel.scoreboardEntries);
+        timers[warp.slot()] =
+            schedulers[warp.slot() % schedulers.length].add(warp, kernel.scoreboardEntries);
       }
       WarpTimer timer = timers[warp.slot()];
       double start = warpStarter.serve(cycle, spec.warpStartCycles);
@@ -95,7 +104,9 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   protected void run(long endCycle) {
     Counters counters = state.worker.counters;
     memory.collect(this, counters);
-    for (Scheduler scheduler = queue.first(); scheduler.nextAt() < endCycle; scheduler = queue.first()) {
+    for (Scheduler scheduler = queue.first();
+        scheduler.nextAt() < endCycle;
+        scheduler = queue.first()) {
       double cycle = scheduler.nextAt();
       now = cycle > now ? cycle : now;
       WarpTimer timer = scheduler.chosen();
@@ -110,7 +121,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   /** Gives a warp its turn, and returns when it is ready for the next. */
   private double advance(WarpTimer timer, Counters counters) {
     while (timer.block == null) {
-      double ready = timer.path == null ? startBlock(timer) : finishBlock(timer, timer.path, counters);
+      double ready =
+          timer.path == null ? startBlock(timer) : finishBlock(timer, timer.path, counters);
       if (ready > now) {
         return ready;
       }
@@ -130,7 +142,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       return Scheduler.NEVER;
     }
     TimedBlock[] passes = kernel.passes[path.block.id];
-    timer.pass = path.block.id == timer.lastBlockId && timer.pass + 1 < passes.length ? timer.pass + 1 : 0;
+    timer.pass =
+        path.block.id == timer.lastBlockId && timer.pass + 1 < passes.length ? timer.pass + 1 : 0;
     timer.lastBlockId = path.block.id;
     timer.path = path;
     timer.lanes = path.mask;
@@ -152,7 +165,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     TimedBlock issued = Objects.requireNonNull(timer.lastIssued);
     int paths = warp.paths.count();
     boolean atBarrier = from.terminator instanceof Barriers.Arrival;
-    wakeAt = atBarrier ? barrierUnit.serve(now, spec.barrierArrivalCycles) + spec.barrierLatency : now;
+    wakeAt =
+        atBarrier ? barrierUnit.serve(now, spec.barrierArrivalCycles) + spec.barrierLatency : now;
     state.cycle = (long) now;
     timer.path = null;
     warp.finishBlock(path);
@@ -161,7 +175,10 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     if (next != null && atBarrier) {
       ready = stall(from.lastId(), Stall.BARRIER, ready, wakeAt, counters);
     } else if (next != null && issued.branches()) {
-      double cost = next.block.id == kernel.fallThrough[from.id] ? spec.untakenBranchCycles : spec.takenBranchCycles;
+      double cost =
+          next.block.id == kernel.fallThrough[from.id]
+              ? spec.untakenBranchCycles
+              : spec.takenBranchCycles;
       cost += warp.paths.count() > paths ? spec.divergenceCycles : 0;
       ready = stall(from.lastId(), Stall.BRANCH_RESOLVING, ready, ready + cost, counters);
     }
@@ -177,7 +194,13 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private double issue(WarpTimer timer, TimedBlock block, Counters counters) {
     Bundle bundle = block.bundles()[timer.bundle];
     int id = bundle.firstId();
-    double ready = stall(id, Stall.MATH_PIPE_THROTTLE, now + bundle.cycles(), timer.scheduler.issue(bundle, now), counters);
+    double ready =
+        stall(
+            id,
+            Stall.MATH_PIPE_THROTTLE,
+            now + bundle.cycles(),
+            timer.scheduler.issue(bundle, now),
+            counters);
     if (fetchedAt[bundle.id()] == 0) {
       fetchedAt[bundle.id()] = now + bundle.instructions() * spec.coldInstructionCycles;
     }
@@ -207,16 +230,19 @@ final class TimedSm extends Sm implements SmMemory.Completions {
         continue;
       }
       RequestTrace trace = path.trace;
-      for (int at = trace.first(transaction.slot()), end = trace.end(transaction.slot()); at < end; ) {
+      for (int at = trace.first(transaction.slot()), end = trace.end(transaction.slot());
+          at < end; ) {
         at = trace.read(at, kernel.sites, request);
         send(timer, transaction, request, counters);
       }
     }
     Stall reason = isOffChip(request) ? Stall.LG_THROTTLE : Stall.MIO_THROTTLE;
-    return stall(bundle.transactions()[0].id(), reason, ready, (double) memory.acceptsAt(), counters);
+    return stall(
+        bundle.transactions()[0].id(), reason, ready, (double) memory.acceptsAt(), counters);
   }
 
-  private void send(WarpTimer timer, Bundle.Transaction transaction, Request request, Counters counters) {
+  private void send(
+      WarpTimer timer, Bundle.Transaction transaction, Request request, Counters counters) {
     int entry = transaction.entry();
     int ticket = entry < 0 ? -1 : timer.warp.slot() * Scoreboard.ENTRIES + entry;
     long answer = memory.issue(request, (long) now, ticket, counters);
@@ -257,7 +283,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     WarpTimer timer = timers[warp.slot()];
     if (timer.waiting == WarpTimer.Waiting.FOR_OTHER_WARPS) {
       CodeBlock last = state.launch.kernel.blocks().get(timer.lastBlockId);
-      Stall reason = last.terminator instanceof Barriers.Arrival ? Stall.BARRIER : Stall.LONG_SCOREBOARD;
+      Stall reason =
+          last.terminator instanceof Barriers.Arrival ? Stall.BARRIER : Stall.LONG_SCOREBOARD;
       wake(timer, stall(last.lastId(), reason, timer.waitingSince, wakeAt, state.worker.counters));
     }
   }

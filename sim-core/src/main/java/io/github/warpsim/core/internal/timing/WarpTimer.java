@@ -103,7 +103,10 @@ final class WarpTimer {
     return (entries & pendingEntries) != 0;
   }
 
-  /** Returns when some entries are all ready, or {@code from} if that is later, and counts the stall. */
+  /**
+   * Returns when some entries are all ready, or {@code from} if that is later, and counts the
+   * stall.
+   */
   double await(int entries, double from, Counters counters) {
     double until = from;
     int last = -1;
@@ -115,7 +118,8 @@ final class WarpTimer {
       }
     }
     if (last >= 0) {
-      Stall stall = (longEntries >>> last & 1) == 0 ? Stall.SHORT_SCOREBOARD : Stall.LONG_SCOREBOARD;
+      Stall stall =
+          (longEntries >>> last & 1) == 0 ? Stall.SHORT_SCOREBOARD : Stall.LONG_SCOREBOARD;
       counters.add(setBy[last], stall.metric, (long) until - (long) from);
     }
     return until;
