@@ -142,17 +142,17 @@ final class Hierarchy implements MemoryHierarchy {
           writes ? hostLink.write(SECTORS, trip.issued) : hostLink.read(SECTORS, trip.issued);
       return Math.max(trip.cycle, start) + (writes ? 0 : hostLink.latency());
     }
-    long line = trip.line / Request.LINE_BYTES;
-    int slice = l2.home(line);
+    long place = l2.place(trip.line / Request.LINE_BYTES);
+    int slice = l2.entry(place, 0);
     double served =
         switch (trip.kind) {
-          case WRITE -> l2.write(line, trip.words, slice, Retention.NORMAL, trip.issued, traffic);
+          case WRITE -> l2.write(place, trip.words, slice, Retention.NORMAL, trip.issued, traffic);
           case ATOMIC ->
               l2.atomic(
-                  line, trip.words, slice, 1, trip.holdCycles / sliceCycle, trip.issued, traffic);
+                  place, trip.words, slice, 1, trip.holdCycles / sliceCycle, trip.issued, traffic);
           default ->
               l2.read(
-                  line, SectoredCache.ALL_SECTORS, slice, Retention.NORMAL, trip.issued, traffic);
+                  place, SectoredCache.ALL_SECTORS, slice, Retention.NORMAL, trip.issued, traffic);
         };
     return Math.max(trip.cycle, served) + (writes ? 0 : latency);
   }
