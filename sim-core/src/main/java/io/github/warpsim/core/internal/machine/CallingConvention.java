@@ -4,9 +4,11 @@ import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Variable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +24,9 @@ import java.util.Set;
  */
 final class CallingConvention {
   private static final int RETURN_ADDRESS_WORDS = 2;
+
+  /** Global accesses name a descriptor, which is loaded once and then kept like any value. */
+  private static final int DESCRIPTOR_WORDS = 2;
 
   private CallingConvention() {}
 
@@ -76,7 +81,7 @@ final class CallingConvention {
       if (last != null && last.is("RET")) {
         List<Node> restores = transfers("LDL", last, saved);
         // Only the return address holds up the return.
-        last.inputs.addAll(restores.subList(0, RETURN_ADDRESS_WORDS));
+        last.inputs.addAll(restores.subList(0, Math.min(saved, RETURN_ADDRESS_WORDS)));
         block.addAll(block.size() - 1, restores);
       }
     }
@@ -84,17 +89,49 @@ final class CallingConvention {
     body.blocks.get(0).addAll(0, transfers("STL", entry, saved));
   }
 
+  /** Also moves each argument or result that must outlive a call into a saved register. */
   private static int savedWords(Body body) {
     Liveness liveness = new Liveness(body);
-    int acrossCalls = -1;
+    List<Node> nodes = body.nodes();
+    BitSet calls = new BitSet();
+    int acrossCalls = 0;
     boolean reconverges = false;
-    for (Node node : body.nodes()) {
+    boolean needsPair = false;
+    boolean needsDescriptor = false;
+    for (Node node : nodes) {
       if (node.is("CALL") || node.is("SKIP")) {
-        acrossCalls = Math.max(acrossCalls, liveness.before(node.position + 1));
+        calls.set(node.position);
+        acrossCalls =
+            Math.max(acrossCalls, liveness.before(node.position + 1) - expansionWords(node));
       }
       reconverges |= node.is("BSSY");
+      needsPair |= node.words() > 1 || node.is("IMAD.HI");
+      needsDescriptor |=
+          node.isAccess() && !calls.isEmpty() && mayBeGlobal(node.instruction.space());
     }
-    return acrossCalls < 0 ? 0 : acrossCalls + RETURN_ADDRESS_WORDS + (reconverges ? 1 : 0);
+    if (calls.isEmpty()) {
+      // The first pair of registers that ptxas takes includes one that the caller owns.
+      return needsPair ? 1 : 0;
+    }
+    for (Node node : nodes) {
+      int nextCall = calls.nextSetBit(node.position);
+      if (node.is(Node.RECEIVED) && nextCall >= 0 && nextCall < liveness.of(node).end) {
+        node.become("MOV");
+      }
+    }
+    return acrossCalls
+        + RETURN_ADDRESS_WORDS
+        + (reconverges ? 1 : 0)
+        + (needsDescriptor ? DESCRIPTOR_WORDS : 0);
+  }
+
+  /** Values inside an expansion, live at its branch, are not kept across the slow path. */
+  private static int expansionWords(Node call) {
+    return call.is("SKIP") ? 1 + (call.instruction.opcode().equals("div") ? 0 : 1) : 0;
+  }
+
+  private static boolean mayBeGlobal(StateSpace space) {
+    return space == StateSpace.GLOBAL || space == StateSpace.GENERIC;
   }
 
   /** Returns a load or store for each word, and the instruction that moves the stack pointer. */

@@ -65,6 +65,10 @@ final class Selection {
     if (!recipe.contains(";") || Effects.makesRequest(node)) {
       loadConstants(node);
     }
+    if (node.is("argument")) {
+      // It is moved anew for each call, because the callee overwrites the register.
+      node.pinned = true;
+    }
     Recipe.of(recipe).expand(node, selected);
     if (node.kind == OpClass.TENSOR) {
       node.repeat = tensorTurns(node.instruction);
