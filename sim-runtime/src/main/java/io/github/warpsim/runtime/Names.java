@@ -2,7 +2,9 @@ package io.github.warpsim.runtime;
 
 import io.github.warpsim.ptx.internal.Spelling;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -26,7 +28,12 @@ public final class Names {
 
   /** Returns the known name that a slip of the hand most likely turned into {@code name}. */
   public static Optional<String> nearest(String name, Collection<String> known) {
-    return Spelling.nearest(name, known.stream()).or(() -> onlyOneContaining(fold(name), known));
+    Map<String, String> bySpelling = new HashMap<>();
+    known.forEach(full -> bySpelling.put(full, full));
+    known.forEach(full -> bySpelling.putIfAbsent(withoutQualifiers(full), full));
+    return Spelling.nearest(name, bySpelling.keySet().stream())
+        .map(bySpelling::get)
+        .or(() -> onlyOneContaining(fold(name), known));
   }
 
   /** Returns the first few names, separated by commas. */
@@ -46,6 +53,12 @@ public final class Names {
     return part.length() >= 3 && matches.size() == 1
         ? Optional.of(matches.get(0))
         : Optional.empty();
+  }
+
+  /** A C++ name may be typed without its namespaces and template arguments. */
+  private static String withoutQualifiers(String name) {
+    String plain = name.split("<", 2)[0];
+    return plain.substring(plain.lastIndexOf(':') + 1);
   }
 
   private static String clip(String text) {
