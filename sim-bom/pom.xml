@@ -65,6 +65,11 @@
         <artifactId>sim-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.github.warpsim</groupId>
+        <artifactId>sim-plugin-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -17,5 +17,7 @@
   <modules>
     <module>cuda</module>
     <module>ascend</module>
+    <module>testkit</module>
+    <module>outside-build</module>
   </modules>
 </project>

@@ -34,5 +34,10 @@
       <groupId>io.github.warpsim</groupId>
       <artifactId>sim-cache</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-plugin-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,67 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.warpsim</groupId>
+    <artifactId>sim-plugins</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>sim-plugin-outside-build</artifactId>
+  <packaging>pom</packaging>
+  <description>Builds and tests examples/plugin as a stranger would: against installed artifacts.</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
+  <!-- What is installed for the example, in a repository of its own. -->
+  <dependencies>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-plugin-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.warpsim</groupId>
+      <artifactId>sim-plugin-cuda</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-invoker-plugin</artifactId>
+        <version>3.9.1</version>
+        <configuration>
+          <projectsDirectory>${project.basedir}/../../examples/plugin</projectsDirectory>
+          <pomIncludes>
+            <pomInclude>pom.xml</pomInclude>
+          </pomIncludes>
+          <cloneProjectsTo>${project.build.directory}/plugin</cloneProjectsTo>
+          <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
+          <settingsFile>${project.basedir}/settings.xml</settingsFile>
+          <mergeUserSettings>true</mergeUserSettings>
+          <streamLogsOnFailures>true</streamLogsOnFailures>
+          <goals>
+            <goal>package</goal>
+          </goals>
+          <properties>
+            <warpsim.version>${project.version}</warpsim.version>
+          </properties>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>install</goal>
+              <goal>run</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
