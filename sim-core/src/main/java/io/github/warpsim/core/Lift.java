@@ -30,7 +30,7 @@ public record Lift(String limit, String change, Occupancy result) {
       Search search = new Search(limit, block, now, rules);
       switch (limit) {
         case "registers" -> search.fewerRegisters().ifPresent(lifts::add);
-        case "shared_mem" -> search.largerSplit().or(search::lessShared).ifPresent(lifts::add);
+        case "shared_mem" -> search.roomInShared().ifPresent(lifts::add);
         case "blocks", "warps" -> search.otherBlockSize().ifPresent(lifts::add);
         default -> {}
       }
@@ -53,7 +53,13 @@ public record Lift(String limit, String change, Occupancy result) {
       return most < 1 ? Optional.empty() : lift(change, with.apply(most));
     }
 
-    Optional<Lift> lessShared() {
+    /** With no preference the driver enlarges the split itself, so a larger one is no advice. */
+Optional<Lift> roomInShared() {
+Optional<Lift> split = largerSplit();
+if (split.isEmpty()) { return lessShared(); }
+return block.cacheConfig() == CacheConfig.NONE && block.carveoutPercent() < 0 ? Optional.empty() : split; }
+
+private Optional<Lift> lessShared() {
       IntFunction<BlockResources> with =
           bytes -> changed(block.threads(), block.registers(), bytes);
       int most = largestThatLoosens((int) Math.min(Integer.MAX_VALUE, block.sharedBytes()), with);
@@ -61,7 +67,7 @@ public record Lift(String limit, String change, Occupancy result) {
       return most < 0 ? Optional.empty() : lift(change, with.apply(most));
     }
 
-    Optional<Lift> largerSplit() {
+    private Optional<Lift> largerSplit() {
       BlockResources preferringShared =
           new BlockResources(
               block.threads(),

@@ -65,8 +65,7 @@ public final class OccupancyAdvisor implements Advisor {
         Collections.max(lifts, Comparator.comparingDouble(lift -> lift.result().fraction()))
             .result();
     String limits =
-        now.binding().stream()
-            .map(limit -> describe(limit, block))
+        lifts.stream().map(lift -> describe(lift.limit(), block))
             .collect(Collectors.joining(" and "));
     String changes =
         lifts.stream().map(Lift::change).distinct().collect(Collectors.joining(", and "));
