@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.compile;
 
+import io.github.warpsim.core.internal.step.TextureStep;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Frame;
 import io.github.warpsim.core.internal.ir.Term;
@@ -65,6 +66,8 @@ final class Instructions {
       case "st" -> Transfers.store(code);
       case "prefetch" -> Transfers.prefetch(code);
       case "atom", "red" -> AtomicStep.lower(code);
+      case "tex", "tld4" -> TextureStep.read(code);
+      case "txq" -> TextureStep.query(code);
       case "membar", "fence" -> Fence.lower(code);
       case "cvta" -> Conversions.convertAddress(code);
       case "isspacep" -> Conversions.testSpace(code);

@@ -53,8 +53,7 @@ public final class WarpAccess implements Access {
   public boolean inHostMemory;
   public int missedLanes;
 
-  /** For a texture access, the texels that it read. */
-  public TextureFetch fetch;
+  private @Nullable TextureFetch fetch;
 
   /** Whether a store must say if it changed memory. */
   public boolean compare;
@@ -69,7 +68,10 @@ public final class WarpAccess implements Access {
     planes = offsets;
   }
 
-  /** Returns the 32-bit words of each lane's data. */
+  /** Returns what a texture access asks, and the texels that it reads. */
+public TextureFetch fetch() { if (fetch == null) { fetch = new TextureFetch(); } return fetch; }
+
+/** Returns the 32-bit words of each lane's data. */
   public int words() {
     return (bytes + 3) >> 2;
   }
@@ -126,11 +128,11 @@ public final class WarpAccess implements Access {
 
   @Override
   public int taps() {
-    return site.operation() == Site.Operation.TEXTURE ? fetch.taps : 0;
+    return fetch == null ? 0 : fetch.taps;
   }
 
   @Override
   public long texel(int lane, int tap) {
-    return fetch.texels[tap][lane];
+    return fetch().texels[tap][lane];
   }
 }
