@@ -1,14 +1,14 @@
 package org.example.toy;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.Check;
-import java.util.function.Consumer;
-import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.GlobalView;
-import java.util.stream.IntStream;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.Observer;
 import io.github.warpsim.core.spi.Site;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Under {@code --check}, on any chip, finds the lines that store a float that is not a number. */
 final class NanStoreCheck implements Check {
@@ -24,7 +24,8 @@ final class NanStoreCheck implements Check {
         for (int lane = 0; lane < 32; lane++) {
           if ((access.mask() >>> lane & 1) != 0 && holdsNan(access, lane)) {
             String message = "a NaN is stored by " + access.warp().describe(lane);
-            findings.accept(Finding.warning("nan-stored", site.source(), message, "look for 0/0 or inf - inf"));
+            findings.accept(
+                Finding.warning("nan-stored", site.source(), message, "look for 0/0 or inf - inf"));
             return;
           }
         }
@@ -33,6 +34,7 @@ final class NanStoreCheck implements Check {
   }
 
   private static boolean holdsNan(Access access, int lane) {
-    return IntStream.range(0, access.bytes() / Float.BYTES).anyMatch(index -> Float.isNaN(Float.intBitsToFloat(access.word(lane, index))));
+    return IntStream.range(0, access.bytes() / Float.BYTES)
+        .anyMatch(index -> Float.isNaN(Float.intBitsToFloat(access.word(lane, index))));
   }
 }

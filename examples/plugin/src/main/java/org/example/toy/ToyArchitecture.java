@@ -1,28 +1,28 @@
 package org.example.toy;
 
-import io.github.warpsim.core.spi.Advisor;
-import io.github.warpsim.core.spi.Architecture;
-import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.cache.CacheParameters;
-import java.util.function.Consumer;
+import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Finding;
-import io.github.warpsim.core.spi.LaunchInfo;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.github.warpsim.memory.MemoryAdvisors;
-import io.github.warpsim.core.spi.MemoryHierarchy;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.memory.MemoryRules;
-import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.spi.Advisor;
+import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.MemoryHierarchy;
+import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
-import java.util.stream.Stream;
 import io.github.warpsim.core.spi.Transfer;
-import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.memory.MemoryAdvisors;
+import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.MemoryRules;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A chip whose SMs each have a cache and a memory channel of their own. */
 final class ToyArchitecture implements Architecture {
@@ -60,7 +60,8 @@ final class ToyArchitecture implements Architecture {
   @Override
   public void validate(LaunchInfo launch, Consumer<Finding> findings) {
     if (launch.occupancy().blocks() == 0) {
-      throw new WarpsimException("a block passes the limit on " + launch.occupancy().binding() + "; make it smaller");
+      throw new WarpsimException(
+          "a block passes the limit on " + launch.occupancy().binding() + "; make it smaller");
     }
   }
 

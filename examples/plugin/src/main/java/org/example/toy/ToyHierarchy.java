@@ -1,19 +1,19 @@
 package org.example.toy;
 
 import io.github.warpsim.cache.CacheSpec;
+import io.github.warpsim.cache.Retention;
+import io.github.warpsim.cache.SectoredCache;
+import io.github.warpsim.core.Utilisation;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.HostThreads;
 import io.github.warpsim.core.spi.LaunchInfo;
-import java.util.List;
-import java.util.Map;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Request;
-import io.github.warpsim.cache.Retention;
-import io.github.warpsim.cache.SectoredCache;
 import io.github.warpsim.core.spi.Server;
 import io.github.warpsim.core.spi.SmMemory;
-import io.github.warpsim.core.Utilisation;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /** The SMs share nothing, so every request is answered at once and an epoch's end has no work. */
@@ -54,15 +54,19 @@ final class ToyHierarchy implements MemoryHierarchy {
 
   @Override
   public long endLaunch(long cycle, Counters counters) {
-    return Math.max(cycle, (long) sms.values().stream().mapToDouble(sm -> sm.channel.freeAt()).max().orElse(0));
+    return Math.max(
+        cycle, (long) sms.values().stream().mapToDouble(sm -> sm.channel.freeAt()).max().orElse(0));
   }
 
   /** The common advice knows the units by these names. */
   @Override
   public List<Utilisation> utilisation(long cycles) {
     double pipes = sms.values().stream().mapToDouble(sm -> sm.pipe.busy()).average().orElse(0);
-    double channels = sms.values().stream().mapToDouble(sm -> sm.channel.busy()).average().orElse(0);
-    return List.of(new Utilisation("l1", Math.min(1, pipes / cycles)), new Utilisation("crossbar", Math.min(1, channels / cycles)));
+    double channels =
+        sms.values().stream().mapToDouble(sm -> sm.channel.busy()).average().orElse(0);
+    return List.of(
+        new Utilisation("l1", Math.min(1, pipes / cycles)),
+        new Utilisation("crossbar", Math.min(1, channels / cycles)));
   }
 
   private final class Sm implements SmMemory {

@@ -1,14 +1,14 @@
 package org.example.toy;
 
+import io.github.warpsim.cache.ReplacementPolicy;
+import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.ArchitectureFactory;
 import io.github.warpsim.core.spi.Check;
-import java.util.List;
-import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Part;
-import io.github.warpsim.cache.ReplacementPolicy;
-import java.net.URL;
 import io.github.warpsim.core.spi.WarpsimPlugin;
+import java.net.URL;
+import java.util.List;
 
 /** A plugin with one of each: a chip, a replacement policy and a check. */
 public final class ToyPlugin implements WarpsimPlugin {
@@ -19,7 +19,9 @@ public final class ToyPlugin implements WarpsimPlugin {
 
   @Override
   public List<Part<?>> parts() {
-    return List.of(new Part<>(ReplacementPolicy.Factory.class, "mru", (sets, ways) -> new MostRecentlyUsed(sets)));
+    return List.of(
+        new Part<>(
+            ReplacementPolicy.Factory.class, "mru", (sets, ways) -> new MostRecentlyUsed(sets)));
   }
 
   @Override

@@ -1,15 +1,16 @@
 package org.example.toy;
 
-import io.github.warpsim.testkit.ArchitectureContract;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import io.github.warpsim.runtime.Chip;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Plugins;
 import io.github.warpsim.runtime.Pointer;
-import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.testkit.ArchitectureContract;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 class ToyTest extends ArchitectureContract {
   /** Each thread loads from `lines` successive lines, four times round, and stores sum / sum. */
@@ -50,7 +51,12 @@ class ToyTest extends ArchitectureContract {
   @Test
   void mruKeepsPartOfALoopThatLruLosesWhole() {
     String hits = "warpsim__toy_line_hits";
-    assertEquals(0, loop(Simulator.builder("toy").set("cache.replacement", "lru")).launches().get(0).metric(hits));
+    assertEquals(
+        0,
+        loop(Simulator.builder("toy").set("cache.replacement", "lru"))
+            .launches()
+            .get(0)
+            .metric(hits));
     assertTrue(loop(Simulator.builder("toy")).launches().get(0).metric(hits) > 128);
   }
 

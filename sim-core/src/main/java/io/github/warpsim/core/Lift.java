@@ -54,12 +54,17 @@ public record Lift(String limit, String change, Occupancy result) {
     }
 
     /** With no preference the driver enlarges the split itself, so a larger one is no advice. */
-Optional<Lift> roomInShared() {
-Optional<Lift> split = largerSplit();
-if (split.isEmpty()) { return lessShared(); }
-return block.cacheConfig() == CacheConfig.NONE && block.carveoutPercent() < 0 ? Optional.empty() : split; }
+    Optional<Lift> roomInShared() {
+      Optional<Lift> split = largerSplit();
+      if (split.isEmpty()) {
+        return lessShared();
+      }
+      return block.cacheConfig() == CacheConfig.NONE && block.carveoutPercent() < 0
+          ? Optional.empty()
+          : split;
+    }
 
-private Optional<Lift> lessShared() {
+    private Optional<Lift> lessShared() {
       IntFunction<BlockResources> with =
           bytes -> changed(block.threads(), block.registers(), bytes);
       int most = largestThatLoosens((int) Math.min(Integer.MAX_VALUE, block.sharedBytes()), with);

@@ -1,13 +1,13 @@
 package io.github.warpsim.cli.memory;
 
-import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.cli.Invocation;
+import io.github.warpsim.runtime.CacheStart;
+import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.LaunchReport;
-import java.util.List;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.workload.Workload;
+import java.util.List;
 
 /** Runs the workloads of examples/memory, as docs/guide.md does. */
 final class Examples {
@@ -39,6 +39,9 @@ final class Examples {
 
   /** Returns the kernel of each finding of a kind. */
   static List<String> kernels(Report report, String kind) {
-    return findings(report, kind).stream().map(finding -> finding.kernel().orElse("")).distinct().toList();
+    return findings(report, kind).stream()
+        .map(finding -> finding.kernel().orElse(""))
+        .distinct()
+        .toList();
   }
 }

@@ -1,18 +1,19 @@
 package io.github.warpsim.cli.memory;
 
-import java.util.Comparator;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.warpsim.runtime.report.Report;
-import io.github.warpsim.runtime.Simulator;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.Report;
+import java.util.Comparator;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /**
- * The old chips against what their users measured: Cheng, Grossman and McKercher's Professional CUDA
- * C Programming, a public nvprof log of its programs, and Harris's transposes and reductions.
+ * The old chips against what their users measured: Cheng, Grossman and McKercher's Professional
+ * CUDA C Programming, a public nvprof log of its programs, and Harris's transposes and reductions.
  */
 class PublishedMeasurementsTest {
   private static final String LOADS = "warpsim__global_load_efficiency.pct";
@@ -30,7 +31,9 @@ class PublishedMeasurementsTest {
 
   @Test
   void aV100ReadsTheLoggedSectors() {
-    assertThat(Examples.each(Examples.run("offset", "v100"), "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"))
+    assertThat(
+            Examples.each(
+                Examples.run("offset", "v100"), "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"))
         .startsWith(262144.0, 327676.0, 262112.0);
   }
 
@@ -60,24 +63,32 @@ class PublishedMeasurementsTest {
 
   @Test
   void aColumnOfKeplersTileConflictsSixteenWays() {
-    List<Double> passes = Examples.each(Examples.run("banks", "k40"), "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum");
+    List<Double> passes =
+        Examples.each(
+            Examples.run("banks", "k40"), "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum");
     assertThat(passes.get(1) / passes.get(0)).isEqualTo(16);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"m2070", "k40"})
   void eachTransposeBeatsTheLast(String chip) {
-    assertThat(Examples.times(Examples.run("transposes", chip))).doesNotHaveDuplicates().isSortedAccordingTo(Comparator.reverseOrder());
+    assertThat(Examples.times(Examples.run("transposes", chip)))
+        .doesNotHaveDuplicates()
+        .isSortedAccordingTo(Comparator.reverseOrder());
   }
 
   @Test
   void eachReductionBeatsTheLastOnTheFirstGpu() {
     Report report = Examples.run("reductions", "8800gtx");
     assertThat(report.hasErrors()).isFalse();
-    assertThat(Examples.times(report)).hasSize(7).doesNotHaveDuplicates().isSortedAccordingTo(Comparator.reverseOrder());
+    assertThat(Examples.times(report))
+        .hasSize(7)
+        .doesNotHaveDuplicates()
+        .isSortedAccordingTo(Comparator.reverseOrder());
   }
 
   private static void assertWithinAPoint(List<Double> actual, double... published) {
-    assertThat(actual.stream().mapToDouble(value -> value).toArray()).containsExactly(published, within(1.0));
+    assertThat(actual.stream().mapToDouble(value -> value).toArray())
+        .containsExactly(published, within(1.0));
   }
 }

@@ -1,25 +1,26 @@
 package io.github.warpsim.testkit;
 
-import io.github.warpsim.core.spi.Architecture;
-import io.github.warpsim.core.BlockResources;
-import io.github.warpsim.core.CacheConfig;
-import io.github.warpsim.runtime.CacheStart;
-import io.github.warpsim.runtime.Chip;
-import io.github.warpsim.core.Dim3;
-import java.util.stream.IntStream;
-import io.github.warpsim.runtime.LaunchConfig;
-import io.github.warpsim.runtime.report.LaunchReport;
-import java.util.List;
-import io.github.warpsim.core.Mode;
-import io.github.warpsim.runtime.Simulator;
-import org.junit.jupiter.api.Test;
-import io.github.warpsim.core.spi.Transfer;
-import io.github.warpsim.core.WarpsimException;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.github.warpsim.core.BlockResources;
+import io.github.warpsim.core.CacheConfig;
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.Transfer;
+import io.github.warpsim.runtime.CacheStart;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.LaunchConfig;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.LaunchReport;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /**
  * What the simulator and its users rely on in any architecture. Extend it in a plugin's tests:
@@ -41,7 +42,9 @@ public abstract class ArchitectureContract {
 
   @Test
   protected final void everyParameterHasASource() {
-    chip().settings().forEach((key, setting) -> assertFalse(setting.source().isBlank(), key + " has no source"));
+    chip()
+        .settings()
+        .forEach((key, setting) -> assertFalse(setting.source().isBlank(), key + " has no source"));
   }
 
   @Test
@@ -53,7 +56,8 @@ public abstract class ArchitectureContract {
         probes.gather(8, 3);
         assertArrayEquals(gathered, probes.output(gathered.length), "a strided copy in " + mode);
         probes.reverse(2);
-        assertArrayEquals(reversed, probes.output(reversed.length), "an exchange in shared memory in " + mode);
+        assertArrayEquals(
+            reversed, probes.output(reversed.length), "an exchange in shared memory in " + mode);
       }
     }
   }
@@ -63,13 +67,19 @@ public abstract class ArchitectureContract {
     try (Probes probes = new Probes(Simulator.builder(chip()))) {
       LaunchReport launch = probes.gather(4, 1);
       assertTrue(launch.metric(DURATION) > 0, "the launch takes no time");
-      assertTrue(launch.metrics().containsKey(SHARED_PASSES), SHARED_PASSES + " must be reported even at 0");
+      assertTrue(
+          launch.metrics().containsKey(SHARED_PASSES),
+          SHARED_PASSES + " must be reported even at 0");
       for (String operation : List.of("load", "store")) {
         String prefix = "warpsim__global_" + operation;
         double bytes = 4.0 * Probes.BLOCK * Integer.BYTES;
-        assertEquals(bytes, launch.metric(prefix + "_bytes_requested"), prefix + "_bytes_requested");
-        assertTrue(launch.metric(prefix + "_bytes_moved") >= bytes, "fewer bytes move than are wanted");
-        assertTrue(launch.metric(prefix + "_transactions") > 0, "there are no " + operation + " transactions");
+        assertEquals(
+            bytes, launch.metric(prefix + "_bytes_requested"), prefix + "_bytes_requested");
+        assertTrue(
+            launch.metric(prefix + "_bytes_moved") >= bytes, "fewer bytes move than are wanted");
+        assertTrue(
+            launch.metric(prefix + "_transactions") > 0,
+            "there are no " + operation + " transactions");
       }
     }
   }
@@ -80,7 +90,10 @@ public abstract class ArchitectureContract {
       LaunchReport launch = probes.reverse(4);
       for (String metric : List.of(SHARED_PASSES, "warpsim__global_store_bytes_moved")) {
         assertTrue(launch.metric(metric) > 0, metric + " is not counted");
-        assertEquals(launch.metric(metric), launch.lines().stream().mapToDouble(line -> line.metric(metric)).sum(), metric);
+        assertEquals(
+            launch.metric(metric),
+            launch.lines().stream().mapToDouble(line -> line.metric(metric)).sum(),
+            metric);
       }
     }
   }
@@ -90,7 +103,9 @@ public abstract class ArchitectureContract {
     try (Probes probes = new Probes(Simulator.builder(chip()))) {
       String moved = "warpsim__global_load_bytes_moved";
       assertTrue(probes.gather(4, 32).metric(moved) >= probes.gather(4, 1).metric(moved), moved);
-      assertTrue(probes.reverse(32).metric(SHARED_PASSES) >= probes.reverse(1).metric(SHARED_PASSES), SHARED_PASSES);
+      assertTrue(
+          probes.reverse(32).metric(SHARED_PASSES) >= probes.reverse(1).metric(SHARED_PASSES),
+          SHARED_PASSES);
     }
   }
 
@@ -142,7 +157,9 @@ public abstract class ArchitectureContract {
   protected final void anImpossibleLaunchIsRefused() {
     try (Probes probes = new Probes(Simulator.builder(chip()))) {
       assertThrows(WarpsimException.class, () -> probes.launch(LaunchConfig.of(1, 1 << 24)));
-      assertThrows(WarpsimException.class, () -> probes.launch(new LaunchConfig(Dim3.of(1), Dim3.of(32), 1 << 30)));
+      assertThrows(
+          WarpsimException.class,
+          () -> probes.launch(new LaunchConfig(Dim3.of(1), Dim3.of(32), 1 << 30)));
     }
   }
 
@@ -156,7 +173,10 @@ public abstract class ArchitectureContract {
     }
   }
 
-  private static int blocks(Architecture architecture, int threads, int registers, int sharedBytes) {
-    return architecture.occupancy(new BlockResources(threads, registers, sharedBytes, 0, 1, CacheConfig.NONE, -1)).blocks();
+  private static int blocks(
+      Architecture architecture, int threads, int registers, int sharedBytes) {
+    return architecture
+        .occupancy(new BlockResources(threads, registers, sharedBytes, 0, 1, CacheConfig.NONE, -1))
+        .blocks();
   }
 }

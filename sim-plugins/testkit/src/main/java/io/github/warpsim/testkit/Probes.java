@@ -1,20 +1,20 @@
 package io.github.warpsim.testkit;
 
+import io.github.warpsim.core.Severity;
 import io.github.warpsim.runtime.DeviceModule;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.LaunchConfig;
+import io.github.warpsim.runtime.Pointer;
+import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
-import io.github.warpsim.runtime.Pointer;
-import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.core.Severity;
-import io.github.warpsim.runtime.Simulator;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
+import java.util.stream.IntStream;
 
 /** A device with the contract's two kernels loaded, and an input in which element i holds i. */
 final class Probes implements AutoCloseable {
@@ -60,7 +60,9 @@ final class Probes implements AutoCloseable {
     return gather.launch(config, out, in, 0);
   }
 
-  /** Reverses the thread indices of one block, through shared words that are {@code stride} apart. */
+  /**
+   * Reverses the thread indices of one block, through shared words that are {@code stride} apart.
+   */
   LaunchReport reverse(int stride) {
     return reverse.launch(LaunchConfig.of(1, BLOCK), out, stride);
   }
@@ -71,7 +73,10 @@ final class Probes implements AutoCloseable {
 
   /** Returns the kinds of the errors found so far. */
   List<String> errors() {
-    return device.report().findings().stream().filter(finding -> finding.severity() == Severity.ERROR).map(ReportedFinding::kind).toList();
+    return device.report().findings().stream()
+        .filter(finding -> finding.severity() == Severity.ERROR)
+        .map(ReportedFinding::kind)
+        .toList();
   }
 
   @Override

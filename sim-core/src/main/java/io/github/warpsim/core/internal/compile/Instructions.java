@@ -1,6 +1,5 @@
 package io.github.warpsim.core.internal.compile;
 
-import io.github.warpsim.core.internal.step.TextureStep;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Frame;
 import io.github.warpsim.core.internal.ir.Term;
@@ -17,6 +16,7 @@ import io.github.warpsim.core.internal.step.Fence;
 import io.github.warpsim.core.internal.step.LaneSets;
 import io.github.warpsim.core.internal.step.Reduction;
 import io.github.warpsim.core.internal.step.Shuffle;
+import io.github.warpsim.core.internal.step.TextureStep;
 import io.github.warpsim.core.internal.step.Transfers;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;

@@ -69,9 +69,14 @@ public final class WarpAccess implements Access {
   }
 
   /** Returns what a texture access asks, and the texels that it reads. */
-public TextureFetch fetch() { if (fetch == null) { fetch = new TextureFetch(); } return fetch; }
+  public TextureFetch fetch() {
+    if (fetch == null) {
+      fetch = new TextureFetch();
+    }
+    return fetch;
+  }
 
-/** Returns the 32-bit words of each lane's data. */
+  /** Returns the 32-bit words of each lane's data. */
   public int words() {
     return (bytes + 3) >> 2;
   }

@@ -1,29 +1,30 @@
 package io.github.warpsim.core.internal.step;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.exec.Guard;
-import io.github.warpsim.ptx.Instruction;
-import java.util.List;
-import io.github.warpsim.core.numeric.NarrowFloats;
-import org.jspecify.annotations.Nullable;
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.core.internal.exec.Path;
-import java.util.Set;
-import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.internal.exec.SiteCursor;
-import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.core.internal.exec.Step;
-import io.github.warpsim.core.internal.space.TextureFetch;
-import io.github.warpsim.ptx.Type;
-import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+import io.github.warpsim.core.internal.space.TextureFetch;
 import io.github.warpsim.core.internal.space.TextureFetch.Want;
+import io.github.warpsim.core.numeric.NarrowFloats;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.Type;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** {@code tex}, {@code tld4} and {@code txq}, on texture objects. */
 public final class TextureStep extends Step {
   private static final Set<String> MODIFIERS =
-      Set.of("1d", "2d", "3d", "a1d", "a2d", "v2", "v4", "base", "level", "grad", "r", "g", "b", "a");
+      Set.of(
+          "1d", "2d", "3d", "a1d", "a2d", "v2", "v4", "base", "level", "grad", "r", "g", "b", "a");
 
   private final AccessSite site;
   private final TextureFetch.Form form;
@@ -42,7 +43,8 @@ public final class TextureStep extends Step {
     site = Sites.add(code, Site.Operation.TEXTURE, StateSpace.GLOBAL, Integer.BYTES);
     guard = code.guard();
     if (!(texture instanceof Operand.Register)) {
-      throw new UnsupportedFormException("texture references are not supported; use a texture object");
+      throw new UnsupportedFormException(
+          "texture references are not supported; use a texture object");
     }
     handle = code.input(texture, Type.B64);
     String shape = position.isEmpty() ? "0d" : code.choice("1d", "2d", "3d", "a1d", "a2d");
@@ -52,17 +54,21 @@ public final class TextureStep extends Step {
     if (want == Want.GATHER && dimensions != 2) {
       throw new UnsupportedFormException("only a 2D texture can be gathered from");
     }
-    form = new TextureFetch.Form(site.site(), want, dimensions, layered, !code.type().isFloat(), channel);
+    form =
+        new TextureFetch.Form(
+            site.site(), want, dimensions, layered, !code.type().isFloat(), channel);
     int first = layered ? 1 : 0;
     // A level of detail or two gradients come next; with no mipmaps they change nothing.
     int offsetAt = 2 + (instruction.has("level") ? 1 : 0) + (instruction.has("grad") ? 2 : 0);
     boolean shifted = instruction.operands().size() > offsetAt;
-    if (instruction.operands().size() > offsetAt + 1 || (shifted && !(code.operand(offsetAt) instanceof Operand.Vector))) {
+    if (instruction.operands().size() > offsetAt + 1
+        || (shifted && !(code.operand(offsetAt) instanceof Operand.Vector))) {
       throw new UnsupportedFormException("depth comparison is not supported");
     }
     for (int axis = 0; axis < dimensions; axis++) {
       coordinates[axis] = code.input(element(position, first + axis), code.type());
-      offsets[axis] = shifted ? code.input(element(elements(code.operand(offsetAt)), axis), Type.S32) : null;
+      offsets[axis] =
+          shifted ? code.input(element(elements(code.operand(offsetAt)), axis), Type.S32) : null;
     }
     if (layered) {
       coordinates[2] = code.input(position.get(0), Type.B32);
@@ -81,7 +87,8 @@ public final class TextureStep extends Step {
       throw new UnsupportedFormException("operand 2 must be [texture, {coordinates}]");
     }
     Want want = code.instruction().opcode().equals("tld4") ? Want.GATHER : Want.SAMPLE;
-    TextureStep step = new TextureStep(code, want, where.elements().get(0), elements(where.elements().get(1)));
+    TextureStep step =
+        new TextureStep(code, want, where.elements().get(0), elements(where.elements().get(1)));
     code.emit(() -> step);
   }
 
@@ -105,13 +112,21 @@ public final class TextureStep extends Step {
   private static Value[] outputs(Emitter code, Type type) {
     Operand destination = code.operand(0);
     if (destination instanceof Operand.Pair pair) {
-      code.afterwards(() -> code.assign(pair.second(), Type.PRED, code.terms.of(new Operand.Immediate(Operand.Immediate.Form.INTEGER, 1), Type.PRED)));
+      code.afterwards(
+          () ->
+              code.assign(
+                  pair.second(),
+                  Type.PRED,
+                  code.terms.of(
+                      new Operand.Immediate(Operand.Immediate.Form.INTEGER, 1), Type.PRED)));
       destination = pair.first();
     }
     List<Operand> registers = elements(destination);
-    if (registers.size() != code.instruction().vectorLength() || type.bits() > Integer.SIZE
+    if (registers.size() != code.instruction().vectorLength()
+        || type.bits() > Integer.SIZE
         || (type == Type.F16X2 && registers.size() != 2)) {
-      throw new UnsupportedFormException("operand 1 does not fit the instruction's type and vector length");
+      throw new UnsupportedFormException(
+          "operand 1 does not fit the instruction's type and vector length");
     }
     return registers.stream().map(register -> code.output(register, type)).toArray(Value[]::new);
   }
@@ -166,7 +181,8 @@ public final class TextureStep extends Step {
   private int result(TextureFetch fetch, int index, int lane) {
     return switch (type) {
       case F16 -> half(fetch.results[index][lane]);
-      case F16X2 -> half(fetch.results[2 * index][lane]) | half(fetch.results[2 * index + 1][lane]) << 16;
+      case F16X2 ->
+          half(fetch.results[2 * index][lane]) | half(fetch.results[2 * index + 1][lane]) << 16;
       default -> fetch.results[index][lane];
     };
   }

@@ -65,7 +65,8 @@ public final class OccupancyAdvisor implements Advisor {
         Collections.max(lifts, Comparator.comparingDouble(lift -> lift.result().fraction()))
             .result();
     String limits =
-        lifts.stream().map(lift -> describe(lift.limit(), block))
+        lifts.stream()
+            .map(lift -> describe(lift.limit(), block))
             .collect(Collectors.joining(" and "));
     String changes =
         lifts.stream().map(Lift::change).distinct().collect(Collectors.joining(", and "));

@@ -1,11 +1,11 @@
 package io.github.warpsim.plugins.cuda;
 
-import io.github.warpsim.testkit.ArchitectureContract;
 import io.github.warpsim.runtime.Chip;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
 import io.github.warpsim.runtime.Plugins;
+import io.github.warpsim.testkit.ArchitectureContract;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @ParameterizedClass
 @MethodSource("chips")

@@ -1,19 +1,22 @@
 package io.github.warpsim.plugins.cuda;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.CacheConfig;
-import io.github.warpsim.runtime.Chip;
-import org.junit.jupiter.params.provider.CsvSource;
 import io.github.warpsim.core.Lift;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.github.warpsim.runtime.Chip;
 import io.github.warpsim.runtime.Plugins;
+import java.util.List;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OccupancyTest {
   private static final List<Chip> CHIPS =
-      Stream.of("k40", "jetson-nano", "v100", "a100", "rtx4090", "h100").map(OccupancyTest::chip).toList();
+      Stream.of("k40", "jetson-nano", "v100", "a100", "rtx4090", "h100")
+          .map(OccupancyTest::chip)
+          .toList();
 
   /** What cuda_occupancy.h gives for compute capabilities 3.5, 5.3, 7.0, 8.0, 8.9 and 9.0. */
   @ParameterizedTest
@@ -26,7 +29,8 @@ class OccupancyTest {
   })
   void blocksPerSm(int threads, int registers, int shared, CacheConfig config, String blocks) {
     BlockResources block = block(threads, registers, shared, config);
-    assertThat(CHIPS.stream().map(chip -> "" + chip.occupancy(block).blocks())).containsExactly(blocks.split(" "));
+    assertThat(CHIPS.stream().map(chip -> "" + chip.occupancy(block).blocks()))
+        .containsExactly(blocks.split(" "));
   }
 
   @ParameterizedTest
@@ -38,24 +42,49 @@ class OccupancyTest {
     "m2070,   192, 21, 7", // 672 rounds to 768, not 704: 42 warps
     "m2070,    32, 64, 0"
   })
-  void theFirstGenerationsRoundRegistersTheirOwnWay(String chip, int threads, int registers, int blocks) {
-    assertThat(chip(chip).occupancy(block(threads, registers, 0, CacheConfig.NONE)).limits()).containsEntry("registers", blocks);
+  void theFirstGenerationsRoundRegistersTheirOwnWay(
+      String chip, int threads, int registers, int blocks) {
+    assertThat(chip(chip).occupancy(block(threads, registers, 0, CacheConfig.NONE)).limits())
+        .containsEntry("registers", blocks);
   }
 
   @ParameterizedTest
   @CsvSource({
-    "m2070, NONE, 48", "m2070, L1, 16", "m2070, EQUAL, 48", "k40, SHARED, 48", "k40, EQUAL, 32",
-    "jetson-nano, L1, 64", "c1060, L1, 16", "v100, L1, 0", "h100, L1, 8", "h100, EQUAL, 132", "h100, SHARED, 228"
+    "m2070, NONE, 48",
+    "m2070, L1, 16",
+    "m2070, EQUAL, 48",
+    "k40, SHARED, 48",
+    "k40, EQUAL, 32",
+    "jetson-nano, L1, 64",
+    "c1060, L1, 16",
+    "v100, L1, 0",
+    "h100, L1, 8",
+    "h100, EQUAL, 132",
+    "h100, SHARED, 228"
   })
   void thePreferenceChoosesTheSplit(String chip, CacheConfig config, int kibibytes) {
-    assertThat(chip(chip).occupancy(block(128, 16, 0, config)).sharedBytesPerSm()).isEqualTo(1024 * kibibytes);
+    assertThat(chip(chip).occupancy(block(128, 16, 0, config)).sharedBytesPerSm())
+        .isEqualTo(1024 * kibibytes);
   }
 
-  /** As recorded for sgemm-tiled, transpose-tiled, async-copy, banks-stride-1 and three with no shared memory. */
+  /**
+   * As recorded for sgemm-tiled, transpose-tiled, async-copy, banks-stride-1 and three with no
+   * shared memory.
+   */
   @ParameterizedTest
-  @CsvSource({"256, 2048, 64", "256, 4096, 100", "256, 8192, 132", "256, 16384, 164", "256, 0, 32", "512, 0, 16", "1024, 0, 8"})
+  @CsvSource({
+    "256, 2048, 64",
+    "256, 4096, 100",
+    "256, 8192, 132",
+    "256, 16384, 164",
+    "256, 0, 32",
+    "512, 0, 16",
+    "1024, 0, 8"
+  })
   void withNoPreferenceTheSplitIsTheDrivers(int threads, int shared, int kibibytes) {
-    assertThat(chip("h100").occupancy(block(threads, 28, shared, CacheConfig.NONE)).sharedBytesPerSm()).isEqualTo(1024 * kibibytes);
+    assertThat(
+            chip("h100").occupancy(block(threads, 28, shared, CacheConfig.NONE)).sharedBytesPerSm())
+        .isEqualTo(1024 * kibibytes);
   }
 
   @ParameterizedTest
@@ -66,10 +95,18 @@ class OccupancyTest {
     "m2070, 128, 16,  6144, L1,   prefer shared memory,         8"
   })
   void theLeastChangeThatLiftsTheLimitIsNamed(
-      String chip, int threads, int registers, int shared, CacheConfig config, String change, int blocks) {
+      String chip,
+      int threads,
+      int registers,
+      int shared,
+      CacheConfig config,
+      String change,
+      int blocks) {
     assertThat(Lift.of(block(threads, registers, shared, config), chip(chip)::occupancy))
         .singleElement()
-        .satisfies(lift -> assertThat(lift.change()).startsWith(change), lift -> assertThat(lift.result().blocks()).isEqualTo(blocks));
+        .satisfies(
+            lift -> assertThat(lift.change()).startsWith(change),
+            lift -> assertThat(lift.result().blocks()).isEqualTo(blocks));
   }
 
   private static BlockResources block(int threads, int registers, int shared, CacheConfig config) {
