@@ -24,8 +24,7 @@ public final class OccupancyAdvisor implements Advisor {
   /** With a unit this busy, more warps would only queue for it. */
   private static final double BUSY = 0.6;
 
-  /** A launch that is mostly the fixed cost of starting it gains nothing. */
-  private static final double LEAST_ACTIVE = 0.7;
+  
 
   private final Function<BlockResources, Occupancy> rules;
 
@@ -35,7 +34,7 @@ public final class OccupancyAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    if (Relief.busiest(profile) > BUSY || profile.activeNanos() < LEAST_ACTIVE * profile.nanos()) {
+    if (Relief.busiest(profile) > BUSY || Relief.brief(profile)) {
       return List.of();
     }
     LaunchInfo launch = profile.launch();
