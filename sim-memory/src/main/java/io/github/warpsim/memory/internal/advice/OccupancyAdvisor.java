@@ -24,8 +24,6 @@ public final class OccupancyAdvisor implements Advisor {
   /** With a unit this busy, more warps would only queue for it. */
   private static final double BUSY = 0.6;
 
-  
-
   private final Function<BlockResources, Occupancy> rules;
 
   public OccupancyAdvisor(Function<BlockResources, Occupancy> rules) {

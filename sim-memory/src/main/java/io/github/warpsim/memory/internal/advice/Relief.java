@@ -1,8 +1,8 @@
 package io.github.warpsim.memory.internal.advice;
 
-import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.Utilisation;
 import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Request;
@@ -23,7 +23,7 @@ final class Relief {
   /** Even a unit that is not the busiest adds queueing; a guess, used only for ranking. */
   private static final double OFF_THE_BOTTLENECK = 0.1;
 
-private static final double LEAST_ACTIVE = 0.7;
+  private static final double LEAST_ACTIVE = 0.7;
 
   private static final Metric DRAM_READS = Metric.of("dram__sectors_read.sum");
   private static final Metric DRAM_WRITES = Metric.of("dram__sectors_write.sum");
@@ -96,17 +96,21 @@ private static final double LEAST_ACTIVE = 0.7;
   }
 
   /**
- * Compares the work with the busiest unit's, and in a long launch with the duration too. A brief
- * trial launch keeps no unit busy, and should still get a large one's advice.
- */
-boolean matters() {
-LaunchInfo launch = profile.launch();
-double smsUsed = Math.min(1, (double) launch.grid().count() / launch.parameters().integer("sm.count"));
-double floor = brief(profile) ? 0 : smsUsed / 2;
-return largestCut() > WORTH_MENTIONING * Math.max(floor, busiest(profile)); }
+   * Compares the work with the busiest unit's, and in a long launch with the duration too. A brief
+   * trial launch keeps no unit busy, and should still get a large one's advice.
+   */
+  boolean matters() {
+    LaunchInfo launch = profile.launch();
+    double smsUsed =
+        Math.min(1, (double) launch.grid().count() / launch.parameters().integer("sm.count"));
+    double floor = brief(profile) ? 0 : smsUsed / 2;
+    return largestCut() > WORTH_MENTIONING * Math.max(floor, busiest(profile));
+  }
 
-/** Returns whether much of a launch is the fixed cost of starting it. */
-static boolean brief(LaunchProfile profile) { return profile.activeNanos() < LEAST_ACTIVE * profile.nanos(); }
+  /** Returns whether much of a launch is the fixed cost of starting it. */
+  static boolean brief(LaunchProfile profile) {
+    return profile.activeNanos() < LEAST_ACTIVE * profile.nanos();
+  }
 
   double savedNanos() {
     double after =
