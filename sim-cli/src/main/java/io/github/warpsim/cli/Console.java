@@ -81,21 +81,27 @@ public final class Console {
 
   /** Prints a problem on standard error. It may hold users' text. */
   public void complain(String message) {
-    err.println((errIsTerminal ? Style.ERASE_LINE : "") + "warpsim: " + Text.cleanLines(message));
+    eraseProgress();
+    err.println("warpsim: " + Text.cleanLines(message));
   }
 
   /**
    * Passes on what a kernel printed, one character for each byte, to {@link #out} or {@link #err}.
    */
   public void printBytes(PrintWriter stream, String bytes) {
-    if (errIsTerminal) {
-      err.append(Style.ERASE_LINE).flush();
-    }
+    eraseProgress();
     stream.flush();
     try {
       (stream.equals(out) ? rawOut : rawErr).write(bytes.getBytes(StandardCharsets.ISO_8859_1));
     } catch (IOException readerHasGone) {
       // As with printf on a GPU, the kernel runs on.
+    }
+  }
+
+  /** Clears the line on which a terminal shows progress. */
+  public void eraseProgress() {
+    if (errIsTerminal) {
+      err.append(Style.ERASE_LINE).flush();
     }
   }
 

@@ -1,5 +1,7 @@
 package io.github.warpsim.cli;
 
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.json.JsonValue;
 import io.github.warpsim.runtime.json.Numbers;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -7,6 +9,17 @@ import picocli.CommandLine.TypeConversionException;
 /** Reads options' numbers as the files' are read. */
 public final class Converters {
   private Converters() {}
+
+  /** Returns the reader of a choice, which answers a wrong name with the nearest. */
+  static <E extends Enum<E>> ITypeConverter<E> choice(Class<E> type) {
+    return text -> {
+      try {
+        return JsonValue.of("", "value", text).asChoice(type);
+      } catch (WarpsimException e) {
+        throw new TypeConversionException(String.valueOf(e.getMessage()).replaceFirst("^: ", ""));
+      }
+    };
+  }
 
   /** A whole number, which may be written as {@code 1e9}. */
   public static final class Count implements ITypeConverter<Long> {

@@ -6,7 +6,10 @@ import io.github.warpsim.cli.command.DoctorCommand;
 import io.github.warpsim.cli.command.InitCommand;
 import io.github.warpsim.cli.command.OccupancyCommand;
 import io.github.warpsim.cli.command.RunCommand;
+import io.github.warpsim.core.CacheConfig;
+import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.Names;
 import io.github.warpsim.runtime.Simulator;
 import java.io.OutputStream;
@@ -93,6 +96,9 @@ public final class Main {
         .setErr(console.err())
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Mode.class, Converters.choice(Mode.class))
+        .registerConverter(CacheStart.class, Converters.choice(CacheStart.class))
+        .registerConverter(CacheConfig.class, Converters.choice(CacheConfig.class))
         .setExpandAtFiles(false)
         .setOverwrittenOptionsAllowed(true)
         .setParameterExceptionHandler((failure, args) -> misused(failure, console))

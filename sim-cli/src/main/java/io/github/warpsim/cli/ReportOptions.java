@@ -42,6 +42,7 @@ public final class ReportOptions {
    * @return the exit status that the reports call for
    */
   public int publish(List<Report> reports, Console console, PrintWriter text) {
+    console.eraseProgress();
     boolean errors = reports.stream().anyMatch(Report::hasErrors);
     boolean taken = takesStandardOutput() && text.equals(console.out());
     if (!taken && (errors || !quiet)) {

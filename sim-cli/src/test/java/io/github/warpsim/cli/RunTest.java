@@ -279,6 +279,7 @@ class RunTest {
         "--set   | l2.sise=1MiB | did you mean \"l2.size\"?",
         "--set   | l2.size=big  | l2.size is big",
         "--jsno  | -            | unknown option \"--jsno\"; did you mean \"--json\"?",
+        "--mode  | timng        | did you mean \"timing\"?",
         "--only  | scael        | --only: unknown kernel \"scael\"",
         "--grid  | 4            | describes its own launches",
       })

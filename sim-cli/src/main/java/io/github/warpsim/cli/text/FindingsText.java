@@ -3,27 +3,45 @@ package io.github.warpsim.cli.text;
 import io.github.warpsim.core.Severity;
 import io.github.warpsim.runtime.json.JsonWriter;
 import io.github.warpsim.runtime.report.ReportedFinding;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Findings as a compiler would print them: place, kind, the line, the cause and the cure. */
 record FindingsText(SourceText sources, Style style) {
   private static final int MOST_IN_FULL = 3;
+  private static final int MOST_PLACES = 4;
 
+  /** Unless all are wanted, advice that repeats a cure is only listed by its place. */
   String render(List<ReportedFinding> findings, boolean all) {
-    int shown = all ? findings.size() : Math.min(findings.size(), MOST_IN_FULL);
     StringBuilder text = new StringBuilder();
-    findings.subList(0, shown).forEach(finding -> text.append(inFull(finding)).append('\n'));
-    List<ReportedFinding> rest = findings.subList(shown, findings.size());
-    if (!rest.isEmpty()) {
-      String kinds =
-          rest.stream().map(ReportedFinding::kind).distinct().collect(Collectors.joining(", "));
-      text.append(Text.wrap("", rest.size() + " more (" + kinds + "); --all shows them."))
-          .append('\n');
+    Set<String> cures = new HashSet<>();
+    List<ReportedFinding> rest = new ArrayList<>();
+    int shown = 0;
+    for (ReportedFinding finding : findings) {
+      boolean fresh = cures.add(finding.fix()) || finding.severity() != Severity.ADVICE;
+      if (all || (fresh && shown++ < MOST_IN_FULL)) {
+        text.append(inFull(finding)).append('\n');
+      } else {
+        rest.add(finding);
+      }
     }
-    return text.toString();
+    return text.append(rest.isEmpty() ? "" : inBrief(rest) + "\n").toString();
+  }
+
+  private static String inBrief(List<ReportedFinding> findings) {
+    String first =
+        findings.stream()
+            .limit(MOST_PLACES)
+            .map(
+                finding -> finding.kind() + finding.place().map(place -> " at " + place).orElse(""))
+            .collect(Collectors.joining(", "));
+    int more = findings.size() - MOST_PLACES;
+    return Text.wrap("Also ", first + (more > 0 ? " and " + more + " more" : "") + "; see --all.");
   }
 
   private String inFull(ReportedFinding finding) {

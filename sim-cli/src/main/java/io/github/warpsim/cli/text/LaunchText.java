@@ -14,11 +14,15 @@ import java.util.stream.Collectors;
 /** One launch in a dozen lines: its time, what limited it, and the lines that cost the most. */
 record LaunchText(LaunchReport launch, SourceText sources, Style style) {
   private static final int MOST_SHARES = 4;
+  private static final int CODE_WIDTH = Text.WIDTH - 14;
   private static final int MOST_HOT_LINES = 3;
   private static final double LEAST_SHARE = 0.01;
 
   String render(boolean all) {
     StringBuilder text = new StringBuilder(headline());
+    if (!launch.completed()) {
+      return text.toString(); // The speed of half a launch would only distract from its fault.
+    }
     if (launch.nanos().isPresent()) {
       double stalled = launch.stalls().values().stream().mapToDouble(Long::doubleValue).sum();
       text.append(fact("busy", shares(launch.utilisation(), 1)))
@@ -71,7 +75,8 @@ record LaunchText(LaunchReport launch, SourceText sources, Style style) {
     for (Direction way : Direction.values()) {
       double sectors = figures.sectorsPerRequest(way).orElse(0);
       String name = way.name().toLowerCase(Locale.ROOT) + "s ";
-      String size = sectors > 0 ? " (" + Text.figure(sectors) + " sectors a request)" : "";
+      String unit = parts.isEmpty() ? " sectors a request)" : ")";
+      String size = sectors > 0 ? " (" + Text.figure(sectors) + unit : "";
       figures
           .efficiency(way)
           .ifPresent(used -> parts.add(name + Text.percent(used) + " efficient" + size));
@@ -147,6 +152,7 @@ record LaunchText(LaunchReport launch, SourceText sources, Style style) {
   }
 
   private String code(LaunchReport.Line line) {
-    return Text.fit(sources.line(line.file(), line.line()).orElse(""), 62);
+    return Text.fit(
+        sources.line(line.file(), line.line()).orElse(""), CODE_WIDTH - place(line).length());
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** A report on one screen: what to do, then where the time went. */
 public final class TerminalReport {
-  private static final int MOST_KERNELS = 8;
+  private static final int MOST_KERNELS = 6;
 
   private final Report report;
   private final Style style;
