@@ -1,5 +1,6 @@
 package io.github.warpsim.analytic;
 
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 
@@ -14,6 +15,8 @@ import java.util.List;
  * @param rows the measurements, which are kept in order of thread count
  */
 public record HitRateTable(double cacheBytes, List<Row> rows) implements Locality {
+  private static final Comparator<Row> BY_THREADS = Comparator.comparingDouble(Row::threads);
+
   /**
    * One measurement.
    *
@@ -34,7 +37,7 @@ public record HitRateTable(double cacheBytes, List<Row> rows) implements Localit
     if (rows.isEmpty()) {
       throw new ModelException("hitRates needs at least one row");
     }
-    rows = rows.stream().sorted(Comparator.comparingDouble(Row::threads)).toList();
+    rows = rows.stream().sorted(BY_THREADS).toList();
     for (int i = 1; i < rows.size(); i++) {
       if (rows.get(i).threads() == rows.get(i - 1).threads()) {
         throw new ModelException(
@@ -54,18 +57,15 @@ public record HitRateTable(double cacheBytes, List<Row> rows) implements Localit
   }
 
   private double hitRate(double threads) {
-    Row below = rows.get(0);
-    if (threads <= below.threads()) {
-      return below.hitRate();
+    int found = Collections.binarySearch(rows, new Row(threads, 0), BY_THREADS);
+    int next = found >= 0 ? found + 1 : -found - 1;
+    if (next == 0 || next == rows.size()) {
+      return rows.get(Math.max(0, next - 1)).hitRate();
     }
-    for (Row above : rows) {
-      if (threads < above.threads()) {
-        double along =
-            Math.log(threads / below.threads()) / Math.log(above.threads() / below.threads());
-        return below.hitRate() + along * (above.hitRate() - below.hitRate());
-      }
-      below = above;
-    }
-    return below.hitRate();
+    Row below = rows.get(next - 1);
+    Row above = rows.get(next);
+    double along =
+        Math.log(threads / below.threads()) / Math.log(above.threads() / below.threads());
+    return below.hitRate() + along * (above.hitRate() - below.hitRate());
   }
 }

@@ -27,7 +27,9 @@ public final class ValleyCurve {
       wall = point.limit() == Limit.BANDWIDTH ? threads : wall;
       saturation = point.utilisation() == 1 ? threads : saturation;
     }
-    regions = new Regions(gops, index -> index + 1, TOLERANCE);
+    boolean measured = model.customLocality().isPresent();
+    regions =
+        new Regions(gops, index -> index + 1, measured ? Regions.MEASURED_TOLERANCE : TOLERANCE);
     wallThreads = wall == 0 ? OptionalInt.empty() : OptionalInt.of(wall);
     saturationThreads = saturation == 0 ? OptionalInt.empty() : OptionalInt.of(saturation);
   }
@@ -37,7 +39,7 @@ public final class ValleyCurve {
     return model;
   }
 
-  /** Returns the shape, peak, floor and recovery. */
+  /** Returns the shape, peak, floor and recovery. With measured hit rates, a dip of 2% is noise. */
   public Regions regions() {
     return regions;
   }

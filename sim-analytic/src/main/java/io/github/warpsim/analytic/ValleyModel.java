@@ -76,6 +76,15 @@ public final class ValleyModel {
     return values[parameter.ordinal()];
   }
 
+  /** Returns false for a parameter of a hit-rate function that is not the one in force. */
+  public boolean uses(Parameter parameter) {
+    return switch (parameter) {
+      case ALPHA, BETA_BYTES -> measured == null && !uses(HIT_RATE);
+      case HIT_RATE -> !Double.isNaN(get(HIT_RATE));
+      default -> true;
+    };
+  }
+
   /** Returns this model with one parameter changed, as {@link #with(Map)} does. */
   public ValleyModel with(Parameter parameter, double value) {
     return with(Map.of(parameter, value));
@@ -151,7 +160,8 @@ public final class ValleyModel {
         bandwidthBound < computeBound ? Limit.BANDWIDTH : unlessBandwidth);
   }
 
-  int maxThreads() {
+  /** Returns {@link Parameter#MAX_THREADS}. */
+  public int maxThreads() {
     return (int) get(MAX_THREADS);
   }
 

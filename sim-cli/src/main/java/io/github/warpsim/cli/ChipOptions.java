@@ -3,6 +3,7 @@ package io.github.warpsim.cli;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Chip;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,11 @@ public final class ChipOptions {
     return architectures.isEmpty()
         ? List.of(DEFAULT_ARCHITECTURE)
         : architectures.stream().distinct().toList();
+  }
+
+  /** Returns the values of {@code --set}, by key. */
+  public Map<String, String> overrides() {
+    return Collections.unmodifiableMap(overrides);
   }
 
   /** Returns where plugins are loaded from. */

@@ -8,6 +8,8 @@ import io.github.warpsim.cli.command.OccupancyCommand;
 import io.github.warpsim.cli.command.RunCommand;
 import io.github.warpsim.core.CacheConfig;
 import io.github.warpsim.core.Mode;
+import io.github.warpsim.cli.sweep.SweepCommand;
+import io.github.warpsim.cli.valley.ValleyCommand;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.Names;
@@ -44,6 +46,8 @@ public final class Main {
     commands.put("run", RunCommand::new);
     commands.put("arch", ArchCommand::new);
     commands.put("occupancy", OccupancyCommand::new);
+    commands.put("valley", ValleyCommand::new);
+    commands.put("sweep", SweepCommand::new);
     commands.put("init", InitCommand::new);
     commands.put("doctor", DoctorCommand::new);
     commands.put("completion", CompletionCommand::new);

@@ -143,7 +143,8 @@ public final class Chip {
     return isOnUnlessStated("hostLink.unifiedAddressing");
   }
 
-  Plugins plugins() {
+  /** Returns the plugins that it was found among. */
+  public Plugins plugins() {
     return plugins;
   }
 

@@ -39,12 +39,18 @@ final class ModuleLoader {
   }
 
   DeviceModule load(Path source, List<String> compilerFlags) {
-    String name = source.toString().toLowerCase(Locale.ROOT);
-    if (name.endsWith(".ptx")) {
-      return loadPtx(TextFiles.read(source), source.toString());
+    String ptx = ptx(source, compilerFlags);
+    return endsWith(source, ".ptx")
+        ? loadPtx(ptx, source.toString())
+        : load(ptx, source + " (as PTX)", chip.plugins().dialect(source).isEmpty());
+  }
+
+  String ptx(Path source, List<String> compilerFlags) {
+    if (endsWith(source, ".ptx")) {
+      return TextFiles.read(source);
     }
     SourceDialect dialect = chip.plugins().dialect(source).orElse(null);
-    if (dialect == null && !name.endsWith(".cu")) {
+    if (dialect == null && !endsWith(source, ".cu")) {
       throw new WarpsimException(
           source
               + ": a source file must end in ."
@@ -54,8 +60,7 @@ final class ModuleLoader {
     flags.addAll(settings.compilerFlags());
     flags.addAll(Targets.nvccDefaults(flags, dialect == null, chip.computeCapability()));
     flags.add("-ptx");
-    byte[] ptx = Nvcc.require(source).compile(source, flags, dialect);
-    return load(TextFiles.decode(ptx), source + " (as PTX)", dialect == null);
+    return TextFiles.decode(Nvcc.require(source).compile(source, flags, dialect));
   }
 
   DeviceModule loadPtx(String ptx, String file) {
@@ -76,5 +81,9 @@ final class ModuleLoader {
     } catch (PtxException e) {
       throw new WarpsimException(String.valueOf(e.getMessage()), e);
     }
+  }
+
+  private static boolean endsWith(Path source, String ending) {
+    return source.toString().toLowerCase(Locale.ROOT).endsWith(ending);
   }
 }

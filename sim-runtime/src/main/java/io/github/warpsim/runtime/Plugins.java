@@ -56,6 +56,14 @@ public final class Plugins {
     return List.copyOf(problems);
   }
 
+  /** Returns the jars, or folders of classes, that the plugins were loaded from. */
+  public List<Path> locations() {
+    return plugins.stream()
+        .flatMap(plugin -> PluginFinder.location(plugin).stream())
+        .distinct()
+        .toList();
+  }
+
   /** Returns the names that {@link #chip} takes. */
   public List<String> architectures() {
     return List.copyOf(architectures.keySet());

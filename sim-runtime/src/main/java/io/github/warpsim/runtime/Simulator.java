@@ -113,6 +113,11 @@ public final class Simulator implements AutoCloseable {
     return loader.load(source, compilerFlags);
   }
 
+  /** Returns the PTX that {@link #load(Path, List)} would load. */
+  public String ptx(Path source, List<String> compilerFlags) {
+    return loader.ptx(source, compilerFlags);
+  }
+
   /**
    * Loads PTX text.
    *

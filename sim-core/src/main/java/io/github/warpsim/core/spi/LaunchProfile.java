@@ -2,6 +2,7 @@ package io.github.warpsim.core.spi;
 
 import io.github.warpsim.core.Utilisation;
 import java.util.List;
+import java.util.Optional;
 
 /** What was measured in a timed launch. Implemented by the simulator only. */
 public interface LaunchProfile {
@@ -23,4 +24,14 @@ public interface LaunchProfile {
 
   /** Returns the share of all warps' time that they spent waiting for an instruction's access. */
   double waitShare(int id);
+
+  /** Returns what {@link MemoryHierarchy#outline} said of the launch. */
+  default Optional<CacheOutline> caches() {
+    return Optional.empty();
+  }
+
+  /** Returns a sample of the launch's requests. */
+  default RequestTrace trace() {
+    throw new UnsupportedOperationException("no trace was kept");
+  }
 }

@@ -2,6 +2,7 @@ package io.github.warpsim.core.spi;
 
 import io.github.warpsim.core.Utilisation;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The caches and memory of a device, as servers with a latency and a rate. It outlives launches,
@@ -27,4 +28,12 @@ public interface MemoryHierarchy {
 
   /** Returns how busy each unit was in the launch that has just ended. */
   List<Utilisation> utilisation(long cycles);
+
+  /**
+   * Outlines the caches as the launch that has just ended saw them. A chip that does so gets valley
+   * advice and a roofline.
+   */
+  default Optional<CacheOutline> outline(Counters counters) {
+    return Optional.empty();
+  }
 }

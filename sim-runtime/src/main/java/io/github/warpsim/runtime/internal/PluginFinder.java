@@ -3,6 +3,7 @@ package io.github.warpsim.runtime.internal;
 import io.github.warpsim.core.spi.WarpsimPlugin;
 import io.github.warpsim.runtime.io.FileErrors;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.function.Consumer;
@@ -55,9 +57,21 @@ public final class PluginFinder {
 
   /** Returns a plugin's class and the jar or folder that it came from. */
   public static String describe(WarpsimPlugin plugin) {
+    return plugin.getClass().getName() + location(plugin).map(path -> " (" + path + ")").orElse("");
+  }
+
+  /** Returns the jar or folder that a plugin came from, if that is a file. */
+  public static Optional<Path> location(WarpsimPlugin plugin) {
     CodeSource source = plugin.getClass().getProtectionDomain().getCodeSource();
     URL location = source == null ? null : source.getLocation();
-    return plugin.getClass().getName() + (location == null ? "" : " (" + location.getPath() + ")");
+    if (location == null || !location.getProtocol().equals("file")) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(Path.of(location.toURI()));
+    } catch (URISyntaxException notEscaped) {
+      return Optional.of(Path.of(location.getPath()));
+    }
   }
 
   private int scan(ClassLoader loader, String where) {

@@ -56,6 +56,11 @@ public final class Workload {
     return plan.source();
   }
 
+  /** Returns the macros and folders that it gives nvcc. */
+  public List<String> compilerFlags() {
+    return List.copyOf(plan.compilerFlags());
+  }
+
   /** Returns its source and its data files. */
   public List<Path> inputFiles() {
     List<Path> files = new ArrayList<>(List.of(source()));

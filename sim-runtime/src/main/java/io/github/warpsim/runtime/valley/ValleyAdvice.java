@@ -1,0 +1,76 @@
+package io.github.warpsim.runtime.valley;
+
+import io.github.warpsim.analytic.Region;
+import io.github.warpsim.analytic.Sample;
+import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.runtime.report.LaunchReport;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Says {@code in-the-valley} when a launch would run faster with fewer threads at a time. */
+public final class ValleyAdvice {
+  /** Below this share of the warps' time, waiting for memory is not the launch's problem. */
+  private static final double LEAST_MEMORY_WAIT = 0.4;
+
+  private static final double LEAST_SPEEDUP = 1.25;
+
+  /** A model that is further than this factor from the launch itself has missed what limits it. */
+  private static final double MOST_DISAGREEMENT = 1.5;
+
+  private ValleyAdvice() {}
+
+  /** Returns the advice for a timed launch, if it applies. */
+  public static Optional<Finding> of(LaunchReport report, LaunchProfile profile) {
+    return LaunchModel.of(report, profile)
+        .filter(measured -> measured.memoryWait() >= LEAST_MEMORY_WAIT)
+        .flatMap(measured -> advise(measured, profile));
+  }
+
+  private static Optional<Finding> advise(LaunchModel measured, LaunchProfile profile) {
+    KernelValley valley = new KernelValley(measured);
+    double agreement = valley.speedup(valley.launch());
+    if ((valley.region() != Region.VALLEY && valley.region() != Region.DECLINE)
+        || Math.max(agreement, 1 / agreement) > MOST_DISAGREEMENT) {
+      return Optional.empty();
+    }
+    Sample peak = valley.regions().peak().orElseThrow();
+    double speedup = valley.speedup(peak);
+    if (speedup < LEAST_SPEEDUP) {
+      return Optional.empty();
+    }
+    int slowest =
+        measured.loadSites().boxed().max(Comparator.comparing(profile::waitShare)).orElseThrow();
+    return Optional.of(
+        Finding.advice(
+            "in-the-valley",
+            profile.launch().instructions().get(slowest).source(),
+            message(valley, peak),
+            fix(valley, peak),
+            profile.activeNanos() * (1 - 1 / speedup)));
+  }
+
+  private static String message(KernelValley valley, Sample peak) {
+    int threads = valley.launch().threads();
+    return String.format(
+        Locale.ROOT,
+        "%d warps an SM are too many for the cache and too few to hide its misses: %.0f%% of loads"
+            + " hit, against %.0f%% with %d warps",
+        valley.warpsPerSm(threads),
+        100 * valley.hitRate(threads),
+        100 * valley.hitRate(peak.threads()),
+        valley.warpsPerSm(peak.threads()));
+  }
+
+  private static String fix(KernelValley valley, Sample peak) {
+    String more =
+        valley
+            .regions()
+            .recovery()
+            .map(from -> ", or more than " + valley.warpsPerSm(from.threads()))
+            .orElse("");
+    return "keep about %s warps on each SM%s, or shrink each thread's working set; warpsim valley --from draws the curve"
+        .formatted(valley.warpsPerSm(peak.threads()), more);
+  }
+}
