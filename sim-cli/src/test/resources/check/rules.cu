@@ -125,7 +125,7 @@ RULE(fence_without_barrier, 2, 64) {
         if (T == 0) atomicExch(flag, 1);
     } else {
         while (*(volatile int*)flag == 0) {}
-        out[T] = data[T];  // => missing-fence
+        out[T] = data[T];  // => missing-fence|global-race
     }
 }
 

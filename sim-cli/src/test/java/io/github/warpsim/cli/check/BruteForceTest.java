@@ -43,7 +43,7 @@ class BruteForceTest {
     Random random = new Random(1);
     int racy = 0;
     try (Simulator gpu = Checked.on("h100").set("sm.count", "2").build()) {
-      Kernel kernel = gpu.load(Checked.KERNELS.resolve("script.ptx")).kernel("run");
+      Kernel kernel = Checked.kernel(gpu, "script.ptx", "run");
       for (int i = 0; i < SCRIPTS; i++) {
         List<Step> script = Stream.generate(() -> step(random)).limit(2 + random.nextInt(6)).toList();
         long before = races(gpu);

@@ -53,8 +53,7 @@ class CheckRulesTest {
       Pointer data = memory.upload("data", new int[256]);
       Pointer flag = memory.upload("flag", new int[256]);
       Pointer out = memory.upload("out", new int[256]);
-      gpu.load(Checked.KERNELS.resolve("rules.ptx"))
-          .kernel(rule.kernel())
+      Checked.kernel(gpu, "rules.ptx", rule.kernel())
           .launch(rule.config(), data, flag, out);
       errors = Checked.errors(gpu);
     }
@@ -66,6 +65,6 @@ class CheckRulesTest {
         .forEach(
             (line, kind) ->
                 assertThat(errors)
-                    .anyMatch(error -> error.kind().equals(kind) && Checked.lines(error).contains(line)));
+                    .anyMatch(error -> error.kind().matches(kind) && Checked.lines(error).contains(line)));
   }
 }

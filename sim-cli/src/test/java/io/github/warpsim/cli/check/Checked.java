@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
+import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.json.JsonValue;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.workload.Workload;
 
@@ -18,7 +20,16 @@ final class Checked {
   static final Path ROOT = Path.of(System.getProperty("warpsim.root"));
   static final Path KERNELS = ROOT.resolve("sim-cli/src/test/resources/check");
 
+  /** Given to every kernel, which saves asking ptxas. */
+  private static final int REGISTERS = 32;
+
   private Checked() {}
+
+  static Kernel kernel(Simulator gpu, String ptx, String name) {
+    Kernel kernel = gpu.load(KERNELS.resolve(ptx)).kernel(name);
+    kernel.setRegisters(REGISTERS);
+    return kernel;
+  }
 
   static Simulator.Builder on(String chip) {
     return Simulator.builder(chip).check(true).mode(Mode.FUNCTIONAL).threads(1);
@@ -26,7 +37,7 @@ final class Checked {
 
   static List<ReportedFinding> errors(Simulator.Builder builder, Workload workload) {
     try (Simulator simulator = builder.build()) {
-      workload.run(simulator);
+      workload.with("launches.0.registers", JsonValue.of("test", "registers", REGISTERS)).run(simulator);
       return errors(simulator);
     }
   }

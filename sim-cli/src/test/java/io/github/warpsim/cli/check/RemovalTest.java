@@ -54,8 +54,8 @@ class RemovalTest {
     "faults/grid-last-clean, 169, missing-fence",
     "faults/grid-last-clean, 173, shared-race",
     "faults/grid-release-clean, 186, shared-race",
-    "faults/grid-release-clean, 188, missing-fence",
-    "faults/grid-release-clean, 193, missing-fence",
+    "faults/grid-release-clean, 188, missing-fence|global-race",
+    "faults/grid-release-clean, 193, missing-fence|global-race",
   })
   void eachRemovalIsCaught(String name, int line, String kind) throws IOException {
     Workload correct = Workload.read(Checked.ROOT.resolve("corpus/" + name + ".json"));
@@ -65,7 +65,7 @@ class RemovalTest {
     for (long seed : new Random(line).longs(2).toArray()) {
       assertThat(Checked.errors(Checked.on("h100").scheduleSeed(seed), broken))
           .as("schedule seed %d", seed)
-          .anyMatch(error -> error.kind().equals(kind));
+          .anyMatch(error -> error.kind().matches(kind));
     }
   }
 

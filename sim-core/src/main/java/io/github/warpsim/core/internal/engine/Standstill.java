@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.engine;
 
 import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.Waiter;
 import io.github.warpsim.ptx.SourceLine;
 import java.util.ArrayList;
@@ -18,10 +19,12 @@ final class Standstill {
       "if the kernel really needs more, raise --instruction-limit";
 
   private final List<List<Waiter>> groups;
+  private final LaunchInfo launch;
   private final long queuedBlocks;
 
   /** Takes the waiters in the grid's order; there is at least one. */
-  Standstill(List<Waiter> waiters, long queuedBlocks) {
+  Standstill(LaunchInfo launch, List<Waiter> waiters, long queuedBlocks) {
+    this.launch = launch;
     this.queuedBlocks = queuedBlocks;
     Map<List<Object>, List<Waiter>> byPlace = new LinkedHashMap<>();
     for (Waiter waiter : waiters) {
@@ -91,7 +94,7 @@ final class Standstill {
         : waiter.instruction().source();
   }
 
-  private static String describe(List<Waiter> group) {
+  private String describe(List<Waiter> group) {
     Waiter first = group.get(0);
     long threads = group.stream().mapToLong(waiter -> Integer.bitCount(waiter.lanes())).sum();
     String doing =
@@ -113,11 +116,22 @@ final class Standstill {
         lastLoad(first));
   }
 
-  private static String lastLoad(Waiter waiter) {
+  private String lastLoad(Waiter waiter) {
     Waiter.Load load = waiter.lastLoad();
     if (load == null || waiter.state().compareTo(Waiter.State.SPINNING) > 0) {
       return "";
     }
-    return ", which last loaded " + load.loaded() + " where memory now holds " + load.current();
+    String place =
+        launch
+            .region(load.space(), load.address())
+            .map(at -> " from offset " + (load.address() - at.start()) + " of \"" + at.name() + '"')
+            .orElse("");
+    return String.format(
+        Locale.ROOT,
+        ", which last loaded %d%s at %s, where memory now holds %d",
+        load.loaded(),
+        place,
+        load.site().source(),
+        load.current());
   }
 }

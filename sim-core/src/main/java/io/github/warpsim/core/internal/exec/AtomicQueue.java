@@ -132,6 +132,7 @@ final class AtomicQueue {
         path.warp.registers[plane + lane] = access.word(lane, word);
       }
     }
+    path.lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 0);
     if (--path.pendingAtomics == 0 && path.state == Path.State.AWAITING_ATOMIC) {
       path.warp.wake(path);
     }

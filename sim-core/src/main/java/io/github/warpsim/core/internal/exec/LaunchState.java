@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** What all the SMs of a launch share. It changes only between epochs. */
 public final class LaunchState {
   public final Chip chip;
+  public final LaunchInfo info;
   public final CompiledKernel kernel;
   public final Dim3 grid;
   public final Dim3 block;
@@ -34,6 +35,7 @@ public final class LaunchState {
   public LaunchState(
       Chip chip, CompiledKernel kernel, LaunchInfo info, int[] parameters, @Nullable Observer observer) {
     this.chip = chip;
+    this.info = info;
     this.kernel = kernel;
     this.parameters = parameters;
     this.observer = observer;

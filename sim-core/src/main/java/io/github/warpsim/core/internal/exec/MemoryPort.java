@@ -87,7 +87,7 @@ public final class MemoryPort {
     if (operation == Site.Operation.LOAD) {
       load(path, cursor.site, access);
     } else if (operation.writes()) {
-      write(path, access);
+      write(path, cursor.site, access);
     }
     Worker.Recorder recorder = sm.worker.recorder;
     if (recorder != null) {
@@ -103,19 +103,27 @@ public final class MemoryPort {
     } else {
       spaces.load(access);
     }
-    if (global || access.space == StateSpace.SHARED) {
-      path.lastLoadSite = site.index();
-      path.lastLoadShared = !global;
-      path.lastLoadAddress = access.base;
-      path.lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 0);
-    }
+    noteRead(path, site, access);
     if (observer != null) {
       observer.access(access, spaces);
     }
   }
 
-  private void write(Path path, WarpAccess access) {
+  /** Keeps what a hang's report needs. An atomic's word is set when its result arrives. */
+  private static void noteRead(Path path, AccessSite site, WarpAccess access) {
+    if (access.space == StateSpace.GLOBAL || access.space == StateSpace.SHARED) {
+      path.lastLoadSite = site.index();
+      path.lastLoadShared = access.space == StateSpace.SHARED;
+      path.lastLoadAddress = access.base;
+      path.lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 0);
+    }
+  }
+
+  private void write(Path path, AccessSite site, WarpAccess access) {
     spaces.check(access);
+    if (access.site.operation() == Site.Operation.ATOMIC) {
+      noteRead(path, site, access);
+    }
     if (observer != null) {
       observer.access(access, spaces);
     }

@@ -50,7 +50,7 @@ final class RaceRules {
     return isFlag(first, second, secondFenced)
         || isFlag(second, first, firstFenced)
         || (first.writes && second.writes && areFlagStores(first, firstFenced || secondFenced))
-        || resetsCounter(first, lane)
+        || resetsCounter(first.strong() || firstFenced, lane)
         || readsAgreedValue(first, earlier);
   }
 
@@ -71,9 +71,12 @@ final class RaceRules {
     return fenced && first.isVolatile && event.role.isVolatile;
   }
 
-  /** The block that draws the last ticket may reset the counter, though no fence covers it. */
-  private boolean resetsCounter(Role first, int lane) {
-    return first.strong()
+  /**
+   * The block that draws the last ticket may reset the counter, and the one that takes a lock may
+   * release it, though no fence covers the earlier accesses to that very word.
+   */
+  private boolean resetsCounter(boolean afterFlagAccess, int lane) {
+    return afterFlagAccess
         && event.role.site.operation() == Site.Operation.STORE
         && event.warp.block.observed.contains(event.access.address(lane));
   }

@@ -60,7 +60,12 @@ final class Reports {
       return;
     }
     String fix;
-    if (!event.inOwnBlock(earlier)) {
+    if (!event.inOwnBlock(earlier) && blocksShakeHands(earlier)) {
+      fix =
+          "the blocks pass a flag, but not between these two: where one thread raises or awaits it"
+              + " for its block, put %s() between that and the others' accesses"
+                  .formatted(chip.blockBarrier());
+    } else if (!event.inOwnBlock(earlier)) {
       fix =
           "blocks run in any order: use atomics, give each block its own elements or a second"
               + " buffer, or split the kernel in two";
@@ -70,6 +75,11 @@ final class Reports {
       fix = "put " + chip.blockBarrier() + "() between them, or use atomics for both";
     }
     error(raceKind(), earlier, pair(earlier, lane, "races with") + ": nothing orders them", fix);
+  }
+
+  private boolean blocksShakeHands(long earlier) {
+    Handshakes raised = census.blockOf(earlier).raised;
+    return raised != null && raised.sharedWith(event.warp.block.observed, 0) != 0;
   }
 
   /** Returns a write that the earlier access's block made after it and this block tested, or 0. */
@@ -85,7 +95,7 @@ final class Reports {
     Role raiser = census.roleOf(flag);
     String fence = event.inOwnBlock(earlier) ? chip.blockFence() : chip.deviceFence();
     String message =
-        "%s: that block then signals with the %s at %s, but no fence of wide enough scope covers the %s"
+        "%s: the %s at %s signals afterwards, but no fence of wide enough scope covers the %s"
             .formatted(
                 pair(earlier, lane, "is not ordered after"),
                 raiser.noun(),
