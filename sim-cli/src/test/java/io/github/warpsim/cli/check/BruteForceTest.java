@@ -1,18 +1,18 @@
 package io.github.warpsim.cli.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Memory;
 import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.ReportedFinding;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The checker keeps only a few accesses for each byte, in compressed and deferred forms. On random
@@ -45,7 +45,8 @@ class BruteForceTest {
     try (Simulator gpu = Checked.on("h100").set("sm.count", "2").build()) {
       Kernel kernel = Checked.kernel(gpu, "script.ptx", "run");
       for (int i = 0; i < SCRIPTS; i++) {
-        List<Step> script = Stream.generate(() -> step(random)).limit(2 + random.nextInt(6)).toList();
+        List<Step> script =
+            Stream.generate(() -> step(random)).limit(2 + random.nextInt(6)).toList();
         long before = races(gpu);
         run(gpu.memory(), kernel, script, shared);
         boolean expected = hasRace(script, shared);
@@ -113,7 +114,9 @@ class BruteForceTest {
         int x = a.offsets()[s];
         int y = b.offsets()[t];
         boolean overlap = x >= 0 && y >= 0 && x < y + b.bytes() && y < x + a.bytes();
-        if (overlap && s / orderedGroup != t / orderedGroup && !(shared && s / BLOCK != t / BLOCK)) {
+        if (overlap
+            && s / orderedGroup != t / orderedGroup
+            && !(shared && s / BLOCK != t / BLOCK)) {
           return true;
         }
       }

@@ -1,7 +1,13 @@
 package io.github.warpsim.cli.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.warpsim.core.Mode;
+import io.github.warpsim.runtime.LaunchConfig;
+import io.github.warpsim.runtime.Memory;
+import io.github.warpsim.runtime.Pointer;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.ReportedFinding;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,12 +18,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-
-import io.github.warpsim.runtime.LaunchConfig;
-import io.github.warpsim.runtime.Memory;
-import io.github.warpsim.runtime.Pointer;
-import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.report.ReportedFinding;
 
 /** Runs the kernels of rules.cu, each of which says in its comments what must be found. */
 class CheckRulesTest {
@@ -41,7 +41,8 @@ class CheckRulesTest {
       }
     }
     return rules.stream()
-        .flatMap(r -> Stream.of(Arguments.of(r, Mode.TIMING, 0), Arguments.of(r, Mode.FUNCTIONAL, 3)));
+        .flatMap(
+            r -> Stream.of(Arguments.of(r, Mode.TIMING, 0), Arguments.of(r, Mode.FUNCTIONAL, 3)));
   }
 
   @ParameterizedTest
@@ -53,8 +54,7 @@ class CheckRulesTest {
       Pointer data = memory.upload("data", new int[256]);
       Pointer flag = memory.upload("flag", new int[256]);
       Pointer out = memory.upload("out", new int[256]);
-      Checked.kernel(gpu, "rules.ptx", rule.kernel())
-          .launch(rule.config(), data, flag, out);
+      Checked.kernel(gpu, "rules.ptx", rule.kernel()).launch(rule.config(), data, flag, out);
       errors = Checked.errors(gpu);
     }
 
@@ -65,6 +65,8 @@ class CheckRulesTest {
         .forEach(
             (line, kind) ->
                 assertThat(errors)
-                    .anyMatch(error -> error.kind().matches(kind) && Checked.lines(error).contains(line)));
+                    .anyMatch(
+                        error ->
+                            error.kind().matches(kind) && Checked.lines(error).contains(line)));
   }
 }

@@ -2,18 +2,17 @@ package io.github.warpsim.cli.check;
 
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.Kernel;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import io.github.warpsim.runtime.workload.Workload;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-
-import io.github.warpsim.runtime.Kernel;
-import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.json.JsonValue;
-import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.runtime.workload.Workload;
 
 /** Runs things under {@code --check}. */
 final class Checked {
@@ -37,7 +36,9 @@ final class Checked {
 
   static List<ReportedFinding> errors(Simulator.Builder builder, Workload workload) {
     try (Simulator simulator = builder.build()) {
-      workload.with("launches.0.registers", JsonValue.of("test", "registers", REGISTERS)).run(simulator);
+      workload
+          .with("launches.0.registers", JsonValue.of("test", "registers", REGISTERS))
+          .run(simulator);
       return errors(simulator);
     }
   }

@@ -1,13 +1,8 @@
 package io.github.warpsim.cli.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import io.github.warpsim.core.Mode;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
+import io.github.warpsim.core.Mode;
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Pointer;
@@ -15,7 +10,12 @@ import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.workload.Workload;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each kind of fault says where it is, who was involved and what they were after. */
 class FaultMessagesTest {
@@ -49,7 +49,8 @@ class FaultMessagesTest {
   @ParameterizedTest
   @ValueSource(strings = {"TIMING", "FUNCTIONAL"})
   void aHangSaysWhoWaitsForWhat(Mode mode) {
-    ReportedFinding hang = only(run(plain().mode(mode), "wait_at_barrier", LaunchConfig.of(1, 64), 9));
+    ReportedFinding hang =
+        only(run(plain().mode(mode), "wait_at_barrier", LaunchConfig.of(1, 64), 9));
     assertThat(hang.kind()).isEqualTo("hang");
     assertThat(hang.message())
         .contains("1 thread is spinning at faults.cu:38")
@@ -124,7 +125,8 @@ class FaultMessagesTest {
   void lockstepIsARaceOnlyFromVoltaOn() {
     assertThat(Checked.errors(Checked.on("v100"), example("warp_scan")))
         .isNotEmpty()
-        .allMatch(error -> error.kind().equals("shared-race") && error.fix().contains("__syncwarp"));
+        .allMatch(
+            error -> error.kind().equals("shared-race") && error.fix().contains("__syncwarp"));
     try (Simulator kepler = Checked.on("k40").build()) {
       example("warp_scan").run(kepler);
       assertThat(Checked.errors(kepler)).isEmpty();

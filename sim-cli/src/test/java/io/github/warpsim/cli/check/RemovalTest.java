@@ -1,7 +1,11 @@
 package io.github.warpsim.cli.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Ptx;
+import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.runtime.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,10 +16,6 @@ import java.util.Set;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-
-import io.github.warpsim.ptx.Ptx;
-import io.github.warpsim.runtime.json.JsonValue;
-import io.github.warpsim.runtime.workload.Workload;
 
 /** Takes one barrier or fence at a time out of correct kernels, under seeded schedules. */
 class RemovalTest {

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * An SM's atomics. Each works on a copy of its operands: in shared memory at once, and in global
  * memory when the epoch ends, after which its old values go to the lanes' registers.
  *
- * <p>An atomic's planes are its operand, its comparand (the operand again if it has none), and
- * then its result if that is used.
+ * <p>An atomic's planes are its operand, its comparand (the operand again if it has none), and then
+ * its result if that is used.
  */
 final class AtomicQueue {
   private static final int MOST_WORDS = 4;

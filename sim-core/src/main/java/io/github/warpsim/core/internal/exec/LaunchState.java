@@ -33,7 +33,11 @@ public final class LaunchState {
   private final int[][][] threadIndices;
 
   public LaunchState(
-      Chip chip, CompiledKernel kernel, LaunchInfo info, int[] parameters, @Nullable Observer observer) {
+      Chip chip,
+      CompiledKernel kernel,
+      LaunchInfo info,
+      int[] parameters,
+      @Nullable Observer observer) {
     this.chip = chip;
     this.info = info;
     this.kernel = kernel;

@@ -35,9 +35,7 @@ public final class MemoryPort {
     atomics = new AtomicQueue(spaces, dataCache, observer);
   }
 
-  /**
-   * Makes the access that a cursor has been aimed for. The caller has set where its data is.
-   */
+  /** Makes the access that a cursor has been aimed for. The caller has set where its data is. */
   public void access(Path path, SiteCursor cursor) {
     LanePattern pattern = cursor.pattern;
     StateSpace space = cursor.site.space();
@@ -69,7 +67,8 @@ public final class MemoryPort {
     }
   }
 
-  private void perform(Path path, SiteCursor cursor, StateSpace space, long base, LanePattern pattern) {
+  private void perform(
+      Path path, SiteCursor cursor, StateSpace space, long base, LanePattern pattern) {
     WarpAccess access = cursor.access;
     Warp warp = path.warp;
     access.warp = warp;
@@ -151,7 +150,9 @@ public final class MemoryPort {
     return atomics.commit(sm.spun);
   }
 
-  /** Returns a byte at a generic address as a lane sees it, with no check: 0 where there is none. */
+  /**
+   * Returns a byte at a generic address as a lane sees it, with no check: 0 where there is none.
+   */
   public int peek(Path path, int lane, long address) {
     StateSpace space = Addresses.spaceOf(address);
     long offset = address - Addresses.window(space);
