@@ -13,7 +13,7 @@ public final class CompilerOptions {
   private final List<String> defines = new ArrayList<>();
 
   @Option(
-      names = {"--nvcc", "-X"},
+      names = "--nvcc",
       paramLabel = "FLAG",
       description = "Any other flag for nvcc: --nvcc=--use_fast_math.")
   private final List<String> others = new ArrayList<>();

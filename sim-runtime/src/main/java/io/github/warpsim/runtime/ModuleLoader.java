@@ -76,7 +76,9 @@ final class ModuleLoader {
       LoadedModule image = new LoadedModule(Ptx.parse(ptx, file), deviceMemory);
       SourceNames names = new SourceNames(file);
       sourceFolders.add(names.folder().toString());
-      RegisterCounts registers = new RegisterCounts(forPtxas ? ptx : null, image.program(), chip);
+      RegisterCounts registers =
+          new RegisterCounts(
+              forPtxas ? ptx : null, image.program(), chip, settings.compilerFlags());
       return new DeviceModule(image, names, registers, memory, launcher);
     } catch (PtxException e) {
       throw new WarpsimException(String.valueOf(e.getMessage()), e);

@@ -114,6 +114,7 @@ public final class Plugins {
     try {
       for (ArchitectureFactory factory : plugin.architectures()) {
         String name = factory.name().toLowerCase(Locale.ROOT);
+        Objects.requireNonNull(factory.file(), "the file of " + name + " is missing");
         offers.putIfAbsent("architecture " + name, () -> architectures.put(name, factory));
       }
       for (SourceDialect dialect : plugin.dialects()) {

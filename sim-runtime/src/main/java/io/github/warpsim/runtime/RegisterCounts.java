@@ -22,12 +22,17 @@ final class RegisterCounts {
   private final @Nullable String ptx;
   private final Program program;
   private final Chip chip;
+  private final int cap;
   private @Nullable Map<String, Ptxas.Usage> fromPtxas;
 
   record Count(RegisterBudget budget, RegisterSource from) {}
 
   /** The PTX is null if it is not meant for ptxas. */
-  RegisterCounts(@Nullable String ptx, Program program, Chip chip) {
+  RegisterCounts(@Nullable String ptx, Program program, Chip chip, List<String> compilerFlags) {
+    this.cap =
+        Math.min(
+            chip.maxRegisters().orElse(MOST_REGISTERS),
+            Targets.registerCap(compilerFlags).orElse(MOST_REGISTERS));
     this.ptx = ptx;
     this.program = program;
     this.chip = chip;
@@ -36,15 +41,14 @@ final class RegisterCounts {
   /** Takes the count that the user gave, or 0 for none, and the simulator's own estimate. */
   Count of(Function kernel, int given, int estimate) {
     // A kernel spills only when something caps its registers; otherwise ptxas has nothing to add.
-    boolean capped =
-        given >= MOST_REGISTERS || CAPS.stream().anyMatch(kernel.directives()::containsKey);
+    boolean capped = given >= cap || CAPS.stream().anyMatch(kernel.directives()::containsKey);
     Ptxas.Usage usage = given == 0 || capped ? askPtxas().get(kernel.name()) : null;
     if (usage != null && (given == 0 || given == usage.registers())) {
       return new Count(
           new RegisterBudget(usage.registers(), usage.spillStoreBytes(), usage.spillLoadBytes()),
           given == 0 ? RegisterSource.PTXAS : RegisterSource.GIVEN);
     }
-    int estimated = Math.min(estimate, chip.maxRegisters().orElse(estimate));
+    int estimated = Math.min(estimate, cap);
     return given == 0
         ? new Count(new RegisterBudget(estimated, UNKNOWN, UNKNOWN), RegisterSource.ESTIMATE)
         : new Count(new RegisterBudget(given, UNKNOWN, UNKNOWN), RegisterSource.GIVEN);
@@ -65,9 +69,9 @@ final class RegisterCounts {
   private List<String> flags(int capability) {
     List<String> flags =
         new ArrayList<>(List.of(Targets.ptxasTarget(program.target(), capability)));
-    chip.maxRegisters()
-        .filter(most -> most < MOST_REGISTERS)
-        .ifPresent(most -> flags.add("--maxrregcount=" + most));
+    if (cap < MOST_REGISTERS) {
+      flags.add("--maxrregcount=" + cap);
+    }
     return flags;
   }
 }

@@ -75,7 +75,7 @@ record LaunchText(LaunchReport launch, SourceText sources, Style style) {
     for (Direction way : Direction.values()) {
       double sectors = figures.sectorsPerRequest(way).orElse(0);
       String name = way.name().toLowerCase(Locale.ROOT) + "s ";
-      String unit = parts.isEmpty() ? " sectors a request)" : ")";
+      String unit = parts.isEmpty() ? " sector" + (sectors == 1 ? "" : "s") + " a request)" : ")";
       String size = sectors > 0 ? " (" + Text.figure(sectors) + unit : "";
       figures
           .efficiency(way)

@@ -43,6 +43,8 @@ public record Nvcc(Tool tool, CompileCache cache) {
    */
   public byte[] compile(Path source, List<String> flags, @Nullable SourceDialect dialect) {
     Path absolute = source.toAbsolutePath().normalize();
+    requireInert(absolute.toString());
+    flags.stream().filter(flag -> flag.startsWith("-I")).forEach(Nvcc::requireInert);
     try {
       StagedSource staged = new StagedSource(source, flags, dialect);
       List<String> command = new ArrayList<>(flags);
@@ -54,6 +56,14 @@ public record Nvcc(Tool tool, CompileCache cache) {
       return cached != null ? cached : run(source, staged, command);
     } catch (IOException e) {
       throw FileErrors.cannotRead(source, e);
+    }
+  }
+
+  /** nvcc hands paths to a shell within double quotes, where these characters would act. */
+  private static void requireInert(String path) {
+    if (path.chars().anyMatch(c -> c == '$' || c == '`' || c == '"' || c == '\n')) {
+      throw new WarpsimException(
+          path + ": nvcc cannot take a path that holds $, ` or \"; rename it, or give its PTX");
     }
   }
 

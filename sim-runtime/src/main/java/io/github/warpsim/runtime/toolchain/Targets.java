@@ -3,11 +3,14 @@ package io.github.warpsim.runtime.toolchain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Chooses what NVIDIA's compilers are asked to target for a simulated chip. */
 public final class Targets {
   /** The oldest that CUDA 13 accepts. Older chips run the PTX made for this one. */
   private static final int OLDEST = 75;
+
+  private static final Pattern REGISTER_CAP = Pattern.compile("-maxrregcount[= ]([1-9]\\d{0,3})");
 
   private Targets() {}
 
@@ -28,6 +31,15 @@ public final class Targets {
       flags.add("-arch=compute_" + Math.max(OLDEST, capability.orElse(OLDEST)));
     }
     return flags;
+  }
+
+  /** Returns the cap on registers among nvcc's flags. It is not in the PTX, so ptxas needs it. */
+  public static Optional<Integer> registerCap(List<String> flags) {
+    return REGISTER_CAP
+        .matcher(String.join(" ", flags))
+        .results()
+        .map(cap -> Integer.valueOf(cap.group(1)))
+        .reduce((earlier, later) -> later);
   }
 
   /** Returns ptxas's flag for the chip, or for the PTX's own target if that is as new or newer. */

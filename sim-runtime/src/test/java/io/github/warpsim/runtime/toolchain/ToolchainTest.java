@@ -79,6 +79,15 @@ class ToolchainTest {
   }
 
   @Test
+  void aPathThatNvccsShellWouldExpandIsRefused() {
+    Nvcc nvcc = new Nvcc(new Tool(folder.resolve("never-run")), cache);
+    assertThatThrownBy(() -> nvcc.compile(folder.resolve("a$b.cu"), FLAGS, null))
+        .hasMessageContaining("rename it");
+    assertThatThrownBy(() -> nvcc.compile(folder.resolve("k.cu"), List.of("-Ia$b"), null))
+        .hasMessageContaining("rename it");
+  }
+
+  @Test
   void ptxasGivesRegistersOrNothing() throws IOException {
     Ptxas ptxas = new Ptxas(installed("ptxas"), cache);
     String ptx =
@@ -108,6 +117,7 @@ class ToolchainTest {
     assertThat(Targets.nvccDefaults(List.of(), true, Optional.of(20)))
         .containsExactly("-lineinfo", "-arch=compute_75");
     assertThat(Targets.nvccDefaults(List.of("-G", "-arch=sm_80"), true, Optional.of(90))).isEmpty();
+    assertThat(Targets.registerCap(List.of("-O3", "--maxrregcount", "40"))).contains(40);
     assertThat(Targets.ptxasTarget("sm_52", 90)).isEqualTo("-arch=sm_90");
     assertThat(Targets.ptxasTarget("sm_90a", 80)).isEqualTo("-arch=sm_90a");
   }
