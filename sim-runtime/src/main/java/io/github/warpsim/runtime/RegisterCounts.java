@@ -1,5 +1,7 @@
 package io.github.warpsim.runtime;
 
+import java.util.Optional;
+import java.util.HashMap;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Program;
@@ -23,7 +25,7 @@ final class RegisterCounts {
   private final Program program;
   private final Chip chip;
   private final int cap;
-  private @Nullable Map<String, Ptxas.Usage> fromPtxas;
+  private final Map<String, Optional<Ptxas.Usage>> known = new HashMap<>();
 
   record Count(RegisterBudget budget, RegisterSource from) {}
 
@@ -42,7 +44,7 @@ final class RegisterCounts {
   Count of(Function kernel, int given, int estimate) {
     // A kernel spills only when something caps its registers; otherwise ptxas has nothing to add.
     boolean capped = given >= cap || CAPS.stream().anyMatch(kernel.directives()::containsKey);
-    Ptxas.Usage usage = given == 0 || capped ? askPtxas().get(kernel.name()) : null;
+    Ptxas.Usage usage = given == 0 || capped ? usage(kernel.name()).orElse(null) : null;
     if (usage != null && (given == 0 || given == usage.registers())) {
       return new Count(
           new RegisterBudget(usage.registers(), usage.spillStoreBytes(), usage.spillLoadBytes()),
@@ -54,24 +56,29 @@ final class RegisterCounts {
         : new Count(new RegisterBudget(given, UNKNOWN, UNKNOWN), RegisterSource.GIVEN);
   }
 
-  private Map<String, Ptxas.Usage> askPtxas() {
-    if (fromPtxas == null) {
-      Tool tool = Tool.find("ptxas").orElse(null);
-      Integer capability = chip.computeCapability().orElse(null);
-      fromPtxas =
-          tool == null || ptx == null || capability == null
-              ? Map.of()
-              : new Ptxas(tool, CompileCache.standard()).usage(ptx, flags(capability));
+  /**
+   * Most runs launch one kernel of a module, so the first is compiled alone and the second brings
+   * in all the rest. A kernel that ptxas refuses fails the whole module, but not the others alone.
+   */
+  private Optional<Ptxas.Usage> usage(String entry) {
+    if (!known.containsKey(entry) && known.size() == 1) {
+      askPtxas(List.of()).forEach((name, usage) -> known.putIfAbsent(name, Optional.of(usage)));
     }
-    return fromPtxas;
+    return known.computeIfAbsent(
+        entry, name -> Optional.ofNullable(askPtxas(List.of("--entry=" + name)).get(name)));
   }
 
-  private List<String> flags(int capability) {
-    List<String> flags =
-        new ArrayList<>(List.of(Targets.ptxasTarget(program.target(), capability)));
+  private Map<String, Ptxas.Usage> askPtxas(List<String> selection) {
+    Tool tool = Tool.find("ptxas").orElse(null);
+    Integer capability = chip.computeCapability().orElse(null);
+    if (tool == null || ptx == null || capability == null) {
+      return Map.of();
+    }
+    List<String> flags = new ArrayList<>(selection);
+    flags.add(Targets.ptxasTarget(program.target(), capability));
     if (cap < MOST_REGISTERS) {
       flags.add("--maxrregcount=" + cap);
     }
-    return flags;
+    return new Ptxas(tool, CompileCache.standard()).usage(ptx, flags);
   }
 }
