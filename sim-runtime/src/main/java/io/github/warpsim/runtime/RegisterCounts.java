@@ -11,8 +11,10 @@ import io.github.warpsim.runtime.toolchain.Ptxas;
 import io.github.warpsim.runtime.toolchain.Targets;
 import io.github.warpsim.runtime.toolchain.Tool;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a kernel's registers and spills: as given, or else from ptxas, or else by estimate. */
