@@ -170,10 +170,8 @@ public final class IncoherentCache implements DataCache {
     if (missing == 0) {
       return;
     }
-    for (int i = 0; i < WORDS; i++) {
-      words[slot * WORDS + i] = memory.word(lineOf(address) + (long) i * Integer.BYTES);
-      validBytes[slot * WORDS + i] = ALL_BYTES;
-    }
+    memory.line(lineOf(address), words, slot * WORDS);
+    Arrays.fill(validBytes, slot * WORDS, (slot + 1) * WORDS, (byte) ALL_BYTES);
     takenBy[slot] = access.site();
     fetchedByLoad[slot] = loads;
     outdated[slot] = false;

@@ -37,6 +37,9 @@ public final class LineTable {
   }
 
   public int find(long line) {
+    if (lines[newest()] == line) {
+      return newest();
+    }
     int slot = buckets[bucket(line)];
     while (slot != ABSENT && lines[slot] != line) {
       slot = nextInBucket[slot];

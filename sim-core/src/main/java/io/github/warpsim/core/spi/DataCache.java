@@ -5,6 +5,6 @@ public interface DataCache {
   /** Sets the data of a global load, and returns the lanes that had to go to memory. */
   int load(Access access, GlobalView memory);
 
-  /** Called after this SM has stored, or after one of its atomics has been applied. */
+  /** Called once {@code memory} shows the outcome of one of this SM's stores or atomics. */
   void written(Access access, GlobalView memory);
 }

@@ -16,8 +16,15 @@ public interface SmMemory {
    */
   long issue(Request request, long cycle, int ticket, Counters counters);
 
-  /** Returns the first cycle at which there is room for another request: the queue's back-pressure. */
+  /**
+   * Returns the first cycle at which there is room for another request: the queue's back-pressure.
+   */
   long acceptsAt();
+
+  /** Returns the cycle until which a block barrier waits for this SM's stores, if it does. */
+  default long storesDrainAt() {
+    return 0;
+  }
 
   /**
    * Called as each epoch of the SM starts, which is whenever it has a block: completes every

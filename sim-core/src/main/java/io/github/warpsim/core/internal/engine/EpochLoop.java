@@ -132,7 +132,7 @@ final class EpochLoop {
     if (waiters.isEmpty()) {
       return stopBetweenBlocks(overLimit);
     }
-    Standstill standstill = new Standstill(launch.info, waiters, dispatcher.queued());
+    Standstill standstill = new Standstill(launch.info, waiters, dispatcher.queued(), launch.grid);
     if (!stuck) {
       findings.accept(
           overLimit ? standstill.overLimit(options.instructionLimit()) : standstill.interrupted());

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.engine;
 
+import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.Waiter;
@@ -21,9 +22,11 @@ final class Standstill {
   private final List<List<Waiter>> groups;
   private final LaunchInfo launch;
   private final long queuedBlocks;
+  private final Dim3 nextBlock;
 
   /** Takes the waiters in the grid's order; there is at least one. */
-  Standstill(LaunchInfo launch, List<Waiter> waiters, long queuedBlocks) {
+  Standstill(LaunchInfo launch, List<Waiter> waiters, long queuedBlocks, Dim3 grid) {
+    nextBlock = grid.position(grid.count() - queuedBlocks);
     this.launch = launch;
     this.queuedBlocks = queuedBlocks;
     Map<List<Object>, List<Waiter>> byPlace = new LinkedHashMap<>();
@@ -81,7 +84,10 @@ final class Standstill {
     }
     if (queuedBlocks > 0) {
       message.add(
-          queuedBlocks + (queuedBlocks == 1 ? " block has" : " blocks have") + " no room to start");
+          queuedBlocks
+              + (queuedBlocks == 1 ? " block has" : " blocks have")
+              + " no room to start, beginning with block "
+              + nextBlock);
     }
     return Finding.error("hang", line(groups.get(0).get(0)), message.toString(), fix);
   }

@@ -68,6 +68,7 @@ final class AtomicQueue {
     spaces.atomic(entry.copy);
     if (access.space == StateSpace.GLOBAL) {
       queued++;
+      patchDataCache(entry.copy, Site.Operation.REDUCTION);
     } else {
       applied(entry);
     }
@@ -110,14 +111,19 @@ final class AtomicQueue {
 
   private void applied(Entry entry) {
     WarpAccess access = entry.copy;
-    if (dataCache != null && access.space == StateSpace.GLOBAL) {
-      dataCache.written(access, spaces);
-    }
+    patchDataCache(access, Site.Operation.ATOMIC);
     if (observer != null) {
       observer.atomicApplied(access, spaces);
     }
     if (access.site.operation() == Site.Operation.ATOMIC) {
       deliver(entry);
+    }
+  }
+
+  /** A thread goes on past a reduction and must see it at once, but waits for any other atomic. */
+  private void patchDataCache(WarpAccess access, Site.Operation when) {
+    if (dataCache != null && access.space == StateSpace.GLOBAL && access.site.operation() == when) {
+      dataCache.written(access, spaces);
     }
   }
 

@@ -166,7 +166,12 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     int paths = warp.paths.count();
     boolean atBarrier = from.terminator instanceof Barriers.Arrival;
     wakeAt =
-        atBarrier ? barrierUnit.serve(now, spec.barrierArrivalCycles) + spec.barrierLatency : now;
+        atBarrier
+            ? Math.max(
+                    barrierUnit.serve(now, spec.barrierArrivalCycles),
+                    (double) memory.storesDrainAt())
+                + spec.barrierLatency
+            : now;
     state.cycle = (long) now;
     timer.path = null;
     warp.finishBlock(path);

@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -50,7 +51,8 @@ final class GlobalSpace {
       long offset = (address & ~3) - buffer.start();
       for (int word = 0; word < access.words(); word++, offset += 4) {
         int value = stored ? overlay.word(buffer, offset) : buffer.word(offset);
-        access.setWord(lane, word, access.bytes < 4 ? Words.extract(value, address, access.bytes) : value);
+        access.setWord(
+            lane, word, access.bytes < 4 ? Words.extract(value, address, access.bytes) : value);
       }
     }
   }
@@ -65,6 +67,21 @@ final class GlobalSpace {
     }
     replay();
     return overlay.word(buffer, address - buffer.start());
+  }
+
+  /** Copies a line at once, and returns true, if it lies in one page and has no pending store. */
+  boolean copyLine(long address, int[] to, int at) {
+    Allocation buffer = find(address);
+    long last = address + Request.LINE_BYTES - 1;
+    if (buffer == null || !buffer.region().contains(last) || dirty.overlaps(address, last)) {
+      return false;
+    }
+    int[] page = buffer.page(address - buffer.start(), last - buffer.start());
+    if (page != null) {
+      int offset = (int) (address - buffer.start()) & (Allocation.PAGE_BYTES - 1);
+      System.arraycopy(page, offset / Integer.BYTES, to, at, Request.LINE_BYTES / Integer.BYTES);
+    }
+    return page != null;
   }
 
   void store(WarpAccess access) {
@@ -89,7 +106,8 @@ final class GlobalSpace {
 
   private void markDirty(WarpAccess access) {
     dirty.add(
-        access.base + access.pattern.lowest(), access.base + access.pattern.highest() + access.bytes - 1);
+        access.base + access.pattern.lowest(),
+        access.base + access.pattern.highest() + access.bytes - 1);
   }
 
   boolean hasPending() {
@@ -114,7 +132,9 @@ final class GlobalSpace {
   }
 
   private Allocation bufferOf(WarpAccess access, long address) {
-    return access.buffer instanceof Allocation buffer ? buffer : Objects.requireNonNull(find(address));
+    return access.buffer instanceof Allocation buffer
+        ? buffer
+        : Objects.requireNonNull(find(address));
   }
 
   private @Nullable Allocation find(long address) {
@@ -169,7 +189,8 @@ final class GlobalSpace {
       }
     }
 
-    private static boolean differs(Allocation buffer, long offset, int bytes, int[] words, int from) {
+    private static boolean differs(
+        Allocation buffer, long offset, int bytes, int[] words, int from) {
       for (int at = 0; at < bytes; at += 4) {
         int old = buffer.word(offset + at & ~3);
         if (Words.insert(old, offset, Math.min(bytes, 4), words[from + (at >> 2)]) != old) {

@@ -90,4 +90,11 @@ final class SmView implements SmSpaces {
   public int word(long address) {
     return global.word(address);
   }
+
+  @Override
+  public void line(long address, int[] to, int at) {
+    if (!global.copyLine(address, to, at)) {
+      SmSpaces.super.line(address, to, at);
+    }
+  }
 }

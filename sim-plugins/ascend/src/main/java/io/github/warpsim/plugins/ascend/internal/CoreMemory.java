@@ -30,6 +30,7 @@ final class CoreMemory implements SmMemory {
 
   private final double[] fillCycles = new double[FILLS];
   private double storesTakenAt;
+  private double storesDrainAt;
 
   CoreMemory(Timing timing) {
     this.timing = timing;
@@ -40,7 +41,7 @@ final class CoreMemory implements SmMemory {
     return switch (request.space()) {
       case SHARED, CONST, PARAM -> {
         int passes = Math.max(1, request.passes());
-        double start = pipe.serve(cycle, passes * timing.passCycles());
+        double start = pipe.serve(cycle, passes * timing.passBusyCycles());
         yield Math.round(start + timing.bufferLatency() + (passes - 1) * timing.passCycles());
       }
       // A thread's stack is taken to stay in the Data Cache.
@@ -53,6 +54,11 @@ final class CoreMemory implements SmMemory {
   public long acceptsAt() {
     double busyUntil = Math.max(storesTakenAt, Math.max(pipe.freeAt(), port.freeAt()));
     return (long) Math.max(0, busyUntil - timing.queueCycles());
+  }
+
+  @Override
+  public long storesDrainAt() {
+    return (long) storesDrainAt;
   }
 
   @Override
@@ -109,6 +115,8 @@ final class CoreMemory implements SmMemory {
         if (kind == Trip.Kind.FILL) {
           fillLines[fill] = line;
           fillCycles[fill] = UNSERVED;
+        } else if (kind == Trip.Kind.WRITE) {
+          storesDrainAt = Math.max(leaves, lookedUp) + timing.storeLatency();
         }
       } else if (fillLines[fill] == line && fillCycles[fill] == UNSERVED) {
         add(Trip.Kind.WAIT, request, i, cycle).cycle = ready;

@@ -11,6 +11,9 @@ import io.github.warpsim.core.spi.Request;
  * @param wideLineCycles the same for 8 bytes a lane
  * @param portCycles what a line takes to enter or leave the core
  * @param queueCycles how much work can wait before the core stops issuing accesses
+ * @param passCycles what each further pass through the banks adds to a read
+ * @param passBusyCycles for how long a pass keeps other accesses out
+ * @param storeLatency how long after a store has left a barrier can be passed
  * @param atomicCycles what a line's queue in L2 takes for each lane
  * @param reductionCycles what it takes to update all the 32-bit words of a line once, when no old
  *     value goes back
@@ -24,6 +27,8 @@ record Timing(
     int queueCycles,
     int bufferLatency,
     double passCycles,
+    double passBusyCycles,
+    int storeLatency,
     double atomicCycles,
     double reductionCycles) {
 
@@ -40,6 +45,8 @@ record Timing(
         chip.integer("dcache.queueCycles", 0, LONGEST),
         chip.integer("ub.latency", 1, LONGEST),
         chip.number("ub.cyclesPerPass"),
+        chip.number("ub.busyCyclesPerPass"),
+        chip.integer("dcache.storeDrainCycles", 0, LONGEST),
         chip.number("atomics.laneCycles"),
         chip.number("atomics.reductionCycles"));
   }
