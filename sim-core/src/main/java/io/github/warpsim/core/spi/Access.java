@@ -51,6 +51,14 @@ public interface Access {
   /** Returns the lanes that a {@link DataCache} did not serve: all of them if there is none. */
   int missedLanes();
 
+  /**
+   * Returns the passes through the banks that the store of an asynchronous copy needs because of
+   * where its data comes from, or 0 for any other access.
+   */
+  default int leastPasses() {
+    return 0;
+  }
+
   /** Returns how many texels each lane of a texture access reads, in place of its address. */
   int taps();
 

@@ -1,5 +1,7 @@
 package io.github.warpsim.core.internal.compile;
 
+import io.github.warpsim.core.internal.async.AsyncInstructions;
+import io.github.warpsim.core.internal.tensor.MatrixInstructions;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Frame;
 import io.github.warpsim.core.internal.ir.Term;
@@ -79,6 +81,8 @@ final class Instructions {
       case "elect" -> LaneSets.elect(code);
       case "activemask" -> LaneSets.activeMask(code);
       case "bar", "barrier" -> Barrier.lower(code);
+      case "mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix" -> MatrixInstructions.lower(code);
+      case "cp", "mbarrier" -> AsyncInstructions.lower(code);
       case "bra" -> Branches.branch(code);
       case "brx" -> Branches.branchIndexed(code);
       case "call" -> Call.lower(code);

@@ -14,6 +14,7 @@ public final class Warp implements WarpView {
   public final Block block;
   public final SmState sm;
   public final Paths paths = new Paths(this);
+  public final UnseenCopies unseenCopies = new UnseenCopies();
   private final int index;
   private final int slot;
 
@@ -54,6 +55,7 @@ public final class Warp implements WarpView {
     live = (int) ((1L << lanes) - 1);
     stallCycles = 0;
     Arrays.fill(stacks, 0);
+    unseenCopies.clear();
     paths.clear();
     current = paths.add();
     current.start(launch.kernel.entry(), live);

@@ -52,6 +52,7 @@ public final class WarpAccess implements Access {
 
   public boolean inHostMemory;
   public int missedLanes;
+  public int leastPasses;
 
   private @Nullable TextureFetch fetch;
 
@@ -124,6 +125,11 @@ public final class WarpAccess implements Access {
   @Override
   public boolean inHostMemory() {
     return inHostMemory;
+  }
+
+  @Override
+  public int leastPasses() {
+    return leastPasses;
   }
 
   @Override

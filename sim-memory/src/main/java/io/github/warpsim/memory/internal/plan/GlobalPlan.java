@@ -18,9 +18,13 @@ final class GlobalPlan extends PatternPlan {
   private final Footprint footprint;
   private final MemoryMetrics.Traffic traffic;
 
+  /** A prefetch is not counted, and a bulk copy does not pass through the load/store unit. */
+  private final boolean counted;
+
   GlobalPlan(Access first, MemoryRules rules, Lanes lanes, Footprint footprint) {
     super(first, Coalescer.PERIOD, lanes);
     this.footprint = footprint;
+    counted = operation != Site.Operation.PREFETCH && !first.site().instruction().has("bulk");
     rule = rules.coalescer(first.site(), StateSpace.GLOBAL);
     traffic = MemoryMetrics.traffic(operation, StateSpace.GLOBAL);
   }
@@ -29,7 +33,7 @@ final class GlobalPlan extends PatternPlan {
   void apply(Access access, Request request, Counters counters) {
     Answer answer = answer(access);
     answer.fill(request, origin(access));
-    if (operation != Site.Operation.PREFETCH) {
+    if (counted) {
       answer.count(id, traffic, counters);
     }
     if (request.inHostMemory()) {

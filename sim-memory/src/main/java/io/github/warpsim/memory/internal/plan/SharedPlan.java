@@ -15,9 +15,14 @@ final class SharedPlan extends PatternPlan {
   private final MemoryMetrics.Passes metrics;
   private final @Nullable SharedAtomic atomic;
 
+  /** Nsight Compute counts the passes of a copy or a wgmma, but not as loads or stores. */
+  private final boolean asynchronous;
+
   SharedPlan(Access first, MemoryRules rules, Lanes lanes) {
     super(first, rules.banks().period(), lanes);
     banks = rules.banks();
+    String opcode = first.site().instruction().opcode();
+    asynchronous = opcode.equals("cp") || opcode.equals("wgmma");
     metrics = MemoryMetrics.shared(operation);
     atomic = operation.isAtomic() ? SharedAtomic.of(first.site(), rules) : null;
   }
@@ -25,10 +30,13 @@ final class SharedPlan extends PatternPlan {
   @Override
   void apply(Access access, Request request, Counters counters) {
     Answer answer = answer(access);
-    request.setPasses(answer.passes);
+    int passes = Math.max(answer.passes, access.leastPasses());
+    request.setPasses(passes);
     request.setExcess(answer.excess);
-    answer.count(id, metrics, counters);
-    counters.add(id, MemoryMetrics.SHARED_WAVEFRONTS, answer.passes);
+    if (!asynchronous) {
+      answer.count(id, metrics, counters);
+    }
+    counters.add(id, MemoryMetrics.SHARED_WAVEFRONTS, passes);
     counters.add(id, MemoryMetrics.SHARED_IDEAL, answer.passes - answer.excess);
   }
 

@@ -1,0 +1,94 @@
+package io.github.warpsim.core.internal.tensor;
+
+import io.github.warpsim.core.internal.isa.ops.DirectedFloats;
+import io.github.warpsim.core.internal.isa.ops.Floats;
+import io.github.warpsim.core.internal.isa.ops.Rounding;
+import java.util.Arrays;
+
+/** The products that are not a single {@link AlignedProduct}, as an H100 computes them. */
+final class Products {
+  private Products() {}
+
+  /** Exact sums, which saturate or wrap once, at the end. On single bits a product is an and. */
+  static Product integer(Shape shape, boolean saturating, boolean xor) {
+    int k = shape.k();
+    return matrices -> {
+      for (int row = 0, cell = 0; row < shape.m(); row++) {
+        for (int column = 0; column < shape.n(); column++, cell++) {
+          double sum = matrices.sums[cell];
+          for (int i = 0; i < k; i++) {
+            double a = matrices.a[row * k + i];
+            double b = matrices.b[column * k + i];
+            sum += xor ? Math.abs(a - b) : a * b;
+          }
+          matrices.sums[cell] = saturating ? (int) sum : sum;
+        }
+      }
+    };
+  }
+
+  /** Double precision is a chain of fused multiply-adds in the order of k. */
+  static Product chained(Shape shape, int rounding) {
+    int k = shape.k();
+    return matrices -> {
+      for (int row = 0, cell = 0; row < shape.m(); row++) {
+        for (int column = 0; column < shape.n(); column++, cell++) {
+          double sum = matrices.sums[cell];
+          for (int i = 0; i < k; i++) {
+            double a = matrices.a[row * k + i];
+            double b = matrices.b[column * k + i];
+            sum = rounding == Rounding.NEAREST ? Floats.fma(a, b, sum) : DirectedFloats.fma(a, b, sum, rounding);
+          }
+          matrices.sums[cell] = sum;
+        }
+      }
+    };
+  }
+
+  /** For Volta's four m8n8k4 products, ptxas emits single-precision arithmetic that adds C last.
+   * It starts from zero, but with A in columns from the first product, which keeps a zero's sign. */
+  static Product quadPairs(boolean rowMajorA) {
+    int size = Fragment.TILE_ROWS;
+    int k = 4;
+    return matrices -> {
+      for (int cell = 0; cell < Fragment.LANES * size; cell++) {
+        int row = cell / size;
+        int column = row / size * size + cell % size;
+        float sum = rowMajorA ? 0 : -0f;
+        for (int i = 0; i < k; i++) {
+          // A product of halves is exact in single precision, so this is a fused multiply-add.
+          sum += (float) (matrices.a[row * k + i] * matrices.b[column * k + i]);
+        }
+        matrices.sums[cell] = sum + (float) matrices.sums[cell];
+      }
+    };
+  }
+
+  /**
+   * For {@code mma} on 8-bit floats, ptxas widens them to halves. One product takes the low pair of
+   * each register and a second the high pair, starting from zero; C is added last.
+   */
+  static Product widened(Shape shape, ElementType sumType) {
+    Product halves = new AlignedProduct(shape, ElementType.F16, ElementType.F16, sumType, shape.k() / 2);
+    int cells = shape.m() * shape.n();
+    return matrices -> {
+      lowPairsFirst(matrices.a, shape.m(), shape.k(), matrices.addends);
+      lowPairsFirst(matrices.b, shape.n(), shape.k(), matrices.addends);
+      System.arraycopy(matrices.sums, 0, matrices.addends, 0, cells);
+      Arrays.fill(matrices.sums, 0, cells, 0);
+      halves.accumulate(matrices);
+      for (int cell = 0; cell < cells; cell++) {
+        matrices.sums[cell] += matrices.addends[cell];
+      }
+    };
+  }
+
+  private static void lowPairsFirst(double[] matrix, int rows, int k, double[] spare) {
+    for (int start = 0; start < rows * k; start += k) {
+      System.arraycopy(matrix, start, spare, 0, k);
+      for (int i = 0; i < k; i++) {
+        matrix[start + i / 2 % 2 * (k / 2) + i / 4 * 2 + i % 2] = spare[i];
+      }
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.github.warpsim.core.internal.tensor;
+
+import io.github.warpsim.core.internal.exec.AccessSite;
+import io.github.warpsim.core.internal.step.Address;
+import io.github.warpsim.core.internal.ir.Emitter;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.github.warpsim.core.internal.exec.Path;
+import java.util.Set;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.core.internal.exec.SiteCursor;
+import io.github.warpsim.core.internal.step.Sites;
+import io.github.warpsim.core.internal.ir.Term;
+import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.step.WarpWide;
+/**
+ * {@code ldmatrix} and {@code stmatrix}. Each group of eight lanes gives the addresses of one
+ * matrix's rows, so the banks see a 16-byte access by those lanes.
+ */
+final class RowsStep extends WarpWide {
+  /** Where a 16-byte access has its words among {@link Matrices#words}. */
+  static final int[] ROW_PLANES = IntStream.range(0, 4).map(word -> word * Fragment.LANES).toArray();
+
+  private static final Set<String> MODIFIERS =
+      Set.of("sync", "aligned", "m8n8", "x1", "x2", "x4", "trans", "shared", "shared::cta");
+
+  private final AccessSite site;
+  private final Address address;
+  private final int[] planes;
+  private final int lanes;
+  private final Permutation permutation;
+
+  private RowsStep(Meeting meeting, AccessSite site, Address address, List<Value> matrices) {
+    super(meeting);
+    this.site = site;
+    this.address = address;
+    planes = Value.planes(matrices);
+    lanes = -1 >>> (Fragment.LANES - Fragment.TILE_ROWS * planes.length);
+    permutation = Permutation.ofRows(planes.length, meeting.instruction().has("trans"));
+  }
+
+  static void lower(Emitter code) {
+    code.allow(MODIFIERS);
+    code.choice("b16");
+    Registers.requireOperands(code, 2);
+    int count = Integer.parseInt(code.choice("x1", "x2", "x4").substring(1));
+    boolean store = code.instruction().opcode().equals("stmatrix");
+    Site.Operation operation = store ? Site.Operation.STORE : Site.Operation.LOAD;
+    AccessSite site = Sites.add(code, operation, code.instruction().space(), FragmentTransfer.ROW_BYTES);
+    Meeting meeting = Meeting.lower(code);
+    Address address = ofEveryLane(code, Address.lower(code, store ? 0 : 1, site.space()));
+    List<Value> matrices =
+        store ? Registers.inputs(code, 1, ElementType.F16, count) : Registers.outputs(code, 0, ElementType.F16, count);
+    code.emitWaiting(() -> new RowsStep(meeting, site, address, matrices));
+  }
+
+  private static Address ofEveryLane(Emitter code, Address address) {
+    Value register = address.register();
+    return register == null ? address : new Address(code.varyingInput(new Term.Read(register)), address.offset(), null);
+  }
+
+  @Override
+  protected boolean ordersMemory() {
+    return true;
+  }
+
+  @Override
+  protected void execute(Path path) {
+    int[] words = Matrices.own().words;
+    boolean store = site.site().operation().writes();
+    if (store) {
+      permutation.scatter(path.warp.registers, path.frame, planes, words);
+    }
+    SiteCursor cursor = address.aim(path, lanes, site);
+    cursor.access.useData(words, 0, ROW_PLANES);
+    path.warp.sm.memory.access(path, cursor);
+    if (!store) {
+      permutation.gather(words, path.warp.registers, path.frame, planes);
+    }
+  }
+}
