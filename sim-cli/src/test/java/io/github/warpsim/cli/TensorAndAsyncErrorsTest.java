@@ -29,9 +29,11 @@ class TensorAndAsyncErrorsTest {
         %s
       }""";
 
-  private static final String COPY = "cp.async.ca.shared.global [s], [g], 16; cp.async.commit_group;";
+  private static final String COPY =
+      "cp.async.ca.shared.global [s], [g], 16; cp.async.commit_group;";
   private static final String USE = "ld.shared.b32 r0, [s+4]; st.global.b32 [g], r0;";
-  private static final String MMA = "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {r0,r1}, {t,t}, {t}, {t,t};";
+  private static final String MMA =
+      "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {r0,r1}, {t,t}, {t}, {t,t};";
 
   private final Simulator gpu = Simulator.builder("h100").check(true).build();
   private final Pointer data = gpu.memory().upload("data", IntStream.range(0, 255).toArray());
@@ -49,7 +51,8 @@ class TensorAndAsyncErrorsTest {
 
   @Test
   void usingACopyThatMayStillBeInFlightIsFound() {
-    assertThat(errors(32, COPY + "cp.async.wait_group 1; bar.sync 0;" + USE)).containsExactly("uninitialized-read");
+    assertThat(errors(32, COPY + "cp.async.wait_group 1; bar.sync 0;" + USE))
+        .containsExactly("uninitialized-read");
   }
 
   @Test
@@ -89,12 +92,14 @@ class TensorAndAsyncErrorsTest {
 
   @Test
   void aBarrierMustBeInitialised() {
-    assertThat(errors(1, "mbarrier.arrive.shared.b64 _, [barrier];")).containsExactly("barrier-divergence");
+    assertThat(errors(1, "mbarrier.arrive.shared.b64 _, [barrier];"))
+        .containsExactly("barrier-divergence");
   }
 
   @Test
   void aDescriptorMustPointIntoSharedMemory() {
-    String body = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {r0,r1}, {t,t,t,t}, 0x3000, 0, 1, 1, 0;";
+    String body =
+        "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {r0,r1}, {t,t,t,t}, 0x3000, 0, 1, 1, 0;";
     assertThat(errors(128, body)).containsExactly("out-of-bounds");
   }
 
@@ -110,11 +115,14 @@ class TensorAndAsyncErrorsTest {
         "cp.async.bulk.shared::cluster.shared::cta [s], [s], 16, [barrier]# clusters"
       })
   void otherFormsAreRefusedWithTheirLine(String instruction, String reason) {
-    assertThatThrownBy(() -> errors(32, instruction + ";")).hasMessageContainingAll("k.ptx:7:", reason);
+    assertThatThrownBy(() -> errors(32, instruction + ";"))
+        .hasMessageContainingAll("k.ptx:7:", reason);
   }
 
   private List<String> errors(int threads, String body) {
-    gpu.loadPtx(KERNEL.formatted(body), "k.ptx").kernel("k").launch(LaunchConfig.of(1, threads), data);
+    gpu.loadPtx(KERNEL.formatted(body), "k.ptx")
+        .kernel("k")
+        .launch(LaunchConfig.of(1, threads), data);
     return gpu.report().findings().stream()
         .filter(finding -> finding.severity() == Severity.ERROR)
         .map(ReportedFinding::kind)

@@ -27,7 +27,9 @@ class TensorFormsTest {
   @BeforeAll
   static void runForms() throws NoSuchAlgorithmException {
     Map<String, JsonValue> recorded =
-        JsonFile.read(ROOT.resolve("corpus/recorded/h100-tensor-forms.json")).get("forms").members();
+        JsonFile.read(ROOT.resolve("corpus/recorded/h100-tensor-forms.json"))
+            .get("forms")
+            .members();
     try (Simulator gpu = Simulator.builder("h100").build()) {
       Buffers buffers = Workload.read(ROOT.resolve("corpus/tensor/forms.json")).run(gpu);
       for (LaunchReport launch : gpu.report().launches()) {
@@ -39,14 +41,16 @@ class TensorFormsTest {
     }
   }
 
-  private static void compare(LaunchReport launch, Buffers buffers, JsonValue form) throws NoSuchAlgorithmException {
+  private static void compare(LaunchReport launch, Buffers buffers, JsonValue form)
+      throws NoSuchAlgorithmException {
     compared++;
     MessageDigest digest = MessageDigest.getInstance("SHA-256");
     digest.update(buffers.bytes(launch.kernel()));
     if (!HexFormat.of().formatHex(digest.digest()).equals(form.get("sha256").asText())) {
       OTHER_BITS.add(launch.kernel());
     }
-    if (form.get("metrics").members().entrySet().stream().anyMatch(m -> launch.metric(m.getKey()) != m.getValue().asDouble())) {
+    if (form.get("metrics").members().entrySet().stream()
+        .anyMatch(m -> launch.metric(m.getKey()) != m.getValue().asDouble())) {
       OTHER_COUNTERS.add(launch.kernel());
     }
   }
@@ -64,8 +68,13 @@ class TensorFormsTest {
             // ptxas drops the loads of an accumulator that wgmma is told to ignore.
             "wgmma_109",
             // A .cg copy fetches a sector once for each pass that needs it.
-            "cp_174", "cp_178", "cp_179", "cp_180", "cp_181",
+            "cp_174",
+            "cp_178",
+            "cp_179",
+            "cp_180",
+            "cp_181",
             // Filling with zeros takes further passes.
-            "cp_182", "cp_183");
+            "cp_182",
+            "cp_183");
   }
 }

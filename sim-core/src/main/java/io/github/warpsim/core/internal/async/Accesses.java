@@ -1,12 +1,13 @@
 package io.github.warpsim.core.internal.async;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.spi.Observer;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.SiteCursor;
+import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.space.SmSpaces;
 import io.github.warpsim.core.internal.space.WarpAccess;
-import io.github.warpsim.core.internal.exec.Worker;
+import io.github.warpsim.core.spi.Observer;
+
 /**
  * The stages of an access, one by one. A copy needs them apart, since what it counts, what it moves
  * and what the checks see are not the same lanes at the same time.

@@ -1,8 +1,9 @@
 package io.github.warpsim.core.internal.async;
 
 import io.github.warpsim.core.internal.ir.Emitter;
-import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+import io.github.warpsim.ptx.Instruction;
+
 /** Lowers {@code cp.async} and {@code mbarrier} in all their forms. */
 public final class AsyncInstructions {
   private AsyncInstructions() {}
@@ -21,7 +22,9 @@ public final class AsyncInstructions {
       return;
     }
     code.choice("async");
-    if (instruction.has("commit_group") || instruction.has("wait_group") || instruction.has("wait_all")) {
+    if (instruction.has("commit_group")
+        || instruction.has("wait_group")
+        || instruction.has("wait_all")) {
       GroupStep.lower(code);
     } else if (!instruction.has("bulk")) {
       CopyStep.lower(code);

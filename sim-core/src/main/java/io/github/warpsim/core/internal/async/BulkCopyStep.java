@@ -1,29 +1,39 @@
 package io.github.warpsim.core.internal.async;
 
-import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.step.Address;
-import io.github.warpsim.core.internal.ir.Emitter;
-import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.Guard;
-import io.github.warpsim.ptx.Instruction;
-import org.jspecify.annotations.Nullable;
 import io.github.warpsim.core.internal.exec.Path;
-import java.util.Set;
-import io.github.warpsim.core.spi.Site;
-import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.core.internal.exec.Step;
-import io.github.warpsim.ptx.Type;
-import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.internal.step.Address;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.Type;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * {@code cp.async.bulk} of a plain range between global and shared memory, which is what {@code
  * cuda::memcpy_async} becomes for aligned data. One thread asks for the whole range.
  */
 final class BulkCopyStep extends Step {
   private static final Set<String> MODIFIERS =
-      Set.of("async", "bulk", "shared", "shared::cta", "shared::cluster", "global", "mbarrier::complete_tx::bytes", "bulk_group", "L2::cache_hint");
+      Set.of(
+          "async",
+          "bulk",
+          "shared",
+          "shared::cta",
+          "shared::cluster",
+          "global",
+          "mbarrier::complete_tx::bytes",
+          "bulk_group",
+          "L2::cache_hint");
   private static final int UNIT = 16;
 
   private final Guard guard;
@@ -40,8 +50,18 @@ final class BulkCopyStep extends Step {
     guard = code.guard();
     Instruction instruction = code.instruction();
     // The copy engine reads and writes L2, past the SM's L1.
-    load = site(code, instruction, Site.Operation.LOAD, toShared ? StateSpace.GLOBAL : StateSpace.SHARED);
-    store = site(code, instruction, Site.Operation.STORE, toShared ? StateSpace.SHARED : StateSpace.GLOBAL);
+    load =
+        site(
+            code,
+            instruction,
+            Site.Operation.LOAD,
+            toShared ? StateSpace.GLOBAL : StateSpace.SHARED);
+    store =
+        site(
+            code,
+            instruction,
+            Site.Operation.STORE,
+            toShared ? StateSpace.SHARED : StateSpace.GLOBAL);
     destination = Address.lower(code, 0, store.space());
     source = Address.lower(code, 1, load.space());
     size = code.input(code.operand(2), Type.U32);
@@ -57,8 +77,16 @@ final class BulkCopyStep extends Step {
     code.emit(() -> step);
   }
 
-  private static AccessSite site(Emitter code, Instruction instruction, Site.Operation operation, StateSpace space) {
-    Site site = new Site(code.id(), instruction, operation, Site.CacheOperator.CG, Site.Ordering.WEAK, Site.Scope.DEVICE);
+  private static AccessSite site(
+      Emitter code, Instruction instruction, Site.Operation operation, StateSpace space) {
+    Site site =
+        new Site(
+            code.id(),
+            instruction,
+            operation,
+            Site.CacheOperator.CG,
+            Site.Ordering.WEAK,
+            Site.Scope.DEVICE);
     return code.linkage.addSite(site, space, UNIT);
   }
 
@@ -68,8 +96,17 @@ final class BulkCopyStep extends Step {
       int lane = Integer.numberOfTrailingZeros(todo);
       int bytes = path.get(size, lane);
       if (bytes < 0 || bytes % UNIT != 0) {
-        String message = "a bulk copy of " + Integer.toUnsignedString(bytes) + " bytes, in " + path.warp.describe(lane);
-        throw new Fault(Finding.error("misaligned-address", load.site().source(), message, "copy a multiple of 16 bytes that fits in shared memory"));
+        String message =
+            "a bulk copy of "
+                + Integer.toUnsignedString(bytes)
+                + " bytes, in "
+                + path.warp.describe(lane);
+        throw new Fault(
+            Finding.error(
+                "misaligned-address",
+                load.site().source(),
+                message,
+                "copy a multiple of 16 bytes that fits in shared memory"));
       }
       copy(path, lane, bytes);
       if (barrier != null) {
@@ -97,11 +134,13 @@ final class BulkCopyStep extends Step {
         scratch.addresses[i] = (barrier == null ? to : from) + offset + (long) UNIT * i;
       }
       int mask = -1 >>> (Integer.SIZE - lanes);
-      Accesses.record(path, global, Accesses.aim(path, global, mask, scratch.addresses, scratch.words));
+      Accesses.record(
+          path, global, Accesses.aim(path, global, mask, scratch.addresses, scratch.words));
     }
   }
 
-  private static void transfer(Path path, AccessSite site, int lane, long address, Scratch scratch) {
+  private static void transfer(
+      Path path, AccessSite site, int lane, long address, Scratch scratch) {
     scratch.addresses[lane] = address;
     WarpAccess access = Accesses.aim(path, site, 1 << lane, scratch.addresses, scratch.words);
     Accesses.move(path, access);

@@ -2,8 +2,8 @@ package io.github.warpsim.core.internal.async;
 
 /**
  * The passes through the banks that a {@code cp.async} needs for its source's sake, whatever the
- * conflicts among its destinations. The lanes go in groups that move 128 bytes. The rules are fitted
- * to the copies of {@code corpus/tensor/forms.ptx} on an H100.
+ * conflicts among its destinations. The lanes go in groups that move 128 bytes. The rules are
+ * fitted to the copies of {@code corpus/tensor/forms.ptx} on an H100.
  */
 final class CopyPasses {
   private static final int LINE_BYTES = 128;
@@ -67,7 +67,9 @@ final class CopyPasses {
       for (int others = todo & (todo - 1); others != 0; others &= others - 1) {
         int other = Integer.numberOfTrailingZeros(others);
         long apart = sources[lane] ^ sources[other];
-        together &= apart >= SECTOR_BYTES || (apart != 0 && (destinations[lane] ^ destinations[other]) == apart);
+        together &=
+            apart >= SECTOR_BYTES
+                || (apart != 0 && (destinations[lane] ^ destinations[other]) == apart);
       }
     }
     return together ? 1 : shifted ? 2 : Integer.bitCount(lanes);

@@ -1,29 +1,40 @@
 package io.github.warpsim.core.internal.async;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.step.Address;
-import java.util.Arrays;
-import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.exec.Guard;
-import org.jspecify.annotations.Nullable;
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.core.internal.exec.Path;
-import java.util.Set;
-import io.github.warpsim.core.spi.Site;
-import io.github.warpsim.core.internal.step.Sites;
-import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.core.internal.exec.Step;
-import io.github.warpsim.ptx.Type;
-import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.internal.step.Address;
+import io.github.warpsim.core.internal.step.Sites;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.Type;
+import java.util.Arrays;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * {@code cp.async}: a global load and a shared store of 4, 8 or 16 bytes a lane. A lane may read
  * fewer, or none, and the rest is zeros; what it does not read cannot fault.
  */
 final class CopyStep extends Step {
   private static final Set<String> MODIFIERS =
-      Set.of("async", "ca", "cg", "shared", "shared::cta", "global", "L2::cache_hint", "L2::64B", "L2::128B", "L2::256B");
+      Set.of(
+          "async",
+          "ca",
+          "cg",
+          "shared",
+          "shared::cta",
+          "global",
+          "L2::cache_hint",
+          "L2::64B",
+          "L2::128B",
+          "L2::256B");
   private static final int WIDEST = 16;
 
   private final Guard guard;
@@ -45,9 +56,12 @@ final class CopyStep extends Step {
     store = Sites.add(code, Site.Operation.STORE, StateSpace.SHARED, bytes);
     destination = Address.lower(code, 0, StateSpace.SHARED);
     source = Address.lower(code, 1, StateSpace.GLOBAL);
-    boolean limited = code.instruction().operands().size() > (code.instruction().has("L2::cache_hint") ? 4 : 3);
+    boolean limited =
+        code.instruction().operands().size() > (code.instruction().has("L2::cache_hint") ? 4 : 3);
     Operand last = code.operand(limited ? 3 : 2);
-    ignores = last instanceof Operand.Not || (last instanceof Operand.Register register && register.type() == Type.PRED);
+    ignores =
+        last instanceof Operand.Not
+            || (last instanceof Operand.Register register && register.type() == Type.PRED);
     limit = limited ? code.input(last, ignores ? Type.PRED : Type.U32) : null;
   }
 
@@ -110,18 +124,21 @@ final class CopyStep extends Step {
       for (int todo = partial; todo != 0; todo &= todo - 1) {
         readBytes(path, Integer.numberOfTrailingZeros(todo), scratch);
       }
-      Accesses.record(path, load, Accesses.aim(path, load, whole | partial, scratch.sources, scratch.words));
+      Accesses.record(
+          path, load, Accesses.aim(path, load, whole | partial, scratch.sources, scratch.words));
     }
   }
 
   private void readBytes(Path path, int lane, Scratch scratch) {
     for (int i = 0; i < bytesRead(path, lane); i++) {
       scratch.addresses[lane] = scratch.sources[lane] + i;
-      WarpAccess access = Accesses.aim(path, loadByte, 1 << lane, scratch.addresses, scratch.spareWords);
+      WarpAccess access =
+          Accesses.aim(path, loadByte, 1 << lane, scratch.addresses, scratch.spareWords);
       Accesses.move(path, access);
       Accesses.show(path, access);
       int shift = Byte.SIZE * (i % Integer.BYTES);
-      scratch.words[Accesses.PLANES[i / Integer.BYTES] + lane] |= (scratch.spareWords[lane] & 0xFF) << shift;
+      scratch.words[Accesses.PLANES[i / Integer.BYTES] + lane] |=
+          (scratch.spareWords[lane] & 0xFF) << shift;
     }
   }
 

@@ -1,12 +1,13 @@
 package io.github.warpsim.core.internal.async;
 
-import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.exec.Guard;
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.core.internal.exec.Path;
-import java.util.Set;
 import io.github.warpsim.core.internal.exec.Step;
+import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+import io.github.warpsim.ptx.Operand;
+import java.util.Set;
+
 /**
  * {@code cp.async.commit_group} and the waits. The hardware counts groups for each warp. The timer
  * makes the warp wait; this step only tells the checks that the data has landed.

@@ -1,24 +1,25 @@
 package io.github.warpsim.core.internal.async;
 
-import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.step.Address;
-import io.github.warpsim.core.internal.space.Addresses;
-import io.github.warpsim.core.internal.exec.Bits;
-import io.github.warpsim.core.internal.ir.Emitter;
-import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.Finding;
-import io.github.warpsim.core.spi.Observer;
+import io.github.warpsim.core.internal.exec.AccessSite;
+import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.exec.Path;
-import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.space.Addresses;
+import io.github.warpsim.core.internal.space.Fault;
+import io.github.warpsim.core.internal.step.Address;
 import io.github.warpsim.core.internal.step.Sites;
+import io.github.warpsim.core.spi.Observer;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
+
 /**
  * The {@code mbarrier} objects that one instruction names. A phase ends when no arrival is pending
  * and no byte is outstanding; the pending count then starts again from the expected one.
  *
- * <p>PTX leaves the 64 bits opaque. Ours are, from the lowest: 22 of outstanding bytes, which may be
- * negative for a while, 20 of pending arrivals, 20 of expected arrivals, and at the top the parity
- * of the phase. The token of an arrival is the state before it.
+ * <p>PTX leaves the 64 bits opaque. Ours are, from the lowest: 22 of outstanding bytes, which may
+ * be negative for a while, 20 of pending arrivals, 20 of expected arrivals, and at the top the
+ * parity of the phase. The token of an arrival is the state before it.
  */
 final class Mbarrier {
   private static final int BYTES_BITS = 22;
@@ -33,7 +34,8 @@ final class Mbarrier {
 
   /** Lowers the operand that points at the barrier, as an input of the next effect. */
   Mbarrier(Emitter code, int position) {
-    StateSpace space = code.instruction().space() == StateSpace.GENERIC ? StateSpace.GENERIC : StateSpace.SHARED;
+    StateSpace space =
+        code.instruction().space() == StateSpace.GENERIC ? StateSpace.GENERIC : StateSpace.SHARED;
     site = Sites.add(code, Site.Operation.LOAD, StateSpace.SHARED, Long.BYTES);
     address = Address.lower(code, position, space);
     window = space == StateSpace.GENERIC ? Addresses.window(StateSpace.SHARED) : 0;
@@ -56,7 +58,10 @@ final class Mbarrier {
   }
 
   private static long state(int parity, long expected, long pending, long bytes) {
-    return (long) parity << (Long.SIZE - 1) | expected << EXPECTED | pending << PENDING | (bytes & ((1L << BYTES_BITS) - 1));
+    return (long) parity << (Long.SIZE - 1)
+        | expected << EXPECTED
+        | pending << PENDING
+        | (bytes & ((1L << BYTES_BITS) - 1));
   }
 
   /** Returns the shared address that a lane names. */
@@ -71,12 +76,14 @@ final class Mbarrier {
       int lane = Integer.numberOfTrailingZeros(todo);
       scratch.addresses[lane] = at(path, lane);
     }
-    path.warp.sm.memory.spaces.check(Accesses.aim(path, site, lanes, scratch.addresses, scratch.spareWords));
+    path.warp.sm.memory.spaces.check(
+        Accesses.aim(path, site, lanes, scratch.addresses, scratch.spareWords));
   }
 
   void initialise(Path path, int lane, int count) {
     if (count < 1 || count > MOST) {
-      throw misuse(path, lane, "is to expect " + count + " arrivals", "give it a count from 1 to " + MOST);
+      throw misuse(
+          path, lane, "is to expect " + count + " arrivals", "give it a count from 1 to " + MOST);
     }
     write(path, lane, state(0, count, count, 0));
   }
@@ -99,18 +106,31 @@ final class Mbarrier {
   long update(Path path, int lane, int arrivals, int dropped, int bytes) {
     long old = read(path, lane);
     if (old == 0) {
-      throw misuse(path, lane, "is not initialised", "have one thread initialise it, and then synchronise the block");
+      throw misuse(
+          path,
+          lane,
+          "is not initialised",
+          "have one thread initialise it, and then synchronise the block");
     }
     if (arrivals < 0 || arrivals > pending(old)) {
       throw misuse(
-          path, lane, "gets " + arrivals + " arrivals with " + pending(old) + " pending",
+          path,
+          lane,
+          "gets " + arrivals + " arrivals with " + pending(old) + " pending",
           "initialise it with the number of arrivals in each phase");
     }
     int expected = expected(old) - dropped;
     int pending = pending(old) - arrivals;
     long outstanding = bytes(old) + bytes;
     boolean complete = pending == 0 && outstanding == 0;
-    write(path, lane, state(parity(old) ^ (complete ? 1 : 0), expected, complete ? expected : pending, outstanding));
+    write(
+        path,
+        lane,
+        state(
+            parity(old) ^ (complete ? 1 : 0),
+            expected,
+            complete ? expected : pending,
+            outstanding));
     Observer observer = path.warp.launch().observer;
     if (observer != null && complete) {
       observer.mbarrierCompleted(path.warp.block, at(path, lane));

@@ -1,15 +1,16 @@
 package io.github.warpsim.core.internal.async;
 
-import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.exec.Guard;
-import io.github.warpsim.ptx.Instruction;
-import org.jspecify.annotations.Nullable;
-import io.github.warpsim.core.spi.Observer;
 import io.github.warpsim.core.internal.exec.Path;
-import java.util.Set;
 import io.github.warpsim.core.internal.exec.Step;
-import io.github.warpsim.ptx.Type;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.spi.Observer;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Type;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** An {@code mbarrier} instruction, or {@code cp.async.mbarrier.arrive}. Lanes act in order. */
 final class MbarrierStep extends Step {
   private static final Set<String> MODIFIERS =
@@ -21,8 +22,8 @@ final class MbarrierStep extends Step {
               .split("\\s"));
 
   /**
-   * The hardware suspends a warp whose {@code try_wait} would fail. We let it fail, and hold the warp
-   * back so that it takes few issue slots as it polls. The length is a guess.
+   * The hardware suspends a warp whose {@code try_wait} would fail. We let it fail, and hold the
+   * warp back so that it takes few issue slots as it polls. The length is a guess.
    */
   private static final int SUSPENSION_CYCLES = 64;
 
@@ -47,19 +48,30 @@ final class MbarrierStep extends Step {
     if (code.instruction().has("pending_count")) {
       Value token = code.input(code.operand(1), Type.B64);
       Value count = code.output(code.operand(0), Type.B32);
-      Action action = (path, lane) -> path.set(count, lane, Mbarrier.pending(path.getLong(token, lane)));
+      Action action =
+          (path, lane) -> path.set(count, lane, Mbarrier.pending(path.getLong(token, lane)));
       code.emit(() -> new MbarrierStep(guard, null, action));
       return;
     }
     boolean copies = code.instruction().has("async");
-    String name = code.choice("init", "inval", "arrive", "arrive_drop", "expect_tx", "complete_tx", "test_wait", "try_wait");
+    String name =
+        code.choice(
+            "init",
+            "inval",
+            "arrive",
+            "arrive_drop",
+            "expect_tx",
+            "complete_tx",
+            "test_wait",
+            "try_wait");
     boolean waits = name.endsWith("wait");
     Mbarrier barrier = new Mbarrier(code, waits || (name.startsWith("arrive") && !copies) ? 1 : 0);
     Action action =
         switch (name) {
           case "init" -> initialise(barrier, code.input(code.operand(1), Type.U32));
           case "inval" -> barrier::invalidate;
-          case "arrive", "arrive_drop" -> copies ? arriveAfterCopies(code, barrier) : arrive(code, barrier);
+          case "arrive", "arrive_drop" ->
+              copies ? arriveAfterCopies(code, barrier) : arrive(code, barrier);
           case "expect_tx" -> transact(barrier, code.input(code.operand(1), Type.U32), 1);
           case "complete_tx" -> transact(barrier, code.input(code.operand(1), Type.U32), -1);
           default -> test(code, barrier);
@@ -80,7 +92,10 @@ final class MbarrierStep extends Step {
     boolean expectsBytes = instruction.has("expect_tx");
     boolean drops = instruction.has("arrive_drop");
     boolean releases = !instruction.has("relaxed");
-    Value amount = expectsBytes || instruction.operands().size() > 2 ? code.input(code.operand(2), Type.U32) : null;
+    Value amount =
+        expectsBytes || instruction.operands().size() > 2
+            ? code.input(code.operand(2), Type.U32)
+            : null;
     Value token = code.output(code.operand(0), Type.B64);
     return (path, lane) -> {
       int given = amount == null ? 1 : path.get(amount, lane);
@@ -88,7 +103,10 @@ final class MbarrierStep extends Step {
       if (releases) {
         barrier.release(path, lane);
       }
-      path.set(token, lane, barrier.update(path, lane, arrivals, drops ? arrivals : 0, expectsBytes ? given : 0));
+      path.set(
+          token,
+          lane,
+          barrier.update(path, lane, arrivals, drops ? arrivals : 0, expectsBytes ? given : 0));
     };
   }
 
@@ -110,7 +128,8 @@ final class MbarrierStep extends Step {
     Value result = code.output(code.operand(0), Type.PRED);
     code.markPolling();
     return (path, lane) -> {
-      int parity = byParity ? path.get(phase, lane) & 1 : Mbarrier.parity(path.getLong(phase, lane));
+      int parity =
+          byParity ? path.get(phase, lane) & 1 : Mbarrier.parity(path.getLong(phase, lane));
       boolean complete = Mbarrier.parity(barrier.read(path, lane)) != parity;
       path.set(result, lane, complete ? 1 : 0);
       Observer observer = path.warp.launch().observer;

@@ -1,7 +1,6 @@
 package io.github.warpsim.core.internal.compile;
 
 import io.github.warpsim.core.internal.async.AsyncInstructions;
-import io.github.warpsim.core.internal.tensor.MatrixInstructions;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Frame;
 import io.github.warpsim.core.internal.ir.Term;
@@ -20,6 +19,7 @@ import io.github.warpsim.core.internal.step.Reduction;
 import io.github.warpsim.core.internal.step.Shuffle;
 import io.github.warpsim.core.internal.step.TextureStep;
 import io.github.warpsim.core.internal.step.Transfers;
+import io.github.warpsim.core.internal.tensor.MatrixInstructions;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;
@@ -81,7 +81,8 @@ final class Instructions {
       case "elect" -> LaneSets.elect(code);
       case "activemask" -> LaneSets.activeMask(code);
       case "bar", "barrier" -> Barrier.lower(code);
-      case "mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix" -> MatrixInstructions.lower(code);
+      case "mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix" ->
+          MatrixInstructions.lower(code);
       case "cp", "mbarrier" -> AsyncInstructions.lower(code);
       case "bra" -> Branches.branch(code);
       case "brx" -> Branches.branchIndexed(code);

@@ -1,15 +1,16 @@
 package io.github.warpsim.core.internal.step;
 
-import io.github.warpsim.core.internal.ir.Emitter;
-import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.internal.exec.Guard;
-import io.github.warpsim.ptx.Instruction;
-import io.github.warpsim.core.spi.Observer;
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.core.internal.exec.Path;
-import io.github.warpsim.ptx.Type;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.space.Fault;
+import io.github.warpsim.core.spi.Observer;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
+import io.github.warpsim.ptx.Type;
+
 /**
  * An {@code .aligned} instruction: all 32 lanes execute it together, on each other's registers. It
  * runs once, when they have all arrived, so inputs that differ between lanes must be varying.

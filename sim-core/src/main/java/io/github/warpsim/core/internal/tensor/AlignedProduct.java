@@ -36,7 +36,8 @@ final class AlignedProduct implements Product {
   private final long resultMask;
 
   /** Takes how many products are summed at once; a longer k takes several sums, one by one. */
-  AlignedProduct(Shape shape, ElementType aType, ElementType bType, ElementType sumType, int termsPerSum) {
+  AlignedProduct(
+      Shape shape, ElementType aType, ElementType bType, ElementType sumType, int termsPerSum) {
     this.shape = shape;
     this.aType = aType;
     this.bType = bType;
@@ -54,7 +55,8 @@ final class AlignedProduct implements Product {
     for (int start = 0; start < k; start += termsPerSum) {
       for (int row = 0, cell = 0; row < shape.m(); row++) {
         for (int column = 0; column < shape.n(); column++, cell++) {
-          matrices.sums[cell] = round(dot(matrices, row * k + start, column * k + start, matrices.sums[cell]));
+          matrices.sums[cell] =
+              round(dot(matrices, row * k + start, column * k + start, matrices.sums[cell]));
         }
       }
     }

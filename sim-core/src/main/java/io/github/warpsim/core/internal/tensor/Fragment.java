@@ -23,7 +23,8 @@ final class Fragment {
   /** By element and then lane. */
   private final int[] cells;
 
-  private Fragment(ElementType type, int rows, int columns, IntBinaryOperator cellOfLaneAndElement) {
+  private Fragment(
+      ElementType type, int rows, int columns, IntBinaryOperator cellOfLaneAndElement) {
     this.type = type;
     this.rows = rows;
     this.columns = columns;
@@ -60,7 +61,8 @@ final class Fragment {
         ElementType.F16,
         LANES,
         4,
-        (lane, i) -> alongK ? (quadRow(lane) + lane % 4) * 4 + i : (quadRow(lane) + i) * 4 + lane % 4);
+        (lane, i) ->
+            alongK ? (quadRow(lane) + lane % 4) * 4 + i : (quadRow(lane) + i) * 4 + lane % 4);
   }
 
   static Fragment quadPairAccumulator(ElementType type) {
@@ -71,7 +73,10 @@ final class Fragment {
         (lane, i) ->
             type == ElementType.F16
                 ? (quadRow(lane) + lane % 4) * TILE_ROWS + i
-                : (quadRow(lane) + (lane & 1) + (i & 2)) * TILE_ROWS + (i & 4) + (lane & 2) + (i & 1));
+                : (quadRow(lane) + (lane & 1) + (i & 2)) * TILE_ROWS
+                    + (i & 4)
+                    + (lane & 2)
+                    + (i & 1));
   }
 
   /** Quads q and q + 4 hold the upper and the lower half of matrix q. */
@@ -88,8 +93,10 @@ final class Fragment {
         columns,
         (lane, element) -> {
           int tile = element / run;
-          int row = tile / (down * across) * bandRows + tile % down * TILE_ROWS + lane / LANES_PER_ROW;
-          int column = (tile / down % across * LANES_PER_ROW + lane % LANES_PER_ROW) * run + element % run;
+          int row =
+              tile / (down * across) * bandRows + tile % down * TILE_ROWS + lane / LANES_PER_ROW;
+          int column =
+              (tile / down % across * LANES_PER_ROW + lane % LANES_PER_ROW) * run + element % run;
           return row * columns + column;
         });
   }
@@ -139,7 +146,8 @@ final class Fragment {
           registers[low + lane] = (int) bits;
           registers[frame + planes[word + 1] + lane] = (int) (bits >>> Integer.SIZE);
         } else {
-          registers[low + lane] = (shift == 0 ? 0 : registers[low + lane]) | type.encode(value) << shift;
+          registers[low + lane] =
+              (shift == 0 ? 0 : registers[low + lane]) | type.encode(value) << shift;
         }
       }
     }

@@ -1,19 +1,20 @@
 package io.github.warpsim.core.internal.tensor;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.step.Address;
-import io.github.warpsim.core.internal.ir.Emitter;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.github.warpsim.core.internal.exec.Path;
-import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.internal.exec.SiteCursor;
+import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+import io.github.warpsim.core.internal.step.Address;
 import io.github.warpsim.core.internal.step.Sites;
+import io.github.warpsim.core.internal.step.WarpWide;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;
-import io.github.warpsim.core.internal.isa.UnsupportedFormException;
-import io.github.warpsim.core.internal.exec.Value;
-import io.github.warpsim.core.internal.step.WarpWide;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** {@code wmma.load} and {@code wmma.store}. Every lane gives the same address and stride. */
 final class FragmentStep extends WarpWide {
   private final FragmentTransfer transfer;
@@ -24,7 +25,12 @@ final class FragmentStep extends WarpWide {
   private final int[] planes;
 
   private FragmentStep(
-      Meeting meeting, FragmentTransfer transfer, AccessSite site, Address address, @Nullable Value stride, List<Value> registers) {
+      Meeting meeting,
+      FragmentTransfer transfer,
+      AccessSite site,
+      Address address,
+      @Nullable Value stride,
+      List<Value> registers) {
     super(meeting);
     this.transfer = transfer;
     this.site = site;
@@ -46,14 +52,19 @@ final class FragmentStep extends WarpWide {
       throw new UnsupportedFormException("below 8 bits, A must be .row and B .col");
     }
     StateSpace space = code.instruction().space();
-    FragmentTransfer transfer = new FragmentTransfer(fragment, linesAreRows, factor && space == StateSpace.SHARED);
-    AccessSite site = Sites.add(code, store ? Site.Operation.STORE : Site.Operation.LOAD, space, transfer.bytes);
+    FragmentTransfer transfer =
+        new FragmentTransfer(fragment, linesAreRows, factor && space == StateSpace.SHARED);
+    AccessSite site =
+        Sites.add(code, store ? Site.Operation.STORE : Site.Operation.LOAD, space, transfer.bytes);
     Meeting meeting = Meeting.lower(code);
     Address address = Address.lower(code, store ? 0 : 1, space);
-    Value stride = code.instruction().operands().size() > 2 ? code.input(code.operand(2), Type.B32) : null;
+    Value stride =
+        code.instruction().operands().size() > 2 ? code.input(code.operand(2), Type.B32) : null;
     int count = factor ? Registers.listedForFactor(code, fragment) : Registers.count(fragment);
     List<Value> registers =
-        store ? Registers.inputs(code, 1, fragment.type, count) : Registers.outputs(code, 0, fragment.type, count);
+        store
+            ? Registers.inputs(code, 1, fragment.type, count)
+            : Registers.outputs(code, 0, fragment.type, count);
     code.emitWaiting(() -> new FragmentStep(meeting, transfer, site, address, stride, registers));
   }
 
@@ -65,7 +76,9 @@ final class FragmentStep extends WarpWide {
       return Fragment.accumulator(type, shape.m(), shape.n());
     }
     modifiers.requireShape(type, Multiplication.wmmaShapes(type));
-    return matrix.equals("a") ? Fragment.factor(type, shape.m(), shape.k()) : Fragment.wmmaB(type, shape);
+    return matrix.equals("a")
+        ? Fragment.factor(type, shape.m(), shape.k())
+        : Fragment.wmmaB(type, shape);
   }
 
   @Override
@@ -78,7 +91,8 @@ final class FragmentStep extends WarpWide {
     int[] words = Matrices.own().words;
     boolean store = site.site().operation().writes();
     long start = address.of(path, 0);
-    long pitch = stride == null ? transfer.lineBytes : (long) path.get(stride, 0) * elementBits / Byte.SIZE;
+    long pitch =
+        stride == null ? transfer.lineBytes : (long) path.get(stride, 0) * elementBits / Byte.SIZE;
     if (store) {
       transfer.permutation.scatter(path.warp.registers, path.frame, planes, words);
     }

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
  * it would be if the lines were packed.
  *
  * <p>Halves, and narrower factors whose lines run along k, move as tiles of 8 lines by 16 bytes: a
- * word for each lane, or from shared memory up to four tiles in one {@code ldmatrix}. Otherwise each
- * lane moves its own elements, as many at once as are neighbours in memory.
+ * word for each lane, or from shared memory up to four tiles in one {@code ldmatrix}. Otherwise
+ * each lane moves its own elements, as many at once as are neighbours in memory.
  */
 final class FragmentTransfer {
   /** What {@code ldmatrix} reads of each line. */
@@ -71,7 +71,8 @@ final class FragmentTransfer {
     int[] places = piece.places();
     int lineShift = Integer.numberOfTrailingZeros(lineBytes);
     for (int lane = 0; lane < places.length; lane++) {
-      addresses[lane] = start + (places[lane] >> lineShift) * pitch + (places[lane] & (lineBytes - 1));
+      addresses[lane] =
+          start + (places[lane] >> lineShift) * pitch + (places[lane] & (lineBytes - 1));
     }
     return -1 >>> (Fragment.LANES - places.length);
   }
@@ -117,7 +118,8 @@ final class FragmentTransfer {
     for (Piece piece : pieces) {
       for (int lane = 0; lane < piece.places().length; lane++) {
         for (int i = 0; i < bytes; i++) {
-          byPlace[piece.places()[lane] + i] = Permutation.byteNumber(piece.planes()[0] / Fragment.LANES, lane, i);
+          byPlace[piece.places()[lane] + i] =
+              Permutation.byteNumber(piece.planes()[0] / Fragment.LANES, lane, i);
         }
       }
     }
@@ -126,7 +128,10 @@ final class FragmentTransfer {
         byRegister,
         i -> {
           int word = i / Integer.BYTES;
-          return byPlace[place(word % Fragment.LANES, word / Fragment.LANES * Integer.BYTES + i % Integer.BYTES)];
+          return byPlace[
+              place(
+                  word % Fragment.LANES,
+                  word / Fragment.LANES * Integer.BYTES + i % Integer.BYTES)];
         });
     return new Permutation(byRegister);
   }

@@ -3,9 +3,10 @@ package io.github.warpsim.core.internal.tensor;
 /**
  * Where a {@code wgmma} operand is in shared memory, from its 64-bit descriptor.
  *
- * <p>The operand is made of core matrices: 8 lines of 16 bytes. Lines run along k unless the operand
- * is transposed. A swizzled layout puts 2, 4 or 8 core matrices side by side in longer lines, and
- * permutes the 16-byte pieces of each 128 bytes by their address, so that no bank conflicts.
+ * <p>The operand is made of core matrices: 8 lines of 16 bytes. Lines run along k unless the
+ * operand is transposed. A swizzled layout puts 2, 4 or 8 core matrices side by side in longer
+ * lines, and permutes the 16-byte pieces of each 128 bytes by their address, so that no bank
+ * conflicts.
  */
 final class MatrixDescriptor {
   /** Every operand is 32 bytes along k. */

@@ -2,6 +2,7 @@ package io.github.warpsim.core.internal.tensor;
 
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.ptx.Instruction;
+
 /** Lowers the instructions of the tensor cores, and those that move their operands. */
 public final class MatrixInstructions {
   private MatrixInstructions() {}
@@ -9,7 +10,8 @@ public final class MatrixInstructions {
   public static void lower(Emitter code) {
     Instruction instruction = code.instruction();
     switch (instruction.opcode()) {
-      case "mma" -> MultiplyStep.lower(code, Multiplication.ofMma(new MatrixModifiers(instruction)));
+      case "mma" ->
+          MultiplyStep.lower(code, Multiplication.ofMma(new MatrixModifiers(instruction)));
       case "wmma" -> {
         if (code.choice("mma", "load", "store").equals("mma")) {
           MultiplyStep.lower(code, Multiplication.ofWmma(new MatrixModifiers(instruction)));

@@ -24,7 +24,9 @@ final class MatrixModifiers {
       if (modifier.equals("sp") || modifier.startsWith("sp::")) {
         throw new UnsupportedFormException("sparse matrices are not supported; use the dense form");
       }
-      if (!PLAIN.contains(modifier) && Shape.named(modifier).isEmpty() && ElementType.named(modifier).isEmpty()) {
+      if (!PLAIN.contains(modifier)
+          && Shape.named(modifier).isEmpty()
+          && ElementType.named(modifier).isEmpty()) {
         throw new UnsupportedFormException("the modifier ." + modifier + " is not supported");
       }
     }
@@ -49,7 +51,8 @@ final class MatrixModifiers {
 
   /** Returns whether the layout at a position among the layouts is {@code .row}. */
   boolean rowMajor(int position) {
-    List<String> layouts = instruction.modifiers().stream().filter(m -> m.equals("row") || m.equals("col")).toList();
+    List<String> layouts =
+        instruction.modifiers().stream().filter(m -> m.equals("row") || m.equals("col")).toList();
     if (position >= layouts.size()) {
       throw new UnsupportedFormException("a layout is missing: .row or .col");
     }
@@ -62,13 +65,15 @@ final class MatrixModifiers {
       throw new UnsupportedFormException("it cannot multiply ." + type.ptxName());
     }
     if (!List.of(shapes.split(" ")).contains(shape.toString())) {
-      throw new UnsupportedFormException("the shapes for ." + type.ptxName() + " are " + shapes.replace(" ", ", "));
+      throw new UnsupportedFormException(
+          "the shapes for ." + type.ptxName() + " are " + shapes.replace(" ", ", "));
     }
   }
 
   /** Returns the arithmetic for a warp's part of the product, having checked that the types fit. */
   Product product(Shape part, ElementType a, ElementType b, ElementType sum, int termsPerSum) {
-    boolean alike = a == b || (a.bits == b.bits && a.bits <= Byte.SIZE && a.isInteger() == b.isInteger());
+    boolean alike =
+        a == b || (a.bits == b.bits && a.bits <= Byte.SIZE && a.isInteger() == b.isInteger());
     boolean sums =
         switch (a) {
           case B1, S4, U4, S8, U8 -> sum == ElementType.S32;

@@ -50,7 +50,8 @@ record Multiplication(Fragment a, Fragment b, Fragment c, Fragment d, Product pr
     ElementType c = types.get(types.size() - 1);
     Shape shape = modifiers.shape;
     modifiers.requireShape(a, wmmaShapes(a));
-    Product product = modifiers.product(shape, a, b, d, a == ElementType.TF32 ? WMMA_TF32_TERMS : shape.k());
+    Product product =
+        modifiers.product(shape, a, b, d, a == ElementType.TF32 ? WMMA_TF32_TERMS : shape.k());
     requireAccumulators(c, d);
     return new Multiplication(
         Fragment.factor(a, shape.m(), shape.k()),

@@ -1,10 +1,11 @@
 package io.github.warpsim.core.internal.tensor;
 
-import io.github.warpsim.core.internal.ir.Emitter;
-import java.util.List;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.step.WarpWide;
+import java.util.List;
+
 /** {@code mma} and {@code wmma.mma}: D = A B + C, all in the warp's registers. */
 final class MultiplyStep extends WarpWide {
   private final Multiplication form;
@@ -14,7 +15,12 @@ final class MultiplyStep extends WarpWide {
   private final int[] d;
 
   private MultiplyStep(
-      Meeting meeting, Multiplication form, List<Value> a, List<Value> b, List<Value> c, List<Value> d) {
+      Meeting meeting,
+      Multiplication form,
+      List<Value> a,
+      List<Value> b,
+      List<Value> c,
+      List<Value> d) {
     super(meeting);
     this.form = form;
     this.a = Value.planes(a);
@@ -26,8 +32,10 @@ final class MultiplyStep extends WarpWide {
   static void lower(Emitter code, Multiplication form) {
     Registers.requireOperands(code, 4);
     Meeting meeting = Meeting.lower(code);
-    List<Value> a = Registers.inputs(code, 1, form.a().type, Registers.listedForFactor(code, form.a()));
-    List<Value> b = Registers.inputs(code, 2, form.b().type, Registers.listedForFactor(code, form.b()));
+    List<Value> a =
+        Registers.inputs(code, 1, form.a().type, Registers.listedForFactor(code, form.a()));
+    List<Value> b =
+        Registers.inputs(code, 2, form.b().type, Registers.listedForFactor(code, form.b()));
     List<Value> c = Registers.inputs(code, 3, form.c().type, Registers.count(form.c()));
     List<Value> d = Registers.outputs(code, 0, form.d().type, Registers.count(form.d()));
     code.emitWaiting(() -> new MultiplyStep(meeting, form, a, b, c, d));

@@ -25,7 +25,9 @@ final class Permutation {
   }
 
   static int byteNumber(int word, int lane, int offset) {
-    return (word + offset / Integer.BYTES) * PLANE_BYTES + lane * Integer.BYTES + offset % Integer.BYTES;
+    return (word + offset / Integer.BYTES) * PLANE_BYTES
+        + lane * Integer.BYTES
+        + offset % Integer.BYTES;
   }
 
   /**
@@ -45,7 +47,8 @@ final class Permutation {
 
   /** Returns what {@code movmatrix} does to one word of each lane. */
   static Permutation transposition() {
-    return new Permutation(IntStream.range(0, PLANE_BYTES).map(i -> i / 2 % 8 * 16 + i / 16 * 2 + i % 2).toArray());
+    return new Permutation(
+        IntStream.range(0, PLANE_BYTES).map(i -> i / 2 % 8 * 16 + i / 16 * 2 + i % 2).toArray());
   }
 
   private static boolean movesTogether(int[] bytes, int unit) {
@@ -77,7 +80,8 @@ final class Permutation {
         for (int shift = 0; shift < Integer.SIZE; shift += Byte.SIZE * unit) {
           int place = places[next++];
           int to = Byte.SIZE * (place & 3);
-          words[place >> 2] = (words[place >> 2] & ~(unitMask << to)) | ((word >>> shift) & unitMask) << to;
+          words[place >> 2] =
+              (words[place >> 2] & ~(unitMask << to)) | ((word >>> shift) & unitMask) << to;
         }
       }
     }

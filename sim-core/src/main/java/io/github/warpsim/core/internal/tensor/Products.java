@@ -37,7 +37,10 @@ final class Products {
           for (int i = 0; i < k; i++) {
             double a = matrices.a[row * k + i];
             double b = matrices.b[column * k + i];
-            sum = rounding == Rounding.NEAREST ? Floats.fma(a, b, sum) : DirectedFloats.fma(a, b, sum, rounding);
+            sum =
+                rounding == Rounding.NEAREST
+                    ? Floats.fma(a, b, sum)
+                    : DirectedFloats.fma(a, b, sum, rounding);
           }
           matrices.sums[cell] = sum;
         }
@@ -45,8 +48,10 @@ final class Products {
     };
   }
 
-  /** For Volta's four m8n8k4 products, ptxas emits single-precision arithmetic that adds C last.
-   * It starts from zero, but with A in columns from the first product, which keeps a zero's sign. */
+  /**
+   * For Volta's four m8n8k4 products, ptxas emits single-precision arithmetic that adds C last. It
+   * starts from zero, but with A in columns from the first product, which keeps a zero's sign.
+   */
   static Product quadPairs(boolean rowMajorA) {
     int size = Fragment.TILE_ROWS;
     int k = 4;
@@ -69,7 +74,8 @@ final class Products {
    * each register and a second the high pair, starting from zero; C is added last.
    */
   static Product widened(Shape shape, ElementType sumType) {
-    Product halves = new AlignedProduct(shape, ElementType.F16, ElementType.F16, sumType, shape.k() / 2);
+    Product halves =
+        new AlignedProduct(shape, ElementType.F16, ElementType.F16, sumType, shape.k() / 2);
     int cells = shape.m() * shape.n();
     return matrices -> {
       lowPairsFirst(matrices.a, shape.m(), shape.k(), matrices.addends);

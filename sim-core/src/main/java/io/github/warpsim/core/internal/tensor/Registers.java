@@ -1,11 +1,12 @@
 package io.github.warpsim.core.internal.tensor;
 
+import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.internal.ir.Emitter;
-import java.util.List;
+import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Type;
-import io.github.warpsim.core.internal.isa.UnsupportedFormException;
-import io.github.warpsim.core.internal.exec.Value;
+import java.util.List;
+
 /** Lowers an operand that is a list of registers, each of one word or of one double. */
 final class Registers {
   /** A wmma fragment of halves always has this many; those that it does not need are copies. */
@@ -30,7 +31,9 @@ final class Registers {
   }
 
   static List<Value> outputs(Emitter code, int position, ElementType type, int count) {
-    return elements(code, position, count).stream().map(element -> code.output(element, registerType(type))).toList();
+    return elements(code, position, count).stream()
+        .map(element -> code.output(element, registerType(type)))
+        .toList();
   }
 
   static void requireOperands(Emitter code, int count) {
@@ -46,10 +49,12 @@ final class Registers {
 
   private static List<Operand> elements(Emitter code, int position, int count) {
     Operand operand = code.operand(position);
-    List<Operand> elements = operand instanceof Operand.Vector vector ? vector.elements() : List.of(operand);
+    List<Operand> elements =
+        operand instanceof Operand.Vector vector ? vector.elements() : List.of(operand);
     if (elements.size() != count) {
       throw new UnsupportedFormException(
-          "operand %d must have %d registers, not %d".formatted(position + 1, count, elements.size()));
+          "operand %d must have %d registers, not %d"
+              .formatted(position + 1, count, elements.size()));
     }
     return elements;
   }

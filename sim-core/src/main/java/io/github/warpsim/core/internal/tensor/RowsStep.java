@@ -1,25 +1,27 @@
 package io.github.warpsim.core.internal.tensor;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.step.Address;
-import io.github.warpsim.core.internal.ir.Emitter;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.github.warpsim.core.internal.exec.Path;
-import java.util.Set;
-import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.internal.exec.SiteCursor;
-import io.github.warpsim.core.internal.step.Sites;
-import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.ir.Term;
+import io.github.warpsim.core.internal.step.Address;
+import io.github.warpsim.core.internal.step.Sites;
 import io.github.warpsim.core.internal.step.WarpWide;
+import io.github.warpsim.core.spi.Site;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
 /**
  * {@code ldmatrix} and {@code stmatrix}. Each group of eight lanes gives the addresses of one
  * matrix's rows, so the banks see a 16-byte access by those lanes.
  */
 final class RowsStep extends WarpWide {
   /** Where a 16-byte access has its words among {@link Matrices#words}. */
-  static final int[] ROW_PLANES = IntStream.range(0, 4).map(word -> word * Fragment.LANES).toArray();
+  static final int[] ROW_PLANES =
+      IntStream.range(0, 4).map(word -> word * Fragment.LANES).toArray();
 
   private static final Set<String> MODIFIERS =
       Set.of("sync", "aligned", "m8n8", "x1", "x2", "x4", "trans", "shared", "shared::cta");
@@ -46,17 +48,22 @@ final class RowsStep extends WarpWide {
     int count = Integer.parseInt(code.choice("x1", "x2", "x4").substring(1));
     boolean store = code.instruction().opcode().equals("stmatrix");
     Site.Operation operation = store ? Site.Operation.STORE : Site.Operation.LOAD;
-    AccessSite site = Sites.add(code, operation, code.instruction().space(), FragmentTransfer.ROW_BYTES);
+    AccessSite site =
+        Sites.add(code, operation, code.instruction().space(), FragmentTransfer.ROW_BYTES);
     Meeting meeting = Meeting.lower(code);
     Address address = ofEveryLane(code, Address.lower(code, store ? 0 : 1, site.space()));
     List<Value> matrices =
-        store ? Registers.inputs(code, 1, ElementType.F16, count) : Registers.outputs(code, 0, ElementType.F16, count);
+        store
+            ? Registers.inputs(code, 1, ElementType.F16, count)
+            : Registers.outputs(code, 0, ElementType.F16, count);
     code.emitWaiting(() -> new RowsStep(meeting, site, address, matrices));
   }
 
   private static Address ofEveryLane(Emitter code, Address address) {
     Value register = address.register();
-    return register == null ? address : new Address(code.varyingInput(new Term.Read(register)), address.offset(), null);
+    return register == null
+        ? address
+        : new Address(code.varyingInput(new Term.Read(register)), address.offset(), null);
   }
 
   @Override

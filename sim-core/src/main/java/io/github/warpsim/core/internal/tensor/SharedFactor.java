@@ -4,6 +4,7 @@ import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.SiteCursor;
 import io.github.warpsim.core.internal.exec.Value;
+
 /** An operand that {@code wgmma} reads from shared memory, through a descriptor in a register. */
 record SharedFactor(AccessSite site, Value descriptor, ElementType type, boolean transposed) {
   private static final int LINES = Fragment.TILE_ROWS;
@@ -48,7 +49,12 @@ record SharedFactor(AccessSite site, Value descriptor, ElementType type, boolean
           // Another warp's share is out of bounds; this reports it.
           access(path, firstCore + i, firstCore + i + 1);
         }
-        decodeLine(shared, address / Integer.BYTES, matrix, corner + line * (transposed ? 1 : k), transposed ? k : 1);
+        decodeLine(
+            shared,
+            address / Integer.BYTES,
+            matrix,
+            corner + line * (transposed ? 1 : k),
+            transposed ? k : 1);
       }
     }
   }
@@ -63,6 +69,7 @@ record SharedFactor(AccessSite site, Value descriptor, ElementType type, boolean
   }
 
   private int address(long bits, int core, int line) {
-    return MatrixDescriptor.address(bits, transposed, core / CORES_ALONG_K, core % CORES_ALONG_K, line);
+    return MatrixDescriptor.address(
+        bits, transposed, core / CORES_ALONG_K, core % CORES_ALONG_K, line);
   }
 }

@@ -1,11 +1,12 @@
 package io.github.warpsim.core.internal.tensor;
 
-import io.github.warpsim.core.internal.ir.Emitter;
-import java.util.List;
 import io.github.warpsim.core.internal.exec.Path;
-import java.util.Set;
 import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.step.WarpWide;
+import java.util.List;
+import java.util.Set;
+
 /** {@code movmatrix}: transposes an 8 by 8 matrix of 16-bit elements across the warp. */
 final class TransposeStep extends WarpWide {
   private static final Permutation TRANSPOSITION = Permutation.transposition();

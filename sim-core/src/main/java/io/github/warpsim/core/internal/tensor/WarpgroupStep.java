@@ -1,19 +1,20 @@
 package io.github.warpsim.core.internal.tensor;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import java.util.Arrays;
-import io.github.warpsim.core.internal.ir.Emitter;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.core.internal.exec.Path;
-import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.internal.step.Sites;
+import io.github.warpsim.core.internal.step.WarpWide;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;
-import io.github.warpsim.core.internal.isa.UnsupportedFormException;
-import io.github.warpsim.core.internal.exec.Value;
-import io.github.warpsim.core.internal.step.WarpWide;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * {@code wgmma.mma_async}. Each of a warpgroup's four warps makes 16 of the 64 rows, and needs
  * nothing from the other three. They all use B but the hardware reads it once, so each warp is
@@ -26,7 +27,13 @@ final class WarpgroupStep extends WarpWide {
 
   /** What is fixed by the instruction's text. A is in registers if it has no descriptor. */
   private record Form(
-      Shape part, Fragment a, Fragment d, Product product, @Nullable SharedFactor sharedA, SharedFactor b, boolean negated) {}
+      Shape part,
+      Fragment a,
+      Fragment d,
+      Product product,
+      @Nullable SharedFactor sharedA,
+      SharedFactor b,
+      boolean negated) {}
 
   private final Form form;
   private final Value accumulates;
@@ -34,7 +41,8 @@ final class WarpgroupStep extends WarpWide {
   private final int[] c;
   private final int[] d;
 
-  private WarpgroupStep(Meeting meeting, Form form, Value accumulates, List<Value> a, List<Value> c, List<Value> d) {
+  private WarpgroupStep(
+      Meeting meeting, Form form, Value accumulates, List<Value> a, List<Value> c, List<Value> d) {
     super(meeting);
     this.form = form;
     this.accumulates = accumulates;
@@ -48,7 +56,9 @@ final class WarpgroupStep extends WarpWide {
     Form form = form(code);
     Value accumulates = code.input(code.operand(3), Type.PRED);
     List<Value> a =
-        form.sharedA() == null ? Registers.inputs(code, 1, form.a().type, Registers.count(form.a())) : List.of();
+        form.sharedA() == null
+            ? Registers.inputs(code, 1, form.a().type, Registers.count(form.a()))
+            : List.of();
     List<Value> c = Registers.inputs(code, 0, form.d().type, Registers.count(form.d()));
     List<Value> d = Registers.outputs(code, 0, form.d().type, Registers.count(form.d()));
     code.emitWaiting(() -> new WarpgroupStep(meeting, form, accumulates, a, c, d));
@@ -65,7 +75,8 @@ final class WarpgroupStep extends WarpWide {
     boolean halves = a.bits == Short.SIZE;
     int operands = (a.isInteger() ? 4 : 6) + (!halves ? 0 : inRegisters ? 1 : 2);
     Registers.requireOperands(code, operands);
-    AccessSite site = Sites.add(code, Site.Operation.LOAD, StateSpace.SHARED, FragmentTransfer.ROW_BYTES);
+    AccessSite site =
+        Sites.add(code, Site.Operation.LOAD, StateSpace.SHARED, FragmentTransfer.ROW_BYTES);
     return new Form(
         part,
         Fragment.factor(a, ROWS, part.k()),
@@ -78,26 +89,35 @@ final class WarpgroupStep extends WarpWide {
 
   private static Shape part(Shape shape, ElementType a) {
     if (a == ElementType.F64 || a.bits < Byte.SIZE) {
-      throw new UnsupportedFormException("." + a.ptxName() + " is not supported here; use mma.sync");
+      throw new UnsupportedFormException(
+          "." + a.ptxName() + " is not supported here; use mma.sync");
     }
     int k = MatrixDescriptor.K_BYTES * Byte.SIZE / a.bits;
-    if (shape.m() != WARPS * ROWS || shape.k() != k || shape.n() % Fragment.TILE_ROWS != 0 || shape.n() == 0 || shape.n() > WIDEST) {
+    if (shape.m() != WARPS * ROWS
+        || shape.k() != k
+        || shape.n() % Fragment.TILE_ROWS != 0
+        || shape.n() == 0
+        || shape.n() > WIDEST) {
       throw new UnsupportedFormException(
-          "the shapes for .%s are m64n8k%d to m64n256k%2$d, with n a multiple of 8".formatted(a.ptxName(), k));
+          "the shapes for .%s are m64n8k%d to m64n256k%2$d, with n a multiple of 8"
+              .formatted(a.ptxName(), k));
     }
     return new Shape(ROWS, shape.n(), k);
   }
 
-  private static SharedFactor factor(Emitter code, AccessSite site, int position, ElementType type, boolean transposed) {
+  private static SharedFactor factor(
+      Emitter code, AccessSite site, int position, ElementType type, boolean transposed) {
     return new SharedFactor(site, code.input(code.operand(position), Type.B64), type, transposed);
   }
 
   /** Returns whether a literal is the first of its two valid values. */
   private static boolean is(Emitter code, int position, int yes, int no) {
-    if (code.operand(position) instanceof Operand.Immediate literal && (literal.bits() == yes || literal.bits() == no)) {
+    if (code.operand(position) instanceof Operand.Immediate literal
+        && (literal.bits() == yes || literal.bits() == no)) {
       return literal.bits() == yes;
     }
-    throw new UnsupportedFormException("operand %d must be %d or %d".formatted(position + 1, no, yes));
+    throw new UnsupportedFormException(
+        "operand %d must be %d or %d".formatted(position + 1, no, yes));
   }
 
   @Override
