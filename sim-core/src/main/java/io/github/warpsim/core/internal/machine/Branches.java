@@ -22,8 +22,8 @@ final class Branches {
   /** A second arm saves a second branch, so two together may be this much longer. */
   private static final int SECOND_ARM = 4;
 
-  /** Two arms, each with a block that only jumps before and after it. */
-  private static final int MOST_BLOCKS_IN_ARMS = 6;
+  /** Enough for two arms or three terms, each with a block that only jumps after it. */
+  private static final int MOST_BLOCKS_IN_ARMS = 8;
 
   private final Body body;
   private final Layout layout;
@@ -85,46 +85,70 @@ final class Branches {
     return layout.join(head) == join && armsAreShort(head, join, branch.divergent);
   }
 
+  /**
+   * The blocks between may themselves branch, as the terms of {@code a && b} do, if they only
+   * compute and all lead to one arm: ptxas then evaluates every term.
+   */
   private boolean armsAreShort(int head, int join, boolean divergent) {
     int length = 0;
     int arms = 0;
-    int limit = divergent ? LONGEST_DIVERGENT_ARM : LONGEST_UNIFORM_ARM;
+    int terms = 0;
+    boolean loads = false;
     for (int block = head + 1; block < join; block++) {
-      List<Integer> predecessors = body.flow.blocks().get(block).predecessors();
-      if (layout.successors(block).size() != 1
-          || predecessors.size() != 1
-          || predecessors.get(0) < head) {
+      if (!isInside(block, head, join)) {
         return false;
       }
-      arms += layout.isLeftOut(block) ? 0 : 1;
+      boolean term = layout.successors(block).size() > 1;
+      terms += term ? 1 : 0;
+      arms += term || layout.isLeftOut(block) ? 0 : 1;
       for (Node node : body.blocks.get(block)) {
-        if (node == body.branch(block) || node.is(Node.PHI) || node.is(Node.RECEIVED)) {
+        if ((node == body.branch(block) && node.is("BRA")) || node.is(Node.PHI) || node.is(Node.RECEIVED)) {
           continue;
         }
-        if (node.isFence() || node.kind == OpClass.SHUFFLE) {
+        if (node.isFence() || node.kind == OpClass.SHUFFLE || (term && node.kind == OpClass.MEMORY)) {
           return false;
         }
         length++;
-        if (node.is("ld") && node.instruction.space() == StateSpace.GLOBAL) {
-          limit = LONGEST_ARM_WITH_LOAD;
-        }
+        loads |= node.is("ld") && node.instruction.space() == StateSpace.GLOBAL;
       }
     }
-    return length <= limit + (arms > 1 ? SECOND_ARM : 0);
+    int limit = loads ? LONGEST_ARM_WITH_LOAD : divergent ? LONGEST_DIVERGENT_ARM : LONGEST_UNIFORM_ARM;
+    return (terms == 0 || arms <= 1) && length <= limit + (arms + terms > 1 ? SECOND_ARM : 0);
+  }
+
+  private boolean isInside(int block, int head, int join) {
+    for (int predecessor : body.flow.blocks().get(block).predecessors()) {
+      if (predecessor < head || predecessor >= block) {
+        return false;
+      }
+    }
+    for (int successor : layout.successors(block)) {
+      if (successor <= block || successor > join) {
+        return false;
+      }
+    }
+    return !layout.successors(block).isEmpty();
   }
 
   private void guard(int head, int join, Set<Integer> arms) {
-    Node branch = body.branch(head);
+    Node condition = null;
     for (int block = head; block < join; block++) {
+      Node branch = body.branch(block);
       removeBranch(block);
-      if (block > head && branch != null) {
+      if (block > head) {
         arms.add(block);
         for (Node node : body.blocks.get(block)) {
           // Work whose result dies in the arm can run whatever the predicate is.
-          if (node.guard == null && (node.isAccess() || !node.variables.isEmpty())) {
-            node.guard = branch.guard;
+          if (node.guard == null && !node.is(Node.PHI) && (node.isAccess() || !node.variables.isEmpty())) {
+            node.guard = condition;
           }
         }
+      }
+      if (branch != null && branch.guard != null) {
+        if (condition != null && branch.guard.block == block && !branch.guard.is(Node.PHI)) {
+          branch.guard.inputs.add(condition);
+        }
+        condition = branch.guard;
       }
     }
   }

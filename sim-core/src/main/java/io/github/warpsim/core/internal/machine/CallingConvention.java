@@ -80,8 +80,8 @@ final class CallingConvention {
       Node last = block.isEmpty() ? null : block.get(block.size() - 1);
       if (last != null && last.is("RET")) {
         List<Node> restores = transfers("LDL", last, saved);
-        // Only the return address holds up the return.
-        last.inputs.addAll(restores.subList(0, Math.min(saved, RETURN_ADDRESS_WORDS)));
+        
+        last.inputs.addAll(restores.subList(0, saved));
         block.addAll(block.size() - 1, restores);
       }
     }
@@ -99,7 +99,7 @@ final class CallingConvention {
     boolean needsPair = false;
     boolean needsDescriptor = false;
     for (Node node : nodes) {
-      if (node.is("CALL") || node.is("SKIP")) {
+      if (node.opcode.startsWith("CALL") || node.is("SKIP")) {
         calls.set(node.position);
         acrossCalls =
             Math.max(acrossCalls, liveness.before(node.position + 1) - expansionWords(node));

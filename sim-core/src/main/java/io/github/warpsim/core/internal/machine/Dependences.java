@@ -72,7 +72,8 @@ final class Dependences {
       }
       if (producer != null) {
         producer.precede(task, operand == node.guard ? 13 : latency(producer.node));
-        producer.unissuedReaders++;
+        producer.readers++;
+ producer.unissuedReaders++;
         task.producers.add(producer);
       }
     }

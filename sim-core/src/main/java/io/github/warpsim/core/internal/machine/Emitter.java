@@ -2,9 +2,11 @@ package io.github.warpsim.core.internal.machine;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * Schedules each region or unrolled loop as a whole, and cuts the result back into the blocks that
@@ -21,7 +23,9 @@ final class Emitter {
   private final int registers;
   private final Map<Object, Integer> values = new HashMap<>();
 
-  Emitter(Body body, int registers) {
+  private final Set<Object> touchedLines = new HashSet<>();
+
+ Emitter(Body body, int registers) {
     this.body = body;
     this.registers = registers;
     liveness = new Liveness(body);
@@ -34,54 +38,64 @@ final class Emitter {
 
   /** Returns the operations of each of a region's blocks. */
   List<List<MachineOp>> emit(Region region) {
-    List<Task> tasks = new ArrayList<>();
-    boolean[] skippable = new boolean[region.last() - region.first() + 1];
-    int spine = 0;
-    for (int stage = 0; stage < skippable.length; stage++) {
-      skippable[stage] = region.arms().contains(region.first() + stage);
-      spine = skippable[stage] ? spine : stage;
-      for (Node node : body.blocks.get(region.first() + stage)) {
-        // Guarded arithmetic takes its issue slot whether or not any lane passes.
-        addTask(tasks, node, node.kind == OpClass.MEMORY ? stage : spine);
-      }
-    }
     List<List<MachineOp>> blocks = new ArrayList<>();
-    for (List<Placed> stage : cut(tasks, skippable)) {
-      blocks.add(stage.stream().map(Placed::op).toList());
+    for (List<Placed> stage : schedule(region, body.blocks.subList(region.first(), region.last() + 1))) {
+      blocks.add(operations(stage));
     }
     return blocks;
   }
 
-  /** Returns what each of the consecutive runs of an unrolled block issues. */
-  List<MachineCode.Pass> emitUnrolled(int block) {
-    List<Task> tasks = new ArrayList<>();
-    List<List<Node>> copies = Unrolling.copies(body.blocks.get(block));
-    for (int stage = 0; stage < copies.size(); stage++) {
-      for (Node node : copies.get(stage)) {
-        addTask(tasks, node, stage);
-      }
-    }
-    List<List<Placed>> stages = cut(tasks, new boolean[copies.size()]);
+  /** Returns what each of the consecutive iterations of an unrolled loop issues. */
+  List<MachineCode.Pass> emitUnrolled(Region region) {
+    int size = region.last() - region.first() + 1;
+    List<List<Placed>> stages = schedule(region, Unrolling.copies(body.blocks.subList(region.first(), region.last() + 1)));
     List<MachineCode.Pass> passes = new ArrayList<>();
-    for (int stage = 0; stage < stages.size(); stage++) {
+    for (int end = size; end <= stages.size(); end += size) {
       List<MachineOp> onLeaving = new ArrayList<>();
-      for (List<Placed> later : stages.subList(stage + 1, stages.size())) {
+      for (List<Placed> later : stages.subList(end, stages.size())) {
         for (Placed placed : later) {
-          if (placed.task().stage <= stage || placed.task().node.loopControl) {
+          if (placed.task().stage < end || placed.task().node.loopControl) {
             onLeaving.add(placed.op());
           }
         }
       }
-      passes.add(
-          new MachineCode.Pass(stages.get(stage).stream().map(Placed::op).toList(), onLeaving));
+      addStageTests(onLeaving, body.flow.blocks().get(region.last()).end() - 1);
+      passes.add(new MachineCode.Pass(stages.subList(end - size, end).stream().map(Emitter::operations).toList(), onLeaving));
     }
     return passes;
   }
 
-  private static void addTask(List<Task> tasks, Node node, int stage) {
-    if (!node.is(Node.PHI) && !node.is(Node.RECEIVED)) {
-      tasks.add(new Task(node, tasks.size(), stage));
+  /** The machine code has a stage for four iterations, for two and for one, each behind a test. */
+  private void addStageTests(List<MachineOp> ops, int instruction) {
+    for (int stage = Unrolling.COPIES; stage > 0; stage /= 2) {
+      int predicate = id(new Object());
+      ops.add(MachineOp.of(OpClass.INTEGER, instruction, List.of(), List.of(predicate)));
+      ops.add(new MachineOp(OpClass.JUMP, instruction, List.of(), List.of(), predicate, 1, 0));
     }
+  }
+
+  private static List<MachineOp> operations(List<Placed> stage) {
+    return stage.stream().map(Placed::op).toList();
+  }
+
+  /** Takes a region's blocks, or several copies of them. */
+  private List<List<Placed>> schedule(Region region, List<List<Node>> blocks) {
+    boolean[] skippable = new boolean[blocks.size()];
+    List<Node> nodes = new ArrayList<>();
+    List<Integer> stages = new ArrayList<>();
+    int spine = 0;
+    for (int stage = 0; stage < skippable.length; stage++) {
+      skippable[stage] = region.arms().contains(region.first() + stage % (region.last() - region.first() + 1));
+      spine = skippable[stage] ? spine : stage;
+      for (Node node : blocks.get(stage)) {
+        if (!node.is(Node.PHI) && !node.is(Node.RECEIVED)) {
+          nodes.add(node);
+          // Guarded arithmetic takes its issue slot whether or not any lane passes.
+          stages.add(node.kind == OpClass.MEMORY ? stage : spine);
+        }
+      }
+    }
+    return cut(Scheduler.schedule(nodes, stages, liveness, registers), skippable);
   }
 
   private record Placed(Task task, MachineOp op) {}
@@ -96,7 +110,7 @@ final class Emitter {
       loadsLeft[task.stage] += task.isLoad() ? 1 : 0;
     }
     int stage = 0;
-    for (Task task : Scheduler.schedule(tasks, liveness, registers)) {
+    for (Task task : tasks) {
       MachineOp op = operation(task.node);
       stage = Math.max(stage, task.stage);
       // Nothing but requests stays in a block that may be skipped, if there is a later one.
@@ -113,6 +127,10 @@ final class Emitter {
                 new Placed(
                     task, MachineOp.of(op.kind(), op.instruction(), List.of(), op.writes())));
         op = MachineOp.of(OpClass.WAIT, op.instruction(), op.reads(), List.of());
+      }
+      if (task.node.constantLine != null && touchedLines.add(task.node.constantLine)) {
+        MachineOp miss = MachineOp.of(OpClass.CONSTANT_MISS, op.instruction(), List.of(), List.of());
+        stages.get(stage).add(new Placed(task, miss));
       }
       stages.get(stage).add(new Placed(task, op));
       loadsLeft[task.stage] -= task.isLoad() ? 1 : 0;

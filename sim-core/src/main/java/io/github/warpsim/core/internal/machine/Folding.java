@@ -13,7 +13,10 @@ final class Folding {
   /** An address holds a signed 24-bit offset. */
   private static final long OFFSET_LIMIT = 1 << 23;
 
-  private Folding() {}
+  /** What one miss brings into the constant caches. */
+ private static final int CONSTANT_LINE_BYTES = 256;
+
+ private Folding() {}
 
   static void run(Body body) {
     for (Node node : body.nodes()) {
@@ -125,6 +128,13 @@ final class Folding {
       access.opcode = Node.BANKED;
       access.name = base.name;
       access.literal += base.literal;
+      if (space == StateSpace.CONST && base.name instanceof Variable variable) {
+        access.constantLine = List.of(variable.id(), access.literal / CONSTANT_LINE_BYTES);
+      }
+      if (space == StateSpace.CONST && access.bits == 32 && access.variables.isEmpty()) {
+        // Neighbouring words come in one 64-bit load, so value numbering may take them as one.
+        access.literal &= -Long.BYTES;
+      }
       access.inputs.clear();
     }
   }

@@ -2,10 +2,13 @@ package io.github.warpsim.core.internal.machine;
 
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +22,9 @@ final class Fusion {
   /** Products and shifts whose users are all additions, so that each can repeat them for free. */
   private final Set<Node> onlyAdded = new HashSet<>();
 
-  private Fusion(Body body) {
+  private final Map<Set<Node>, Node> products = new HashMap<>();
+
+ private Fusion(Body body) {
     this.body = body;
   }
 
@@ -59,7 +64,8 @@ final class Fusion {
       }
       case "and", "or", "xor" -> fuseLogic(node);
       case "neg", "abs", "not" -> foldModifier(node);
-      case "setp" -> fuseBitTest(node);
+      case "mul" -> shareProduct(node);
+ case "setp" -> fuseBitTest(node);
       case "min", "max" -> fuseClampedSum(node);
       case "selp" -> predicateArm(node);
       case "cvt" -> foldSaturation(node);
@@ -145,17 +151,45 @@ final class Fusion {
         return;
       }
     }
-    for (Node input : List.copyOf(node.inputs)) {
+    List<Node> inner = new ArrayList<>();
+    for (Node input : node.inputs) {
       boolean logic = input.is("and") || input.is("or") || input.is("xor") || input.is("lop3");
-      if (logic && !input.pinned && isPrivate(node, input) && node.inputs.contains(input)) {
-        Set<Node> operands = new LinkedHashSet<>(node.inputs);
-        operands.remove(input);
-        operands.addAll(input.inputs);
-        if (operands.size() <= 3 && constantsIn(operands) <= 1) {
-          node.opcode = "lop3";
-          node.inputs.clear();
-          node.inputs.addAll(operands);
-        }
+      if (logic && !input.pinned && isPrivate(node, input)) {
+        inner.add(input);
+      }
+    }
+    // Two that share operands may fit together, as in a majority, where neither does alone.
+    if (!absorbLogic(node, inner) && inner.size() > 1 && !absorbLogic(node, inner.subList(0, 1))) {
+      absorbLogic(node, inner.subList(1, 2));
+    }
+  }
+
+  private static boolean absorbLogic(Node outer, List<Node> inner) {
+    Set<Node> operands = new LinkedHashSet<>(outer.inputs);
+    List<Object> name = new ArrayList<>(List.of(outer.name));
+    for (Node absorbed : inner) {
+      operands.remove(absorbed);
+      operands.addAll(absorbed.inputs);
+      name.add(absorbed.name);
+    }
+    if (inner.isEmpty() || operands.size() > 3 || constantsIn(operands) > 1) {
+      return false;
+    }
+    outer.opcode = "lop3";
+    outer.name = name;
+    outer.inputs.clear();
+    outer.inputs.addAll(operands);
+    return true;
+  }
+
+  /** The two halves of one product come from one wide multiplication. */
+  private void shareProduct(Node product) {
+    if (product.bits == 32 && !product.type.isFloat() && (product.has("lo") || product.has("hi"))) {
+      Node other = products.putIfAbsent(new HashSet<>(product.inputs), product);
+      if (other != null && other.block == product.block && other.has("hi") && product.has("lo") && !onlyAdded.contains(product)) {
+        product.opcode = Node.PART;
+        product.inputs.clear();
+        product.inputs.add(other);
       }
     }
   }
@@ -221,7 +255,7 @@ final class Fusion {
     for (int side = 0; side < 2; side++) {
       Node arm = select.input(side);
       Node other = select.input(1 - side);
-      boolean cheap = arm.is("add") || arm.is("sub") || arm.is("mul") || arm.is("fma");
+      boolean cheap = arm.is("add") || arm.is("sub") || arm.is("mul") || arm.is("fma") || arm.is("min") || arm.is("max");
       int readsOfOther = 1 + Collections.frequency(arm.inputs, other);
       if (cheap
           && !arm.pinned
@@ -231,7 +265,7 @@ final class Fusion {
           && other.users.size() <= readsOfOther + 1) {
         select.guard = select.inputs.remove(2);
         select.type = arm.type;
-        absorb(select, arm, arm.type.isFloat() ? "fma" : "add3");
+        absorb(select, arm, arm.is("min") || arm.is("max") ? "min" : arm.type.isFloat() ? "fma" : "add3");
         return;
       }
     }

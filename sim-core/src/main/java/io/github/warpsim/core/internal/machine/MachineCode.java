@@ -2,6 +2,7 @@ package io.github.warpsim.core.internal.machine;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A function as the hardware runs it.
@@ -9,14 +10,16 @@ import java.util.Map;
  * @param blocks each block's operations in issue order, indexed as the control flow's blocks are
  * @param widened the accesses that others are merged into, by instruction index. An access with no
  *     memory operation of its own, such as a merged one, makes no request.
- * @param unrolled for each loop of one block that ptxas unrolls, what replaces the block's
- *     operations: its n-th consecutive run issues pass n modulo their number
+ * @param aggregated the atomics that one lane makes for its whole warp, by instruction index
+ * @param unrolled for each loop that ptxas unrolls, by header, what replaces its blocks' operations:
+ *     its n-th iteration issues pass n modulo their number
  * @param fallThroughs for each block, the successor that needs no taken branch, or -1
  * @param values one more than the highest value id
  */
 public record MachineCode(
     List<List<MachineOp>> blocks,
     Map<Integer, Widened> widened,
+    Set<Integer> aggregated,
     Map<Integer, List<Pass>> unrolled,
     List<Integer> fallThroughs,
     int values) {
@@ -29,12 +32,12 @@ public record MachineCode(
   public record Widened(int bytes, int offset) {}
 
   /**
-   * One run of an unrolled block.
+   * One iteration of an unrolled loop.
    *
-   * @param ops has each of the block's memory operations once
+   * @param blocks the operations of each block from the header on, with each request once
    * @param onLeaving the work put off until later passes, issued if the loop ends here instead
    */
-  public record Pass(List<MachineOp> ops, List<MachineOp> onLeaving) {}
+  public record Pass(List<List<MachineOp>> blocks, List<MachineOp> onLeaving) {}
 
   /** Returns the successor that a block reaches without a taken branch, or -1. */
   public int fallThrough(int block) {

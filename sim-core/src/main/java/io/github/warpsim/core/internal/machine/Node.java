@@ -68,6 +68,9 @@ final class Node {
   /** Whether it only counts a loop's iterations, so that unrolled copies can do without it. */
   boolean loopControl;
 
+  /** The line of a constant bank that it reads, unless that is a kernel parameter's. */
+  @Nullable Object constantLine;
+
   boolean divergent;
   @Nullable OpClass kind;
   int repeat = 1;

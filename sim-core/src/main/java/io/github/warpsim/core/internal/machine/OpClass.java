@@ -31,5 +31,12 @@ public enum OpClass {
   SPILL_LOAD,
   SPILL_STORE,
   /** No instruction: the warp only waits here for the values read. */
-  WAIT
+  WAIT,
+  /** No instruction: the next one is the first to read a line of constants, which an SM lacks at first. */
+  CONSTANT_MISS;
+
+  /** Returns whether it takes an issue slot. */
+  public boolean isInstruction() {
+    return this != WAIT && this != CONSTANT_MISS;
+  }
 }

@@ -6,8 +6,10 @@ import io.github.warpsim.ptx.Program;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The model of ptxas: the passes, in their order. */
 public final class Ptxas {
@@ -23,7 +25,8 @@ public final class Ptxas {
   final Body body;
   private final Layout layout;
   private final Map<Integer, MachineCode.Widened> widened;
-  private final BitSet countedLoops;
+  private final Set<Integer> aggregated = new HashSet<>();
+ private final BitSet countedLoops;
   private final List<Region> regions;
   private final boolean standardCalls;
 
@@ -36,6 +39,11 @@ public final class Ptxas {
     countedLoops = Unrolling.countedLoops(body);
     layout = new Layout(body);
     Uniformity uniformity = new Uniformity(body, layout);
+    for (Node node : body.nodes()) {
+      if (Selection.isAggregated(node)) {
+        aggregated.add(node.instruction.index());
+      }
+    }
     Fusion.run(body);
     standardCalls = CallingConvention.isStandard(program, function);
     Selection.run(body, standardCalls);
@@ -44,7 +52,8 @@ public final class Ptxas {
     Hoisting.run(body);
     uniformity.useUniformDatapath();
     regions = Branches.run(body, layout);
-    PipeBalancing.run(body);
+    Rematerialisation.run(body);
+ PipeBalancing.run(body);
   }
 
   /**
@@ -63,14 +72,14 @@ public final class Ptxas {
     int needed = new Liveness(ptxas.body).peak() + Spilling.RESERVED_REGISTERS;
     int wanted = needed + SCHEDULING_REGISTERS;
     if (needed <= FULL_OCCUPANCY_REGISTERS) {
-      boolean unrolls = ptxas.countedLoops.stream().anyMatch(ptxas::isUnrolled);
+      boolean unrolls = ptxas.regions.stream().anyMatch(ptxas::isUnrolled);
       wanted = unrolls ? FULL_OCCUPANCY_REGISTERS : Math.min(wanted, FULL_OCCUPANCY_REGISTERS);
     }
     return Math.min(Math.max(FEWEST_REGISTERS, wanted), Spilling.registerLimit(kernel));
   }
 
-  private boolean isUnrolled(int block) {
-    return countedLoops.get(block) && Unrolling.isShort(body.blocks.get(block));
+  private boolean isUnrolled(Region region) {
+ return Unrolling.applies(body, region, countedLoops);
   }
 
   private MachineCode allocateAndSchedule(RegisterBudget budget) {
@@ -81,17 +90,19 @@ public final class Ptxas {
     }
     Emitter emitter = new Emitter(body, budget.registers());
     List<List<MachineOp>> blocks = new ArrayList<>();
+ Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
     for (Region region : regions) {
+      if (isUnrolled(region)) {
+        unrolled.put(region.first(), emitter.emitUnrolled(region));
+      }
       blocks.addAll(emitter.emit(region));
     }
-    Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
+    
     List<Integer> fallThroughs = new ArrayList<>();
     for (int block = 0; block < blocks.size(); block++) {
       fallThroughs.add(layout.fallThrough(block));
-      if (isUnrolled(block)) {
-        unrolled.put(block, emitter.emitUnrolled(block));
-      }
+      
     }
-    return new MachineCode(blocks, widened, unrolled, fallThroughs, emitter.values());
+    return new MachineCode(blocks, widened, aggregated, unrolled, fallThroughs, emitter.values());
   }
 }

@@ -28,11 +28,15 @@ final class Scheduler {
   private final BitSet unissuedFences = new BitSet();
   private final int[] pipeFreeAt = new int[OpClass.values().length];
   private final int lastPosition;
-  private final int roomAtStart;
-  private int room;
+  private final List<Task> order = new ArrayList<>();
+ private final int keptBack;
+ private final double roomAtStart;
+ private double room;
+ private boolean ranShort;
   private int now;
 
-  private Scheduler(List<Task> tasks, Liveness liveness, int registers) {
+  private Scheduler(List<Task> tasks, Liveness liveness, int registers, int keptBack) {
+ this.keptBack = keptBack;
     this.tasks = tasks;
     this.liveness = liveness;
     int first = Integer.MAX_VALUE;
@@ -53,19 +57,38 @@ final class Scheduler {
     roomAtStart = room;
   }
 
-  /** Returns the tasks in issue order. None issues before every load of an earlier stage has. */
-  static List<Task> schedule(List<Task> tasks, Liveness liveness, int registers) {
-    List<Task> order = new ArrayList<>();
-    if (!tasks.isEmpty()) {
-      Dependences.connect(tasks);
-      Scheduler scheduler = new Scheduler(tasks, liveness, registers);
-      while (order.size() < tasks.size()) {
-        Task next = scheduler.choose();
-        scheduler.issue(next);
-        order.add(next);
+  /**
+   * Returns instructions in issue order. None issues before every load of an earlier stage has.
+   *
+   * <p>Loads can take so many registers that the arithmetic has none to overlap in. If registers ran
+   * short, schedules that keep some back from loads are tried too, and the shortest wins.
+   */
+  static List<Task> schedule(List<Node> nodes, List<Integer> stages, Liveness liveness, int registers) {
+    if (nodes.isEmpty()) {
+      return List.of();
+    }
+    Scheduler best = attempt(nodes, stages, liveness, registers, 0);
+    int room = (int) best.roomAtStart;
+    if (best.ranShort) {
+      for (int keptBack : new int[] {room / 3, 2 * room / 3}) {
+        Scheduler other = attempt(nodes, stages, liveness, registers, keptBack);
+        best = other.now < best.now ? other : best;
       }
     }
-    return order;
+    return best.order;
+  }
+
+  private static Scheduler attempt(List<Node> nodes, List<Integer> stages, Liveness liveness, int registers, int keptBack) {
+    List<Task> tasks = new ArrayList<>();
+    for (Node node : nodes) {
+      tasks.add(new Task(node, tasks.size(), stages.get(tasks.size())));
+    }
+    Dependences.connect(tasks);
+    Scheduler scheduler = new Scheduler(tasks, liveness, registers, keptBack);
+    while (scheduler.order.size() < tasks.size()) {
+      scheduler.issue(scheduler.choose());
+    }
+    return scheduler;
   }
 
   /** The oldest instruction can always issue, and does if nothing else fits. */
@@ -83,8 +106,10 @@ final class Scheduler {
     for (int weighed = 0; weighed < WINDOW && index >= 0 && index < fence; weighed++) {
       Task task = tasks.get(index);
       index = ready.nextSetBit(index + 1);
-      int growth = growth(task);
-      if (task.stage > stage || (growth > 0 && (growth > room || (tight && olderLoadIsNear)))) {
+      double growth = growth(task);
+      boolean fits = growth <= 0 || growth <= room - (task.leadsToLoad && task.index > oldest ? keptBack : 0);
+      ranShort |= !fits;
+      if (task.stage > stage || !fits || (growth > 0 && tight && olderLoadIsNear)) {
         continue;
       }
       olderLoadIsNear |= task.leadsToLoad && issueTime(task) <= now + SHORT_WAIT;
@@ -104,18 +129,18 @@ final class Scheduler {
     return Math.max(now, Math.max(task.readyAt, pipeFreeAt[pipe(task).ordinal()]));
   }
 
-  /** Returns the registers that an instruction takes, less those that it frees. */
-  private int growth(Task task) {
+  /** Returns the registers that an instruction takes, less those that it frees. A vector is freed
+ * in equal parts by its readers. */
+ private double growth(Task task) {
     Node node = task.node;
     Liveness.Life life = liveness.of(node);
     boolean needed = task.unissuedReaders > 0 || life.end > lastPosition;
-    int growth = needed && life.start == node.position ? life.words : 0;
+    double growth = needed && life.start == node.position ? life.words : 0;
     for (Task producer : task.producers) {
       Liveness.Life read = liveness.of(producer.node);
-      if (producer.unissuedReaders == 1
-          && read.end <= lastPosition
-          && producer.node.variables.isEmpty()) {
-        growth -= read.words;
+      if (read.end <= lastPosition && producer.node.variables.isEmpty()) {
+        boolean vector = producer.isLoad() && read.words > 1;
+        growth -= vector ? (double) read.words / producer.readers : producer.unissuedReaders == 1 ? read.words : 0;
       }
     }
     for (Node input : node.inputs) {
@@ -127,7 +152,8 @@ final class Scheduler {
   }
 
   private void issue(Task task) {
-    room -= growth(task);
+    order.add(task);
+ room -= growth(task);
     now = issueTime(task);
     OpClass pipe = pipe(task);
     pipeFreeAt[pipe.ordinal()] = now + task.node.repeat * interval(pipe);
@@ -153,7 +179,8 @@ final class Scheduler {
   private static int interval(OpClass pipe) {
     return switch (pipe) {
       case INTEGER, MULTIPLY, DOUBLE -> 2;
-      case SPECIAL -> 8;
+      case MEMORY, SHUFFLE, SPILL_LOAD, SPILL_STORE -> 4;
+ case SPECIAL -> 8;
       default -> 1;
     };
   }

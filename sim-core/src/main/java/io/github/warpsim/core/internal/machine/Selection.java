@@ -65,7 +65,11 @@ final class Selection {
     if (!recipe.contains(";") || Effects.makesRequest(node)) {
       loadConstants(node);
     }
-    if (node.is("argument")) {
+    if (recipe.equals("LDC") && node.is(Node.SYMBOL)) {
+      node.constantLine = "the addresses of variables";
+    } else if (recipe.contains("CALL.INDIRECT") || node.is("brx")) {
+      node.constantLine = "the addresses of code";
+    } else if (node.is("argument")) {
       // It is moved anew for each call, because the callee overwrites the register.
       node.pinned = true;
     }
@@ -81,7 +85,7 @@ final class Selection {
     return switch (node.opcode) {
       case Node.PHI, Node.PART, Node.FREE -> null;
       case Node.RECEIVED -> Node.RECEIVED;
-      case "entry" -> "LDC; d=ULDC";
+      case "entry" -> body.function.parameters().isEmpty() ? "LDC" : "LDC; d=ULDC";
       case Node.SYMBOL -> symbol(node);
       case Node.SPECIAL -> isLaunchConstant(node) ? "ULDC" : "S2R";
       case Node.BANKED -> node.inputs.isEmpty() && !isWideAddend(node) ? "ULDC" : "LDC";
@@ -112,16 +116,21 @@ final class Selection {
         // Shared memory has no float adder: this is one round of a compare-and-swap loop.
         return "BSSY; x=LDS a; x=FFMA x b; d=self * x; p=SETP d; NOP ?p; BSYNC";
       }
-      if (!node.type.isFloat()
-          && !node.input(0).divergent
-          && !node.has("cas")
-          && !node.has("exch")) {
-        // The lanes combine their operands, and one of them makes the request.
+      if (isAggregated(node)) {
         String elect = "l=S2R; m=VOTE; f=POPC m; p=SETP l f; x=REDUX b; d=self ?p a x";
         return node.users.isEmpty() ? elect : elect + "; k=LOP3 m; k=POPC k; x=SHFL d f; IADD x k";
       }
     }
     return "d=self *";
+  }
+
+  /** Returns whether the lanes of an atomic combine their operands, and one makes the request. */
+  static boolean isAggregated(Node node) {
+    return (node.is("atom") || node.is("red"))
+        && node.type.bits() == 32
+        && !node.type.isFloat()
+        && !node.input(0).divergent
+        && !(node.has("cas") || node.has("exch") || node.has("inc") || node.has("dec"));
   }
 
   private static @Nullable String symbol(Node node) {
@@ -175,7 +184,7 @@ final class Selection {
 
   private String call(Node node) {
     if (node.instruction.operand(1) instanceof Operand.Register) {
-      return "BSSY; x=MOV; y=MOV x; t=LDC a; d=CALL t y *; BSYNC";
+      return "BSSY; x=MOV; y=MOV x; t=LDC a; d=CALL.INDIRECT t y *; BSYNC";
     }
     return standardCalls ? "x=MOV; y=MOV x; d=CALL y *" : "x=MOV; d=CALL x *";
   }

@@ -58,7 +58,7 @@ final class SsaBuilder {
 
   private void add(Instruction instruction, int block) {
     Node node = new Node(instruction.opcode(), instruction, block, 0);
-    node.name = instruction.modifiers();
+    node.name = List.of(instruction.opcode(), instruction.modifiers());
     for (String modifier : instruction.modifiers()) {
       Type type = Type.named(modifier);
       node.type = type == null ? node.type : type;

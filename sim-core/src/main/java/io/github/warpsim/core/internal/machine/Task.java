@@ -22,7 +22,8 @@ final class Task {
   final List<Task> producers = new ArrayList<>(2);
 
   int unissuedPredecessors;
-  int unissuedReaders;
+  int readers;
+ int unissuedReaders;
   int readyAt;
 
   /** The cycles from its issue to the end of the longest chain that follows. */

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param instructions how many it issues
  * @param issueCycles how long it holds its scheduler
  * @param cycles from its start until the warp can go on, if no other warp is in its way
+ * @param address how many instructions precede it in the kernel
+ * @param constantMisses the lines of constants that it is the first to read
  */
 record Bundle(
     int id,
@@ -22,7 +24,9 @@ record Bundle(
     int instructions,
     double issueCycles,
     double cycles,
-    PipeUse[] pipes,
+ int address,
+ int constantMisses,
+ PipeUse[] pipes,
     Transaction[] transactions) {
 
   /**

@@ -27,11 +27,15 @@ final class Bundler {
   private int settled;
 
   private double cycle;
+ private double memoryFree;
   private Open open;
 
   /** What a bundler needs from the kernel around its block. */
   interface Context {
     int nextBundleId();
+
+ /** Returns the address of the next instructions of the kernel, and takes that many. */
+ int allocate(int instructions);
 
     /** Returns the kernel-wide id of the instruction that an operation is charged to. */
     int id(MachineOp op);
@@ -40,7 +44,7 @@ final class Bundler {
   }
 
   /** When a value is ready, when it can guard an instruction, and where it comes from. */
-  private record Result(double readyAt, double guardsAt, Pipe pipe) {}
+  record Result(double readyAt, double guardsAt, Pipe pipe) {}
 
   /** The bundle being filled. */
   private static final class Open {
@@ -50,8 +54,9 @@ final class Bundler {
     final double[] pipeCycles = new double[Pipe.ALL.length];
     final List<Bundle.Transaction> transactions = new ArrayList<>();
     int instructions;
+ int constantMisses;
 
-    Open(int firstId, int awaits, double start) {
+ Open(int firstId, int awaits, double start) {
       this.firstId = firstId;
       this.awaits = awaits;
       this.start = start;
@@ -65,16 +70,38 @@ final class Bundler {
     open = new Open(firstId, 0, 0);
   }
 
-  /** Returns at least one bundle; with no operations, its stalls go to {@code firstId}. */
+  /**
+   * Returns at least one bundle; with no operations, its stalls go to {@code firstId}.
+   *
+   * @param inFlight the results still on their way when the block starts, timed from then; it is
+   *     changed to those at the block's end
+   */
   static Bundle[] cut(
-      List<MachineOp> ops, SmSpec spec, Scoreboard scoreboard, Context context, int firstId) {
+      List<MachineOp> ops, Map<Integer, Result> inFlight, SmSpec spec, Scoreboard scoreboard, Context context, int firstId) {
     Bundler bundler = new Bundler(spec, scoreboard, context, firstId);
+    bundler.results.putAll(inFlight);
     ops.forEach(bundler::issue);
     bundler.close(bundler.cycle);
+    boolean branches = !ops.isEmpty() && ops.get(ops.size() - 1).kind() == OpClass.BRANCH;
+    double end = bundler.cycle + (branches ? spec.untakenBranchCycles : 0);
+    inFlight.clear();
+    bundler.results.forEach(
+        (value, result) -> {
+          if (result.guardsAt > end) {
+            inFlight.put(value, new Result(result.readyAt - end, result.guardsAt - end, result.pipe));
+          }
+        });
     return bundler.bundles.toArray(Bundle[]::new);
   }
 
   private void issue(MachineOp op) {
+    if (op.kind() == OpClass.CONSTANT_MISS) {
+      // What follows, loads above all, must not be sent before the line has come.
+      open.constantMisses++;
+      close(cycle);
+      open = new Open(context.id(op), 0, cycle);
+      return;
+    }
     Pipe pipe = Pipe.of(op.kind());
     double start = earliest(op, pipe);
     int awaits = scoreboard.awaited(op) & ~settled;
@@ -95,11 +122,14 @@ final class Bundler {
       addTransaction(op);
     }
     open.instructions++;
-    cycle += spec.issueCycles + (op.kind() == OpClass.JUMP ? spec.jumpCycles : 0);
+    cycle += spec.issueCycles + (op.kind() == OpClass.JUMP ? op.repeat() * spec.jumpCycles : 0);
   }
 
   private double earliest(MachineOp op, @Nullable Pipe pipe) {
     double start = pipe == null ? cycle : Math.max(cycle, pipeFree[pipe.ordinal()]);
+    if (Scoreboard.isTransaction(op.kind())) {
+      start = Math.max(start, memoryFree);
+    }
     for (int value : op.reads()) {
       Result result = results.get(value);
       if (result != null) {
@@ -121,7 +151,8 @@ final class Bundler {
   }
 
   private void addTransaction(MachineOp op) {
-    int entry = scoreboard.entry(op);
+    memoryFree = cycle + spec.memoryIssueCycles;
+ int entry = scoreboard.entry(op);
     settled &= entry < 0 ? -1 : ~(1 << entry);
     double lead = cycle - open.start - open.transactions.size() * spec.issueCycles;
     open.transactions.add(context.transaction(op, entry, (int) lead));
@@ -144,6 +175,8 @@ final class Bundler {
             open.instructions,
             open.instructions * spec.issueCycles,
             end - open.start,
+ context.allocate(open.instructions),
+ open.constantMisses,
             pipes.toArray(Bundle.PipeUse[]::new),
             open.transactions.toArray(Bundle.Transaction[]::new)));
   }

@@ -112,7 +112,7 @@ public final class LaunchTimer {
     }
     for (MachineOp op : block.ops()) {
       counters.add(
-          block.firstId() + op.instruction(), INSTRUCTIONS, op.kind() == OpClass.WAIT ? 0 : runs);
+          block.firstId() + op.instruction(), INSTRUCTIONS, op.kind().isInstruction() ? runs : 0);
     }
     for (Bundle bundle : block.bundles()) {
       counters.add(

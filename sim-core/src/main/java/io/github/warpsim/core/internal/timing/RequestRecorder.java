@@ -1,7 +1,6 @@
 package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.OpClass;
@@ -10,6 +9,7 @@ import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.core.internal.exec.Path;
 import java.util.Objects;
 
 /** One host thread's share of the timing: it plans accesses, and counts what the warps issue. */
@@ -22,7 +22,8 @@ final class RequestRecorder implements Worker.Recorder {
   private final TimedKernel kernel;
   private final RequestPlanner planner;
   private final Request request = new Request();
-  private final WarpAccess spill = new WarpAccess();
+  private final LanePattern oneLane = new LanePattern();
+ private final WarpAccess spill = new WarpAccess();
   private final long[] spillOffsets = new long[Integer.SIZE];
 
   RequestRecorder(TimedKernel kernel, RequestPlanner planner) {
@@ -54,8 +55,14 @@ final class RequestRecorder implements Worker.Recorder {
       access.bytes = merged.bytes();
       access.base += merged.offset();
     }
+    LanePattern pattern = access.pattern;
+    if (kernel.aggregated[id]) {
+      oneLane.set(Integer.lowestOneBit(pattern.mask()), spillOffsets);
+      access.pattern = oneLane;
+    }
     path.trace.add(slot, site.index(), plan(path, site, access));
     access.bytes = bytes;
+    access.pattern = pattern;
   }
 
   /** Returns this thread's one request, for unpacking a trace into. */

@@ -24,7 +24,7 @@ final class Scoreboard {
     code.blocks().forEach(this::add);
     new TreeMap<>(code.unrolled())
         .values()
-        .forEach(passes -> passes.forEach(pass -> add(pass.ops())));
+        .forEach(passes -> passes.forEach(pass -> pass.blocks().forEach(this::add)));
   }
 
   static boolean isTransaction(OpClass kind) {

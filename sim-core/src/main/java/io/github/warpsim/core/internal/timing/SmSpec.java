@@ -19,7 +19,10 @@ public final class SmSpec {
   final double barrierArrivalCycles;
   final int fenceCycles;
   final double coldInstructionCycles;
-  final double warpStartCycles;
+  final double instructionMissCycles;
+ final double constantMissCycles;
+ final double memoryIssueCycles;
+ final double warpStartCycles;
   final double launchNanos;
 
   private final double[] intervals = new double[Pipe.ALL.length];
@@ -38,6 +41,9 @@ public final class SmSpec {
     barrierArrivalCycles = parameters.number("sm.barrierArrivalCycles");
     fenceCycles = parameters.integer("sm.fenceCycles");
     coldInstructionCycles = parameters.number("sm.coldInstructionCycles");
+    instructionMissCycles = optional(parameters, "sm.instructionMissCycles");
+    constantMissCycles = optional(parameters, "sm.constantMissCycles");
+    memoryIssueCycles = optional(parameters, "sm.memoryIssueCycles");
     warpStartCycles = parameters.number("launch.warpCycles");
     launchNanos = parameters.number("launch.nanos");
     int warpSize = parameters.integer("sm.warpSize");
@@ -46,6 +52,11 @@ public final class SmSpec {
       intervals[pipe.ordinal()] = warpSize / lanesPerScheduler;
       latencies[pipe.ordinal()] = parameters.number("pipe." + pipe.key() + ".latency");
     }
+  }
+
+  /** A chip that does not name one of these costs does not have it. */
+  private static double optional(Parameters parameters, String key) {
+    return parameters.has(key) ? parameters.number(key) : 0;
   }
 
   public static SmSpec from(Parameters parameters) {

@@ -3,7 +3,6 @@ package io.github.warpsim.core.internal.timing;
 import io.github.warpsim.core.internal.exec.Barriers;
 import io.github.warpsim.core.internal.exec.Block;
 import io.github.warpsim.core.internal.exec.CodeBlock;
-import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.RequestTrace;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.SmState;
@@ -14,6 +13,7 @@ import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Server;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.core.internal.exec.Path;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.SplittableRandom;
@@ -57,6 +57,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private double now;
   private double wakeAt;
   private long warpsStarted;
+ private int streamedTo;
   private int activeBlocks;
   private double activeSince;
 
@@ -142,8 +143,12 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       return Scheduler.NEVER;
     }
     TimedBlock[] passes = kernel.passes[path.block.id];
-    timer.pass =
-        path.block.id == timer.lastBlockId && timer.pass + 1 < passes.length ? timer.pass + 1 : 0;
+    int header = kernel.unrolledHeader[path.block.id];
+    if (header < 0 || timer.lastBlockId < 0 || kernel.unrolledHeader[timer.lastBlockId] != header) {
+      timer.pass = 0;
+    } else if (path.block.id == header) {
+      timer.pass = (timer.pass + 1) % passes.length;
+    }
     timer.lastBlockId = path.block.id;
     timer.path = path;
     timer.lanes = path.mask;
@@ -184,13 +189,17 @@ final class TimedSm extends Sm implements SmMemory.Completions {
           next.block.id == kernel.fallThrough[from.id]
               ? spec.untakenBranchCycles
               : spec.takenBranchCycles;
-      cost += warp.paths.count() > paths ? spec.divergenceCycles : 0;
+      if (warp.paths.count() > paths) {
+        // Each path issues the instruction that rejoins them.
+        cost += spec.divergenceCycles;
+        counters.add(from.lastId(), LaunchTimer.INSTRUCTIONS, 1);
+      }
       ready = stall(from.lastId(), Stall.BRANCH_RESOLVING, ready, ready + cost, counters);
     }
     if (path.spin.spinning() && path.block.id <= from.id) {
       ready += SPIN_CYCLES;
     }
-    if (issued.onLeaving() != null && (next == null || next.block != from)) {
+    if (issued.onLeaving() != null && (next == null || next.block.id != kernel.unrolledHeader[from.id])) {
       return begin(timer, issued.onLeaving(), ready);
     }
     return readyFrom(timer, ready);
@@ -207,7 +216,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
             timer.scheduler.issue(bundle, now),
             counters);
     if (fetchedAt[bundle.id()] == 0) {
-      fetchedAt[bundle.id()] = now + bundle.instructions() * spec.coldInstructionCycles;
+      fetchedAt[bundle.id()] = now + fetchCycles(bundle);
     }
     ready = stall(id, Stall.NO_INSTRUCTION, ready, fetchedAt[bundle.id()], counters);
     if (bundle.transactions().length > 0) {
@@ -219,6 +228,18 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       timer.warp.stallCycles = 0;
     }
     return readyFrom(timer, ready);
+  }
+
+  /**
+   * Returns how long the SM takes to fetch a bundle for the first time. Instructions stream in
+   * order, so a jump ahead waits for those in between or for a miss, whichever is less.
+   */
+  private double fetchCycles(Bundle bundle) {
+    int skipped = Math.max(0, bundle.address() - streamedTo);
+    streamedTo = Math.max(streamedTo, bundle.address() + bundle.instructions());
+    return Math.min(skipped * spec.coldInstructionCycles, spec.instructionMissCycles)
+        + bundle.instructions() * spec.coldInstructionCycles
+        + bundle.constantMisses() * spec.constantMissCycles;
   }
 
   /** Sends a bundle's requests, and returns when the queue has taken them, or {@code ready}. */

@@ -44,7 +44,9 @@ class MachineCodeTest {
         }
       }
       for (MachineCode.Pass pass : code.unrolled().getOrDefault(block.index(), List.of())) {
-        assertThat(requests(pass.ops())).as(function.name()).isEqualTo(requests);
+        for (int i = 0; i < pass.blocks().size(); i++) {
+          assertThat(requests(pass.blocks().get(i))).as(function.name()).isEqualTo(requests(code.blocks().get(block.index() + i)));
+        }
         assertThat(requests(pass.onLeaving())).as(function.name()).isEmpty();
       }
     }

@@ -1,7 +1,6 @@
 package io.github.warpsim.core.internal.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,13 +66,13 @@ class SchedulerTest {
         new Snippet(COUNTED.formatted(Snippet.times(2, SUM.replace("[g", "[l0")), "1"));
     List<MachineCode.Pass> passes = snippet.code().unrolled().get(1);
     assertThat(passes)
-        .extracting(pass -> snippet.shape(pass.ops()))
+        .extracting(pass -> snippet.shape(pass.blocks().get(0)))
         .containsExactly("LL", "LL", "LL", "LLffffffff");
     assertThat(passes)
         .extracting(pass -> snippet.shape(pass.onLeaving()))
         .containsExactly("ff", "ffff", "ffffff", "");
     assertThat(passes)
-        .extracting(pass -> Snippet.count(pass.ops(), OpClass.BRANCH))
+        .extracting(pass -> Snippet.count(pass.blocks().get(0), OpClass.BRANCH))
         .containsExactly(0L, 0L, 0L, 1L);
   }
 
