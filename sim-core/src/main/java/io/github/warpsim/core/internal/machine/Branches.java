@@ -102,17 +102,22 @@ final class Branches {
       terms += term ? 1 : 0;
       arms += term || layout.isLeftOut(block) ? 0 : 1;
       for (Node node : body.blocks.get(block)) {
-        if ((node == body.branch(block) && node.is("BRA")) || node.is(Node.PHI) || node.is(Node.RECEIVED)) {
+        if ((node == body.branch(block) && node.is("BRA"))
+            || node.is(Node.PHI)
+            || node.is(Node.RECEIVED)) {
           continue;
         }
-        if (node.isFence() || node.kind == OpClass.SHUFFLE || (term && node.kind == OpClass.MEMORY)) {
+        if (node.isFence()
+            || node.kind == OpClass.SHUFFLE
+            || (term && node.kind == OpClass.MEMORY)) {
           return false;
         }
         length++;
         loads |= node.is("ld") && node.instruction.space() == StateSpace.GLOBAL;
       }
     }
-    int limit = loads ? LONGEST_ARM_WITH_LOAD : divergent ? LONGEST_DIVERGENT_ARM : LONGEST_UNIFORM_ARM;
+    int limit =
+        loads ? LONGEST_ARM_WITH_LOAD : divergent ? LONGEST_DIVERGENT_ARM : LONGEST_UNIFORM_ARM;
     return (terms == 0 || arms <= 1) && length <= limit + (arms + terms > 1 ? SECOND_ARM : 0);
   }
 
@@ -139,7 +144,9 @@ final class Branches {
         arms.add(block);
         for (Node node : body.blocks.get(block)) {
           // Work whose result dies in the arm can run whatever the predicate is.
-          if (node.guard == null && !node.is(Node.PHI) && (node.isAccess() || !node.variables.isEmpty())) {
+          if (node.guard == null
+              && !node.is(Node.PHI)
+              && (node.isAccess() || !node.variables.isEmpty())) {
             node.guard = condition;
           }
         }

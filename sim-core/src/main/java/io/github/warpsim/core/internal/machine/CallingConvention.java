@@ -80,7 +80,7 @@ final class CallingConvention {
       Node last = block.isEmpty() ? null : block.get(block.size() - 1);
       if (last != null && last.is("RET")) {
         List<Node> restores = transfers("LDL", last, saved);
-        
+
         last.inputs.addAll(restores.subList(0, saved));
         block.addAll(block.size() - 1, restores);
       }

@@ -73,7 +73,7 @@ final class Dependences {
       if (producer != null) {
         producer.precede(task, operand == node.guard ? 13 : latency(producer.node));
         producer.readers++;
- producer.unissuedReaders++;
+        producer.unissuedReaders++;
         task.producers.add(producer);
       }
     }

@@ -25,7 +25,7 @@ final class Emitter {
 
   private final Set<Object> touchedLines = new HashSet<>();
 
- Emitter(Body body, int registers) {
+  Emitter(Body body, int registers) {
     this.body = body;
     this.registers = registers;
     liveness = new Liveness(body);
@@ -39,7 +39,8 @@ final class Emitter {
   /** Returns the operations of each of a region's blocks. */
   List<List<MachineOp>> emit(Region region) {
     List<List<MachineOp>> blocks = new ArrayList<>();
-    for (List<Placed> stage : schedule(region, body.blocks.subList(region.first(), region.last() + 1))) {
+    for (List<Placed> stage :
+        schedule(region, body.blocks.subList(region.first(), region.last() + 1))) {
       blocks.add(operations(stage));
     }
     return blocks;
@@ -48,7 +49,8 @@ final class Emitter {
   /** Returns what each of the consecutive iterations of an unrolled loop issues. */
   List<MachineCode.Pass> emitUnrolled(Region region) {
     int size = region.last() - region.first() + 1;
-    List<List<Placed>> stages = schedule(region, Unrolling.copies(body.blocks.subList(region.first(), region.last() + 1)));
+    List<List<Placed>> stages =
+        schedule(region, Unrolling.copies(body.blocks.subList(region.first(), region.last() + 1)));
     List<MachineCode.Pass> passes = new ArrayList<>();
     for (int end = size; end <= stages.size(); end += size) {
       List<MachineOp> onLeaving = new ArrayList<>();
@@ -60,7 +62,10 @@ final class Emitter {
         }
       }
       addStageTests(onLeaving, body.flow.blocks().get(region.last()).end() - 1);
-      passes.add(new MachineCode.Pass(stages.subList(end - size, end).stream().map(Emitter::operations).toList(), onLeaving));
+      passes.add(
+          new MachineCode.Pass(
+              stages.subList(end - size, end).stream().map(Emitter::operations).toList(),
+              onLeaving));
     }
     return passes;
   }
@@ -85,7 +90,8 @@ final class Emitter {
     List<Integer> stages = new ArrayList<>();
     int spine = 0;
     for (int stage = 0; stage < skippable.length; stage++) {
-      skippable[stage] = region.arms().contains(region.first() + stage % (region.last() - region.first() + 1));
+      skippable[stage] =
+          region.arms().contains(region.first() + stage % (region.last() - region.first() + 1));
       spine = skippable[stage] ? spine : stage;
       for (Node node : blocks.get(stage)) {
         if (!node.is(Node.PHI) && !node.is(Node.RECEIVED)) {
@@ -129,7 +135,8 @@ final class Emitter {
         op = MachineOp.of(OpClass.WAIT, op.instruction(), op.reads(), List.of());
       }
       if (task.node.constantLine != null && touchedLines.add(task.node.constantLine)) {
-        MachineOp miss = MachineOp.of(OpClass.CONSTANT_MISS, op.instruction(), List.of(), List.of());
+        MachineOp miss =
+            MachineOp.of(OpClass.CONSTANT_MISS, op.instruction(), List.of(), List.of());
         stages.get(stage).add(new Placed(task, miss));
       }
       stages.get(stage).add(new Placed(task, op));

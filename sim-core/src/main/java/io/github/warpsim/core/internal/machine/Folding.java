@@ -14,9 +14,9 @@ final class Folding {
   private static final long OFFSET_LIMIT = 1 << 23;
 
   /** What one miss brings into the constant caches. */
- private static final int CONSTANT_LINE_BYTES = 256;
+  private static final int CONSTANT_LINE_BYTES = 256;
 
- private Folding() {}
+  private Folding() {}
 
   static void run(Body body) {
     for (Node node : body.nodes()) {

@@ -24,7 +24,7 @@ final class Fusion {
 
   private final Map<Set<Node>, Node> products = new HashMap<>();
 
- private Fusion(Body body) {
+  private Fusion(Body body) {
     this.body = body;
   }
 
@@ -65,7 +65,7 @@ final class Fusion {
       case "and", "or", "xor" -> fuseLogic(node);
       case "neg", "abs", "not" -> foldModifier(node);
       case "mul" -> shareProduct(node);
- case "setp" -> fuseBitTest(node);
+      case "setp" -> fuseBitTest(node);
       case "min", "max" -> fuseClampedSum(node);
       case "selp" -> predicateArm(node);
       case "cvt" -> foldSaturation(node);
@@ -186,7 +186,11 @@ final class Fusion {
   private void shareProduct(Node product) {
     if (product.bits == 32 && !product.type.isFloat() && (product.has("lo") || product.has("hi"))) {
       Node other = products.putIfAbsent(new HashSet<>(product.inputs), product);
-      if (other != null && other.block == product.block && other.has("hi") && product.has("lo") && !onlyAdded.contains(product)) {
+      if (other != null
+          && other.block == product.block
+          && other.has("hi")
+          && product.has("lo")
+          && !onlyAdded.contains(product)) {
         product.opcode = Node.PART;
         product.inputs.clear();
         product.inputs.add(other);
@@ -255,7 +259,13 @@ final class Fusion {
     for (int side = 0; side < 2; side++) {
       Node arm = select.input(side);
       Node other = select.input(1 - side);
-      boolean cheap = arm.is("add") || arm.is("sub") || arm.is("mul") || arm.is("fma") || arm.is("min") || arm.is("max");
+      boolean cheap =
+          arm.is("add")
+              || arm.is("sub")
+              || arm.is("mul")
+              || arm.is("fma")
+              || arm.is("min")
+              || arm.is("max");
       int readsOfOther = 1 + Collections.frequency(arm.inputs, other);
       if (cheap
           && !arm.pinned
@@ -265,7 +275,10 @@ final class Fusion {
           && other.users.size() <= readsOfOther + 1) {
         select.guard = select.inputs.remove(2);
         select.type = arm.type;
-        absorb(select, arm, arm.is("min") || arm.is("max") ? "min" : arm.type.isFloat() ? "fma" : "add3");
+        absorb(
+            select,
+            arm,
+            arm.is("min") || arm.is("max") ? "min" : arm.type.isFloat() ? "fma" : "add3");
         return;
       }
     }

@@ -32,7 +32,10 @@ public enum OpClass {
   SPILL_STORE,
   /** No instruction: the warp only waits here for the values read. */
   WAIT,
-  /** No instruction: the next one is the first to read a line of constants, which an SM lacks at first. */
+  /**
+   * No instruction: the next one is the first to read a line of constants, which an SM lacks at
+   * first.
+   */
   CONSTANT_MISS;
 
   /** Returns whether it takes an issue slot. */

@@ -26,7 +26,7 @@ public final class Ptxas {
   private final Layout layout;
   private final Map<Integer, MachineCode.Widened> widened;
   private final Set<Integer> aggregated = new HashSet<>();
- private final BitSet countedLoops;
+  private final BitSet countedLoops;
   private final List<Region> regions;
   private final boolean standardCalls;
 
@@ -53,7 +53,7 @@ public final class Ptxas {
     uniformity.useUniformDatapath();
     regions = Branches.run(body, layout);
     Rematerialisation.run(body);
- PipeBalancing.run(body);
+    PipeBalancing.run(body);
   }
 
   /**
@@ -79,7 +79,7 @@ public final class Ptxas {
   }
 
   private boolean isUnrolled(Region region) {
- return Unrolling.applies(body, region, countedLoops);
+    return Unrolling.applies(body, region, countedLoops);
   }
 
   private MachineCode allocateAndSchedule(RegisterBudget budget) {
@@ -90,18 +90,17 @@ public final class Ptxas {
     }
     Emitter emitter = new Emitter(body, budget.registers());
     List<List<MachineOp>> blocks = new ArrayList<>();
- Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
+    Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
     for (Region region : regions) {
       if (isUnrolled(region)) {
         unrolled.put(region.first(), emitter.emitUnrolled(region));
       }
       blocks.addAll(emitter.emit(region));
     }
-    
+
     List<Integer> fallThroughs = new ArrayList<>();
     for (int block = 0; block < blocks.size(); block++) {
       fallThroughs.add(layout.fallThrough(block));
-      
     }
     return new MachineCode(blocks, widened, aggregated, unrolled, fallThroughs, emitter.values());
   }

@@ -29,14 +29,14 @@ final class Scheduler {
   private final int[] pipeFreeAt = new int[OpClass.values().length];
   private final int lastPosition;
   private final List<Task> order = new ArrayList<>();
- private final int keptBack;
- private final double roomAtStart;
- private double room;
- private boolean ranShort;
+  private final int keptBack;
+  private final double roomAtStart;
+  private double room;
+  private boolean ranShort;
   private int now;
 
   private Scheduler(List<Task> tasks, Liveness liveness, int registers, int keptBack) {
- this.keptBack = keptBack;
+    this.keptBack = keptBack;
     this.tasks = tasks;
     this.liveness = liveness;
     int first = Integer.MAX_VALUE;
@@ -60,10 +60,11 @@ final class Scheduler {
   /**
    * Returns instructions in issue order. None issues before every load of an earlier stage has.
    *
-   * <p>Loads can take so many registers that the arithmetic has none to overlap in. If registers ran
-   * short, schedules that keep some back from loads are tried too, and the shortest wins.
+   * <p>Loads can take so many registers that the arithmetic has none to overlap in. If registers
+   * ran short, schedules that keep some back from loads are tried too, and the shortest wins.
    */
-  static List<Task> schedule(List<Node> nodes, List<Integer> stages, Liveness liveness, int registers) {
+  static List<Task> schedule(
+      List<Node> nodes, List<Integer> stages, Liveness liveness, int registers) {
     if (nodes.isEmpty()) {
       return List.of();
     }
@@ -78,7 +79,8 @@ final class Scheduler {
     return best.order;
   }
 
-  private static Scheduler attempt(List<Node> nodes, List<Integer> stages, Liveness liveness, int registers, int keptBack) {
+  private static Scheduler attempt(
+      List<Node> nodes, List<Integer> stages, Liveness liveness, int registers, int keptBack) {
     List<Task> tasks = new ArrayList<>();
     for (Node node : nodes) {
       tasks.add(new Task(node, tasks.size(), stages.get(tasks.size())));
@@ -107,7 +109,8 @@ final class Scheduler {
       Task task = tasks.get(index);
       index = ready.nextSetBit(index + 1);
       double growth = growth(task);
-      boolean fits = growth <= 0 || growth <= room - (task.leadsToLoad && task.index > oldest ? keptBack : 0);
+      boolean fits =
+          growth <= 0 || growth <= room - (task.leadsToLoad && task.index > oldest ? keptBack : 0);
       ranShort |= !fits;
       if (task.stage > stage || !fits || (growth > 0 && tight && olderLoadIsNear)) {
         continue;
@@ -129,9 +132,11 @@ final class Scheduler {
     return Math.max(now, Math.max(task.readyAt, pipeFreeAt[pipe(task).ordinal()]));
   }
 
-  /** Returns the registers that an instruction takes, less those that it frees. A vector is freed
- * in equal parts by its readers. */
- private double growth(Task task) {
+  /**
+   * Returns the registers that an instruction takes, less those that it frees. A vector is freed in
+   * equal parts by its readers.
+   */
+  private double growth(Task task) {
     Node node = task.node;
     Liveness.Life life = liveness.of(node);
     boolean needed = task.unissuedReaders > 0 || life.end > lastPosition;
@@ -140,7 +145,10 @@ final class Scheduler {
       Liveness.Life read = liveness.of(producer.node);
       if (read.end <= lastPosition && producer.node.variables.isEmpty()) {
         boolean vector = producer.isLoad() && read.words > 1;
-        growth -= vector ? (double) read.words / producer.readers : producer.unissuedReaders == 1 ? read.words : 0;
+        growth -=
+            vector
+                ? (double) read.words / producer.readers
+                : producer.unissuedReaders == 1 ? read.words : 0;
       }
     }
     for (Node input : node.inputs) {
@@ -153,7 +161,7 @@ final class Scheduler {
 
   private void issue(Task task) {
     order.add(task);
- room -= growth(task);
+    room -= growth(task);
     now = issueTime(task);
     OpClass pipe = pipe(task);
     pipeFreeAt[pipe.ordinal()] = now + task.node.repeat * interval(pipe);
@@ -180,7 +188,7 @@ final class Scheduler {
     return switch (pipe) {
       case INTEGER, MULTIPLY, DOUBLE -> 2;
       case MEMORY, SHUFFLE, SPILL_LOAD, SPILL_STORE -> 4;
- case SPECIAL -> 8;
+      case SPECIAL -> 8;
       default -> 1;
     };
   }

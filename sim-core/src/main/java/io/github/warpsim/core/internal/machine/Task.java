@@ -23,7 +23,7 @@ final class Task {
 
   int unissuedPredecessors;
   int readers;
- int unissuedReaders;
+  int unissuedReaders;
   int readyAt;
 
   /** The cycles from its issue to the end of the longest chain that follows. */

@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The unrolling that ptxas does on top of nvcc's: a short loop with no branch left in it, counted in constant
- * steps, gets four copies of its body, so that more loads are in flight and the count is kept once.
+ * The unrolling that ptxas does on top of nvcc's: a short loop with no branch left in it, counted
+ * in constant steps, gets four copies of its body, so that more loads are in flight and the count
+ * is kept once.
  */
 final class Unrolling {
   static final int COPIES = 4;
@@ -54,7 +55,9 @@ final class Unrolling {
     Node counter = loop.contains(test.input(0).block) ? test.input(0) : test.input(1);
     Node bound = counter == test.input(0) ? test.input(1) : test.input(0);
     return !loop.contains(bound.block)
-        && (isStep(counter, loop) || (counter.is(Node.PHI) && counter.inputs.stream().anyMatch(input -> isStep(input, loop))));
+        && (isStep(counter, loop)
+            || (counter.is(Node.PHI)
+                && counter.inputs.stream().anyMatch(input -> isStep(input, loop))));
   }
 
   private static boolean isStep(Node node, ControlFlow.Loop loop) {
@@ -95,7 +98,9 @@ final class Unrolling {
     return loads <= MOST_LOADS && length <= (loads > 0 ? LONGEST_BODY_WITH_LOADS : LONGEST_BODY);
   }
 
-  /** Returns the blocks of every copy, in order. The last copy is the original, and alone counts. */
+  /**
+   * Returns the blocks of every copy, in order. The last copy is the original, and alone counts.
+   */
   static List<List<Node>> copies(List<List<Node>> blocks) {
     List<List<Node>> copies = new ArrayList<>();
     for (int i = 1; i < COPIES; i++) {

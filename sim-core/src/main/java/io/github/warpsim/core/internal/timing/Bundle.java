@@ -24,9 +24,9 @@ record Bundle(
     int instructions,
     double issueCycles,
     double cycles,
- int address,
- int constantMisses,
- PipeUse[] pipes,
+    int address,
+    int constantMisses,
+    PipeUse[] pipes,
     Transaction[] transactions) {
 
   /**

@@ -27,15 +27,15 @@ final class Bundler {
   private int settled;
 
   private double cycle;
- private double memoryFree;
+  private double memoryFree;
   private Open open;
 
   /** What a bundler needs from the kernel around its block. */
   interface Context {
     int nextBundleId();
 
- /** Returns the address of the next instructions of the kernel, and takes that many. */
- int allocate(int instructions);
+    /** Returns the address of the next instructions of the kernel, and takes that many. */
+    int allocate(int instructions);
 
     /** Returns the kernel-wide id of the instruction that an operation is charged to. */
     int id(MachineOp op);
@@ -54,9 +54,9 @@ final class Bundler {
     final double[] pipeCycles = new double[Pipe.ALL.length];
     final List<Bundle.Transaction> transactions = new ArrayList<>();
     int instructions;
- int constantMisses;
+    int constantMisses;
 
- Open(int firstId, int awaits, double start) {
+    Open(int firstId, int awaits, double start) {
       this.firstId = firstId;
       this.awaits = awaits;
       this.start = start;
@@ -77,7 +77,12 @@ final class Bundler {
    *     changed to those at the block's end
    */
   static Bundle[] cut(
-      List<MachineOp> ops, Map<Integer, Result> inFlight, SmSpec spec, Scoreboard scoreboard, Context context, int firstId) {
+      List<MachineOp> ops,
+      Map<Integer, Result> inFlight,
+      SmSpec spec,
+      Scoreboard scoreboard,
+      Context context,
+      int firstId) {
     Bundler bundler = new Bundler(spec, scoreboard, context, firstId);
     bundler.results.putAll(inFlight);
     ops.forEach(bundler::issue);
@@ -88,7 +93,8 @@ final class Bundler {
     bundler.results.forEach(
         (value, result) -> {
           if (result.guardsAt > end) {
-            inFlight.put(value, new Result(result.readyAt - end, result.guardsAt - end, result.pipe));
+            inFlight.put(
+                value, new Result(result.readyAt - end, result.guardsAt - end, result.pipe));
           }
         });
     return bundler.bundles.toArray(Bundle[]::new);
@@ -152,7 +158,7 @@ final class Bundler {
 
   private void addTransaction(MachineOp op) {
     memoryFree = cycle + spec.memoryIssueCycles;
- int entry = scoreboard.entry(op);
+    int entry = scoreboard.entry(op);
     settled &= entry < 0 ? -1 : ~(1 << entry);
     double lead = cycle - open.start - open.transactions.size() * spec.issueCycles;
     open.transactions.add(context.transaction(op, entry, (int) lead));
@@ -175,8 +181,8 @@ final class Bundler {
             open.instructions,
             open.instructions * spec.issueCycles,
             end - open.start,
- context.allocate(open.instructions),
- open.constantMisses,
+            context.allocate(open.instructions),
+            open.constantMisses,
             pipes.toArray(Bundle.PipeUse[]::new),
             open.transactions.toArray(Bundle.Transaction[]::new)));
   }

@@ -7,7 +7,6 @@ import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.SmState;
 import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.machine.MachineOp;
-import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
+import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.OpClass;
@@ -9,7 +10,6 @@ import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.ptx.StateSpace;
-import io.github.warpsim.core.internal.exec.Path;
 import java.util.Objects;
 
 /** One host thread's share of the timing: it plans accesses, and counts what the warps issue. */
@@ -23,7 +23,7 @@ final class RequestRecorder implements Worker.Recorder {
   private final RequestPlanner planner;
   private final Request request = new Request();
   private final LanePattern oneLane = new LanePattern();
- private final WarpAccess spill = new WarpAccess();
+  private final WarpAccess spill = new WarpAccess();
   private final long[] spillOffsets = new long[Integer.SIZE];
 
   RequestRecorder(TimedKernel kernel, RequestPlanner planner) {

@@ -20,9 +20,10 @@ public final class SmSpec {
   final int fenceCycles;
   final double coldInstructionCycles;
   final double instructionMissCycles;
- final double constantMissCycles;
- final double memoryIssueCycles;
- final double warpStartCycles;
+  final double constantMissCycles;
+  final double memoryIssueCycles;
+  final double parameterMissCycles;
+  final double warpStartCycles;
   final double launchNanos;
 
   private final double[] intervals = new double[Pipe.ALL.length];
@@ -44,6 +45,7 @@ public final class SmSpec {
     instructionMissCycles = optional(parameters, "sm.instructionMissCycles");
     constantMissCycles = optional(parameters, "sm.constantMissCycles");
     memoryIssueCycles = optional(parameters, "sm.memoryIssueCycles");
+    parameterMissCycles = optional(parameters, "launch.parameterCycles");
     warpStartCycles = parameters.number("launch.warpCycles");
     launchNanos = parameters.number("launch.nanos");
     int warpSize = parameters.integer("sm.warpSize");

@@ -37,11 +37,14 @@ public final class TimedKernel {
   final int[] slotOf;
 
   final MachineCode.@Nullable Widened[] widened;
+
   /** For each instruction: whether it is an atomic that one lane makes for the warp. */
   final boolean[] aggregated;
 
   /** For each code block: the id of the header of the unrolled loop that holds it, or -1. */
   final int[] unrolledHeader;
+
+  final boolean hasParameters;
 
   final List<TimedBlock> blocks = new ArrayList<>();
 
@@ -53,19 +56,23 @@ public final class TimedKernel {
 
   private final List<Site> siteList = new ArrayList<>();
   private final SmSpec spec;
- private int codeSize;
+  private int codeSize;
 
   public TimedKernel(Program program, CompiledKernel kernel, RegisterBudget budget, SmSpec spec) {
     this.spec = spec;
     passes = new TimedBlock[kernel.blocks().size()][];
+    hasParameters =
+        kernel.routines().stream()
+            .anyMatch(
+                routine -> routine.function.kernel() && !routine.function.parameters().isEmpty());
     fallThrough = new int[passes.length];
     traceSlots = new int[passes.length];
- unrolledHeader = new int[passes.length];
- Arrays.fill(unrolledHeader, -1);
+    unrolledHeader = new int[passes.length];
+    Arrays.fill(unrolledHeader, -1);
     slotOf = new int[kernel.instructions().size()];
     Arrays.fill(slotOf, NO_REQUEST);
     widened = new MachineCode.Widened[slotOf.length];
- aggregated = new boolean[slotOf.length];
+    aggregated = new boolean[slotOf.length];
     kernel.sites().forEach(site -> siteList.add(site.site()));
     for (Routine routine : kernel.routines()) {
       new RoutineTimer(routine, Ptxas.assemble(program, routine.function, routine.flow, budget))
@@ -79,8 +86,8 @@ public final class TimedKernel {
     private final MachineCode code;
     private final Scoreboard scoreboard;
 
- /** By block: the results of fixed latency that are not ready at its end. */
- private final Map<Integer, Map<Integer, Bundler.Result>> inFlightAfter = new HashMap<>();
+    /** By block: the results of fixed latency that are not ready at its end. */
+    private final Map<Integer, Map<Integer, Bundler.Result>> inFlightAfter = new HashMap<>();
 
     RoutineTimer(Routine routine, MachineCode code) {
       this.routine = routine;
@@ -95,11 +102,13 @@ public final class TimedKernel {
       for (CodeBlock block : routine.blocks) {
         int index = block.source.index();
         int dominator = routine.flow.immediateDominator(index);
-        Map<Integer, Bundler.Result> inFlight = new HashMap<>(inFlightAfter.getOrDefault(dominator, Map.of()));
+        Map<Integer, Bundler.Result> inFlight =
+            new HashMap<>(inFlightAfter.getOrDefault(dominator, Map.of()));
         if (code.unrolled().containsKey(index)) {
           addUnrolled(index, code.unrolled().get(index), inFlight);
         } else if (passes[block.id] == null) {
-          passes[block.id] = new TimedBlock[] {time(block, code.blocks().get(index), inFlight, null)};
+          passes[block.id] =
+              new TimedBlock[] {time(block, code.blocks().get(index), inFlight, null)};
           inFlightAfter.put(index, inFlight);
         }
         int next = code.fallThrough(index);
@@ -107,8 +116,10 @@ public final class TimedKernel {
       }
     }
 
-    private void addUnrolled(int header, List<MachineCode.Pass> unrolled, Map<Integer, Bundler.Result> inFlight) {
-      List<CodeBlock> loop = routine.blocks.subList(header, header + unrolled.get(0).blocks().size());
+    private void addUnrolled(
+        int header, List<MachineCode.Pass> unrolled, Map<Integer, Bundler.Result> inFlight) {
+      List<CodeBlock> loop =
+          routine.blocks.subList(header, header + unrolled.get(0).blocks().size());
       CodeBlock latch = loop.get(loop.size() - 1);
       for (CodeBlock block : loop) {
         passes[block.id] = new TimedBlock[unrolled.size()];
@@ -118,19 +129,29 @@ public final class TimedKernel {
         TimedBlock onLeaving = time(latch, unrolled.get(pass).onLeaving(), new HashMap<>(), null);
         for (int i = 0; i < loop.size(); i++) {
           CodeBlock block = loop.get(i);
-          passes[block.id][pass] = time(block, unrolled.get(pass).blocks().get(i), inFlight, block == latch ? onLeaving : null);
+          passes[block.id][pass] =
+              time(
+                  block,
+                  unrolled.get(pass).blocks().get(i),
+                  inFlight,
+                  block == latch ? onLeaving : null);
         }
       }
     }
 
-    private TimedBlock time(CodeBlock block, List<MachineOp> ops, Map<Integer, Bundler.Result> inFlight, @Nullable TimedBlock onLeaving) {
+    private TimedBlock time(
+        CodeBlock block,
+        List<MachineOp> ops,
+        Map<Integer, Bundler.Result> inFlight,
+        @Nullable TimedBlock onLeaving) {
       for (MachineOp op : ops) {
         if (op.kind() == OpClass.MEMORY && slotOf[id(op)] == NO_REQUEST) {
           slotOf[id(op)] = traceSlots[block.id]++;
         }
       }
       Bundle[] cut =
-          Bundler.cut(ops, inFlight, spec, scoreboard, this, routine.firstId + block.source.first());
+          Bundler.cut(
+              ops, inFlight, spec, scoreboard, this, routine.firstId + block.source.first());
       boolean branches = ops.stream().anyMatch(op -> op.kind() == OpClass.BRANCH);
       blocks.add(new TimedBlock(blocks.size(), cut, ops, routine.firstId, branches, onLeaving));
       return blocks.get(blocks.size() - 1);
@@ -142,13 +163,13 @@ public final class TimedKernel {
     }
 
     @Override
- public int allocate(int instructions) {
- codeSize += instructions;
- return codeSize - instructions;
- }
+    public int allocate(int instructions) {
+      codeSize += instructions;
+      return codeSize - instructions;
+    }
 
- @Override
- public int id(MachineOp op) {
+    @Override
+    public int id(MachineOp op) {
       return routine.firstId + op.instruction();
     }
 

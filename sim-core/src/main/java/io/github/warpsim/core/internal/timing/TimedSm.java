@@ -3,6 +3,7 @@ package io.github.warpsim.core.internal.timing;
 import io.github.warpsim.core.internal.exec.Barriers;
 import io.github.warpsim.core.internal.exec.Block;
 import io.github.warpsim.core.internal.exec.CodeBlock;
+import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.RequestTrace;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.SmState;
@@ -13,7 +14,6 @@ import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Server;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.ptx.StateSpace;
-import io.github.warpsim.core.internal.exec.Path;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.SplittableRandom;
@@ -57,7 +57,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private double now;
   private double wakeAt;
   private long warpsStarted;
- private int streamedTo;
+  private int streamedTo;
   private int activeBlocks;
   private double activeSince;
 
@@ -85,6 +85,10 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   @Override
   protected void started(Block block, double cycle) {
     runningWarps[block.slot()] = block.warps.length;
+    if (lastCycle == 0 && activeBlocks == 0 && kernel.hasParameters) {
+      // The first warp to read a parameter brings them all into the SM's constant cache.
+      warpStarter.serve(cycle, spec.parameterMissCycles);
+    }
     if (activeBlocks++ == 0) {
       activeSince = Math.max(cycle, lastCycle);
     }
@@ -199,7 +203,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     if (path.spin.spinning() && path.block.id <= from.id) {
       ready += SPIN_CYCLES;
     }
-    if (issued.onLeaving() != null && (next == null || next.block.id != kernel.unrolledHeader[from.id])) {
+    if (issued.onLeaving() != null
+        && (next == null || next.block.id != kernel.unrolledHeader[from.id])) {
       return begin(timer, issued.onLeaving(), ready);
     }
     return readyFrom(timer, ready);

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Instruction;
@@ -21,13 +22,16 @@ class MachineCodeTest {
   @CsvSource({"kernels", "apps", "instructions", "faults"})
   void everyRequestIsMadeOnceAndInItsOwnBlock(String folder) throws IOException {
     List<Path> files;
-    try (Stream<Path> listed = Files.list(Path.of(System.getProperty("warpsim.root"), "corpus", folder))) {
+    try (Stream<Path> listed =
+        Files.list(Path.of(System.getProperty("warpsim.root"), "corpus", folder))) {
       files = listed.filter(file -> file.toString().endsWith(".ptx")).sorted().toList();
     }
     assertThat(files).isNotEmpty();
     for (Path file : files) {
       Program program = Ptx.parse(Files.readString(file), file.toString());
-      program.functions().values().stream().filter(Function::defined).forEach(function -> check(program, function));
+      program.functions().values().stream()
+          .filter(Function::defined)
+          .forEach(function -> check(program, function));
     }
   }
 
@@ -37,7 +41,10 @@ class MachineCodeTest {
     assertThat(code.blocks()).hasSameSizeAs(flow.blocks());
     for (ControlFlow.Block block : flow.blocks()) {
       List<Integer> requests = requests(code.blocks().get(block.index()));
-      assertThat(requests).as(function.name()).doesNotHaveDuplicates().allMatch(at -> flow.blockAt(at) == block.index());
+      assertThat(requests)
+          .as(function.name())
+          .doesNotHaveDuplicates()
+          .allMatch(at -> flow.blockAt(at) == block.index());
       for (Instruction instruction : function.instructions().subList(block.first(), block.end())) {
         if (instruction.opcode().equals("st") && instruction.space() == StateSpace.GLOBAL) {
           assertThat(requests).as(function.name()).contains(instruction.index());
@@ -45,15 +52,22 @@ class MachineCodeTest {
       }
       for (MachineCode.Pass pass : code.unrolled().getOrDefault(block.index(), List.of())) {
         for (int i = 0; i < pass.blocks().size(); i++) {
-          assertThat(requests(pass.blocks().get(i))).as(function.name()).isEqualTo(requests(code.blocks().get(block.index() + i)));
+          assertThat(requests(pass.blocks().get(i)))
+              .as(function.name())
+              .isEqualTo(requests(code.blocks().get(block.index() + i)));
         }
         assertThat(requests(pass.onLeaving())).as(function.name()).isEmpty();
       }
     }
-    assertThat(Snippet.all(code).stream().flatMap(op -> op.reads().stream())).allMatch(value -> value < code.values());
+    assertThat(Snippet.all(code).stream().flatMap(op -> op.reads().stream()))
+        .allMatch(value -> value < code.values());
   }
 
   private static List<Integer> requests(List<MachineOp> ops) {
-    return ops.stream().filter(op -> op.kind() == OpClass.MEMORY).map(MachineOp::instruction).sorted().toList();
+    return ops.stream()
+        .filter(op -> op.kind() == OpClass.MEMORY)
+        .map(MachineOp::instruction)
+        .sorted()
+        .toList();
   }
 }
