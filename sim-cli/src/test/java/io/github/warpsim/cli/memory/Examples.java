@@ -1,5 +1,6 @@
 package io.github.warpsim.cli.memory;
 
+import java.nio.file.Path;
 import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.Simulator;
@@ -11,7 +12,9 @@ import java.util.List;
 
 /** Runs the workloads of examples/memory, as docs/guide.md does. */
 final class Examples {
-  private Examples() {}
+  static final Path FOLDER = Invocation.ROOT.resolve("examples/memory");
+
+private Examples() {}
 
   static Report run(String example, String chip) {
     return run(example, Simulator.builder(chip));
@@ -19,7 +22,7 @@ final class Examples {
 
   static Report run(String example, Simulator.Builder builder) {
     try (Simulator device = builder.caches(CacheStart.COLD).build()) {
-      Workload.read(Invocation.ROOT.resolve("examples/memory/" + example + ".json")).run(device);
+      Workload.read(FOLDER.resolve(example + ".json")).run(device);
       return device.report();
     }
   }

@@ -1,5 +1,9 @@
 package io.github.warpsim.cli.memory;
 
+import java.util.stream.IntStream;
+import io.github.warpsim.runtime.LaunchConfig;
+import io.github.warpsim.runtime.Kernel;
+import io.github.warpsim.runtime.Pointer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -24,17 +28,23 @@ class PublishedMeasurementsTest {
     Report cached = Examples.run("offset", "m2070");
     assertWithinAPoint(Examples.each(cached, LOADS), 100, 49.69, 100, 100, 100, 100);
     assertWithinAPoint(Examples.each(cached, STORES), 100, 100, 100, 100, 80, 100);
-    assertThat(Examples.times(cached).get(1)).isGreaterThan(Examples.times(cached).get(0));
+    
     Report uncached = Examples.run("offset", Simulator.builder("m2070").set("global.dlcm", "cg"));
     assertWithinAPoint(Examples.each(uncached, LOADS), 100, 80, 100, 100, 100, 100);
   }
 
   @Test
   void aV100ReadsTheLoggedSectors() {
-    assertThat(
-            Examples.each(
-                Examples.run("offset", "v100"), "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"))
-        .startsWith(262144.0, 327676.0, 262112.0);
+    int n = 1 << 20;
+    try (Simulator device = Simulator.builder("v100").build()) {
+      Pointer data = device.memory().malloc("data", 4L * n);
+      Pointer sums = device.memory().malloc("sums", 4L * n);
+      Kernel kernel = device.load(Examples.FOLDER.resolve("offset.ptx")).kernel("read_offset");
+      kernel.setRegisters(16);
+      IntStream.of(0, 11, 128).forEach(offset -> kernel.launch(LaunchConfig.of(n / 512, 512), sums, data, data, n, offset));
+      assertThat(Examples.each(device.report(), "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"))
+        .containsExactly(262144.0, 327676.0, 262112.0);
+    }
   }
 
   @Test

@@ -28,11 +28,10 @@ public final class BankAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    return Spot.byLine(
+    List<Spot> spots = Spot.byLine(
             profile, sample -> sample.space() == StateSpace.SHARED && conflicts(profile, sample))
-        .stream()
-        .flatMap(spot -> finding(spot).stream())
-        .toList();
+        ;
+return Spot.advise(spots, this::finding);
   }
 
   private static boolean conflicts(LaunchProfile profile, AccessSample sample) {
@@ -111,7 +110,7 @@ public final class BankAdvisor implements Advisor {
     }
     long padded = shape.stride() + Math.max(bytes, banks.bankBytes());
     if (shape.stride() < 16L * bytes) {
-      return "let lane i take element i (sequential addressing, or a struct of arrays), or pad each struct to "
+      return "let lane i take element i (sequential addressing, or a struct of arrays); if these are structs, pad each to "
           + padded
           + " bytes";
     }

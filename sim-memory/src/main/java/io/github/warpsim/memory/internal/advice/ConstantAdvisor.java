@@ -14,14 +14,13 @@ public final class ConstantAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    return Spot.byLine(
+    List<Spot> spots = Spot.byLine(
             profile,
             sample ->
                 profile.counters().get(sample.site().id(), METRICS.conflicts()) > 0
                     && (sample.space() == StateSpace.CONST || sample.space() == StateSpace.PARAM))
-        .stream()
-        .flatMap(spot -> finding(spot).stream())
-        .toList();
+        ;
+return Spot.advise(spots, ConstantAdvisor::finding);
   }
 
   private static Optional<Finding> finding(Spot spot) {

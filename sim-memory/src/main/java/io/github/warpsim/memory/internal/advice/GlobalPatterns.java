@@ -53,7 +53,7 @@ final class GlobalPatterns {
 
   static Diagnosis struct(Shape shape) {
     return new Diagnosis(
-        "it is an array of structs of %s bytes, and each access takes %s of them"
+        "it is an array of structs of %s bytes, and each access takes %s bytes of each"
             .formatted(shape.stride(), shape.sample().bytes()),
         Long.bitCount(shape.stride()) == 1 && shape.stride() <= 16
             ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole"
