@@ -1,6 +1,5 @@
 package io.github.warpsim.cli.memory;
 
-import java.nio.file.Path;
 import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.Simulator;
@@ -8,13 +7,14 @@ import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.workload.Workload;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Runs the workloads of examples/memory, as docs/guide.md does. */
 final class Examples {
   static final Path FOLDER = Invocation.ROOT.resolve("examples/memory");
 
-private Examples() {}
+  private Examples() {}
 
   static Report run(String example, String chip) {
     return run(example, Simulator.builder(chip));

@@ -1,13 +1,14 @@
 package io.github.warpsim.cli.memory;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.runtime.Simulator;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each example shows what docs/guide.md says that it does. */
 class LessonsTest {
@@ -15,17 +16,34 @@ class LessonsTest {
   void latencyGrowsFromRegistersToHostMemory() {
     StringBuilder printed = new StringBuilder();
     Examples.run("latency", Simulator.builder("h100").onOutput(printed::append));
-    List<Integer> cycles = printed.toString().lines().map(line -> Integer.valueOf(line.replaceAll(".* (\\d+) cycles", "$1"))).toList();
+    List<Integer> cycles =
+        printed
+            .toString()
+            .lines()
+            .map(line -> Integer.valueOf(line.replaceAll(".* (\\d+) cycles", "$1")))
+            .toList();
     // A local hit and an L1 hit are the same thing, but for their address arithmetic.
-    assertThat(IntStream.of(0, 1, 2, 4, 5, 6, 7, 8).mapToObj(cycles::get).toList()).isSorted().doesNotHaveDuplicates();
+    assertThat(IntStream.of(0, 1, 2, 4, 5, 6, 7, 8).mapToObj(cycles::get).toList())
+        .isSorted()
+        .doesNotHaveDuplicates();
   }
 
   @Test
   void theTransposeIsToldOfItsStoresAndThenOfItsTile() {
     assertThat(Examples.run("transposes", "h100").findings())
         .satisfiesExactly(
-            naive -> assertFinding(naive, "transpose_naive", "stores to \"out\" use 32 sectors a request where 4 would do", "shared memory"),
-            tiled -> assertFinding(tiled, "transpose_tiled", "lanes 0, 1, 2 ... 31 meet in bank 0", "from 32 to 33 elements"));
+            naive ->
+                assertFinding(
+                    naive,
+                    "transpose_naive",
+                    "stores to \"out\" use 32 sectors a request where 4 would do",
+                    "shared memory"),
+            tiled ->
+                assertFinding(
+                    tiled,
+                    "transpose_tiled",
+                    "lanes 0, 1, 2 ... 31 meet in bank 0",
+                    "from 32 to 33 elements"));
   }
 
   @Test
@@ -38,7 +56,10 @@ class LessonsTest {
   void anArrayOfStructsIsCalledOne() {
     assertThat(Examples.run("layout", "v100").findings())
         .isNotEmpty()
-        .allSatisfy(finding -> assertFinding(finding, "array_of_structs", "an array of structs of 8 bytes", "__align__(8)"));
+        .allSatisfy(
+            finding ->
+                assertFinding(
+                    finding, "array_of_structs", "an array of structs of 8 bytes", "__align__(8)"));
   }
 
   @ParameterizedTest
@@ -51,7 +72,8 @@ class LessonsTest {
     "host-memory,  jetson-nano, zero-copy-reuse,     sum_passes"
   })
   void onlyTheKernelsThatNeedAdviceGetIt(String example, String chip, String kind, String kernels) {
-    assertThat(Examples.kernels(Examples.run(example, chip), kind)).containsExactlyInAnyOrder(kernels.split(" "));
+    assertThat(Examples.kernels(Examples.run(example, chip), kind))
+        .containsExactlyInAnyOrder(kernels.split(" "));
   }
 
   @Test
@@ -70,8 +92,12 @@ class LessonsTest {
 
   @Test
   void volatileIsEnoughWithinAWarpOnlyBeforeVolta() {
-    assertThat(Examples.run("warp-reduction", Simulator.builder("k40").check(true)).hasErrors()).isFalse();
-    assertThat(Examples.kernels(Examples.run("warp-reduction", Simulator.builder("v100").check(true)), "shared-race"))
+    assertThat(Examples.run("warp-reduction", Simulator.builder("k40").check(true)).hasErrors())
+        .isFalse();
+    assertThat(
+            Examples.kernels(
+                Examples.run("warp-reduction", Simulator.builder("v100").check(true)),
+                "shared-race"))
         .containsExactly("with_volatile");
   }
 
@@ -88,7 +114,8 @@ class LessonsTest {
     assertThat(times.get(1)).isLessThan(times.get(0));
   }
 
-  private static void assertFinding(ReportedFinding finding, String kernel, String message, String fix) {
+  private static void assertFinding(
+      ReportedFinding finding, String kernel, String message, String fix) {
     assertThat(finding.kernel()).contains(kernel);
     assertThat(finding.message()).contains(message);
     assertThat(finding.fix()).contains(fix);

@@ -1,16 +1,16 @@
 package io.github.warpsim.cli.memory;
 
-import java.util.stream.IntStream;
-import io.github.warpsim.runtime.LaunchConfig;
-import io.github.warpsim.runtime.Kernel;
-import io.github.warpsim.runtime.Pointer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.github.warpsim.runtime.Kernel;
+import io.github.warpsim.runtime.LaunchConfig;
+import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.Report;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,7 +28,7 @@ class PublishedMeasurementsTest {
     Report cached = Examples.run("offset", "m2070");
     assertWithinAPoint(Examples.each(cached, LOADS), 100, 49.69, 100, 100, 100, 100);
     assertWithinAPoint(Examples.each(cached, STORES), 100, 100, 100, 100, 80, 100);
-    
+
     Report uncached = Examples.run("offset", Simulator.builder("m2070").set("global.dlcm", "cg"));
     assertWithinAPoint(Examples.each(uncached, LOADS), 100, 80, 100, 100, 100, 100);
   }
@@ -41,9 +41,11 @@ class PublishedMeasurementsTest {
       Pointer sums = device.memory().malloc("sums", 4L * n);
       Kernel kernel = device.load(Examples.FOLDER.resolve("offset.ptx")).kernel("read_offset");
       kernel.setRegisters(16);
-      IntStream.of(0, 11, 128).forEach(offset -> kernel.launch(LaunchConfig.of(n / 512, 512), sums, data, data, n, offset));
+      IntStream.of(0, 11, 128)
+          .forEach(
+              offset -> kernel.launch(LaunchConfig.of(n / 512, 512), sums, data, data, n, offset));
       assertThat(Examples.each(device.report(), "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"))
-        .containsExactly(262144.0, 327676.0, 262112.0);
+          .containsExactly(262144.0, 327676.0, 262112.0);
     }
   }
 

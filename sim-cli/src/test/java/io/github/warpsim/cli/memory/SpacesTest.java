@@ -1,27 +1,28 @@
 package io.github.warpsim.cli.memory;
 
-import org.junit.jupiter.api.AfterEach;
-import java.nio.ByteBuffer;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.github.warpsim.runtime.DeviceModule;
-import io.github.warpsim.core.Dim3;
-import java.util.stream.IntStream;
-import io.github.warpsim.runtime.Kernel;
-import io.github.warpsim.runtime.LaunchConfig;
-import java.util.List;
-import io.github.warpsim.runtime.MemcpyKind;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.github.warpsim.runtime.Pointer;
-import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.memory.texture.Sampling;
-import io.github.warpsim.runtime.Simulator;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
-import io.github.warpsim.memory.texture.TexelFormat;
-import io.github.warpsim.memory.texture.TextureLayout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.memory.texture.Sampling;
+import io.github.warpsim.memory.texture.TexelFormat;
+import io.github.warpsim.memory.texture.TextureLayout;
+import io.github.warpsim.runtime.DeviceModule;
+import io.github.warpsim.runtime.Kernel;
+import io.github.warpsim.runtime.LaunchConfig;
+import io.github.warpsim.runtime.MemcpyKind;
+import io.github.warpsim.runtime.Pointer;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SpacesTest {
   private static final LaunchConfig WARP = LaunchConfig.of(1, 32);
@@ -37,18 +38,26 @@ class SpacesTest {
   void everyFormOfTextureInstructionReadsItsTexels() {
     float[] texels = new float[16];
     IntStream.range(0, texels.length).forEach(i -> texels[i] = i);
-    TextureLayout layout = TextureLayout.array(new TexelFormat(TexelFormat.Kind.FLOAT, 32, 2), 2, 2, 2);
-    long texture = device.memory().createTexture(device.memory().upload("texels", texels), layout, Sampling.POINT);
+    TextureLayout layout =
+        TextureLayout.array(new TexelFormat(TexelFormat.Kind.FLOAT, 32, 2), 2, 2, 2);
+    long texture =
+        device
+            .memory()
+            .createTexture(device.memory().upload("texels", texels), layout, Sampling.POINT);
     Pointer out = device.memory().malloc("out", 40);
     launch(module(), "every_form", WARP, out, texture);
     // Channel c of texel (x, y, z) holds c + 2x + 4y + 8z.
-    assertThat(device.memory().downloadFloats(out, 10)).containsExactly(10, 11, 5, 7, 3, 1, 12, 2, 6, 2);
+    assertThat(device.memory().downloadFloats(out, 10))
+        .containsExactly(10, 11, 5, 7, 3, 1, 12, 2, 6, 2);
   }
 
   @Test
   void writingATexturesDataIsAWarningButWritingBesideItIsNot() {
     Pointer data = device.memory().upload("data", new float[256]);
-    long texture = device.memory().createTexture(data, TextureLayout.linear(TexelFormat.FLOAT, 128), Sampling.POINT);
+    long texture =
+        device
+            .memory()
+            .createTexture(data, TextureLayout.linear(TexelFormat.FLOAT, 128), Sampling.POINT);
     DeviceModule module = module();
     launch(module, "blur_in_place", WARP, data.plus(512), texture);
     assertThat(kinds()).isEmpty();
@@ -64,7 +73,9 @@ class SpacesTest {
     launch(set, "read_constants", WARP, out, 1);
     assertThat(kinds()).isEmpty();
     launch(module(), "read_constants", WARP, out, 1);
-    assertThat(device.report().findings()).singleElement().satisfies(finding -> assertThat(finding.message()).contains("\"scale\"", "never set"));
+    assertThat(device.report().findings())
+        .singleElement()
+        .satisfies(finding -> assertThat(finding.message()).contains("\"scale\"", "never set"));
   }
 
   @Test
@@ -73,7 +84,10 @@ class SpacesTest {
     Pointer out = device.memory().malloc("out", 128);
     launch(module(), "shuffle", WARP, out);
     assertThat(device.memory().downloadInts(out, 4)).containsExactly(1, 0, 3, 2);
-    assertThat(device.report().findings()).singleElement().satisfies(finding -> assertThat(finding.message()).contains("shuffles", "3.0", "m2070 has 2.0"));
+    assertThat(device.report().findings())
+        .singleElement()
+        .satisfies(
+            finding -> assertThat(finding.message()).contains("shuffles", "3.0", "m2070 has 2.0"));
   }
 
   @ParameterizedTest
@@ -83,7 +97,8 @@ class SpacesTest {
     "k40,             1,   32, 49153, 16, 49153 bytes of shared memory",
     "jetson-nano,     1, 1024,     0, 40, 32768 registers"
   })
-  void aLaunchPastALimitIsRefused(String chip, int blocks, int threads, int shared, int registers, String reason) {
+  void aLaunchPastALimitIsRefused(
+      String chip, int blocks, int threads, int shared, int registers, String reason) {
     use(chip);
     Kernel kernel = module().kernel("shuffle");
     kernel.setRegisters(registers);
@@ -94,15 +109,31 @@ class SpacesTest {
   @Test
   void whatCannotBeHelpedOrDoesNotMatterGetsNoAdvice() {
     Pointer in = device.memory().malloc("in", 1 << 20);
-    launch(module(), "harmless", LaunchConfig.of(16, 256), device.memory().malloc("out", 1 << 14), in, device.memory().malloc("weights", 128), 30);
+    launch(
+        module(),
+        "harmless",
+        LaunchConfig.of(16, 256),
+        device.memory().malloc("out", 1 << 14),
+        in,
+        device.memory().malloc("weights", 128),
+        30);
     assertThat(kinds()).doesNotContain("uncoalesced");
   }
 
   @Test
   void evenOneWarpIsToldOfItsScatteredLoads() {
-    Pointer indices = device.memory().upload("indices", new SplittableRandom(1).ints(32, 0, 1 << 16).toArray());
-    launch(module(), "gather", WARP, device.memory().malloc("out", 128), device.memory().malloc("in", 1 << 18), indices);
-    assertThat(device.report().findings()).singleElement().satisfies(finding -> assertThat(finding.message()).contains("\"in\"", "scattered"));
+    Pointer indices =
+        device.memory().upload("indices", new SplittableRandom(1).ints(32, 0, 1 << 16).toArray());
+    launch(
+        module(),
+        "gather",
+        WARP,
+        device.memory().malloc("out", 128),
+        device.memory().malloc("in", 1 << 18),
+        indices);
+    assertThat(device.report().findings())
+        .singleElement()
+        .satisfies(finding -> assertThat(finding.message()).contains("\"in\"", "scattered"));
   }
 
   private void use(String chip) {
@@ -114,7 +145,8 @@ class SpacesTest {
     return device.load(Path.of("src/test/resources/memory/spaces.ptx"));
   }
 
-  private static void launch(DeviceModule module, String name, LaunchConfig config, Object... arguments) {
+  private static void launch(
+      DeviceModule module, String name, LaunchConfig config, Object... arguments) {
     Kernel kernel = module.kernel(name);
     kernel.setRegisters(32);
     kernel.launch(config, arguments);

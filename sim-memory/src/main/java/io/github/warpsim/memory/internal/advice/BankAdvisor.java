@@ -28,10 +28,10 @@ public final class BankAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    List<Spot> spots = Spot.byLine(
-            profile, sample -> sample.space() == StateSpace.SHARED && conflicts(profile, sample))
-        ;
-return Spot.advise(spots, this::finding);
+    List<Spot> spots =
+        Spot.byLine(
+            profile, sample -> sample.space() == StateSpace.SHARED && conflicts(profile, sample));
+    return Spot.advise(spots, this::finding);
   }
 
   private static boolean conflicts(LaunchProfile profile, AccessSample sample) {

@@ -49,12 +49,12 @@ public final class CoalescingAdvisor implements Advisor {
       halos.addAll(halo(all));
     }
     // The fields of a struct are one matter, on however many lines they are used.
-    List<Spot> spots = Spot.grouped(
+    List<Spot> spots =
+        Spot.grouped(
             profile,
             sample -> isGlobal(sample) && !halos.contains(sample) && wastes(profile, sample),
-            sample -> fields.contains(sample) ? "struct" : sample.site().source())
-        ;
-return Spot.advise(spots, spot -> finding(spot, fields.containsAll(spot.samples())));
+            sample -> fields.contains(sample) ? "struct" : sample.site().source());
+    return Spot.advise(spots, spot -> finding(spot, fields.containsAll(spot.samples())));
   }
 
   private static boolean isGlobal(AccessSample sample) {

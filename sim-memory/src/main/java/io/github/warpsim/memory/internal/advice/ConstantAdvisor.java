@@ -14,13 +14,13 @@ public final class ConstantAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    List<Spot> spots = Spot.byLine(
+    List<Spot> spots =
+        Spot.byLine(
             profile,
             sample ->
                 profile.counters().get(sample.site().id(), METRICS.conflicts()) > 0
-                    && (sample.space() == StateSpace.CONST || sample.space() == StateSpace.PARAM))
-        ;
-return Spot.advise(spots, ConstantAdvisor::finding);
+                    && (sample.space() == StateSpace.CONST || sample.space() == StateSpace.PARAM));
+    return Spot.advise(spots, ConstantAdvisor::finding);
   }
 
   private static Optional<Finding> finding(Spot spot) {

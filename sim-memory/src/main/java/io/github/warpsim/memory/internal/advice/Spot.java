@@ -1,13 +1,12 @@
 package io.github.warpsim.memory.internal.advice;
 
-import java.util.stream.Collectors;
-import io.github.warpsim.ptx.SourceLine;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.SourceLine;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,6 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The instructions that do one thing to one variable at one place, as the user sees it: unrolling
@@ -52,23 +52,40 @@ record Spot(LaunchProfile profile, String variable, List<AccessSample> samples) 
   }
 
   /** A line gets one finding of a kind: the one that saves most, which also names the others. */
-static List<Finding> advise(List<Spot> spots, Function<Spot, Optional<Finding>> advice) {
-List<Map.Entry<Spot, Finding>> found = new ArrayList<>();
-spots.forEach(spot -> advice.apply(spot).ifPresent(finding -> found.add(Map.entry(spot, finding))));
-found.sort(Comparator.comparingDouble(entry -> -entry.getValue().savedNanos()));
-Map<SourceLine, List<Map.Entry<Spot, Finding>>> byLine = new LinkedHashMap<>();
-found.forEach(entry -> byLine.computeIfAbsent(entry.getValue().source(), line -> new ArrayList<>()).add(entry));
-return byLine.values().stream().map(Spot::combined).toList(); }
+  static List<Finding> advise(List<Spot> spots, Function<Spot, Optional<Finding>> advice) {
+    List<Map.Entry<Spot, Finding>> found = new ArrayList<>();
+    spots.forEach(
+        spot -> advice.apply(spot).ifPresent(finding -> found.add(Map.entry(spot, finding))));
+    found.sort(Comparator.comparingDouble(entry -> -entry.getValue().savedNanos()));
+    Map<SourceLine, List<Map.Entry<Spot, Finding>>> byLine = new LinkedHashMap<>();
+    found.forEach(
+        entry ->
+            byLine
+                .computeIfAbsent(entry.getValue().source(), line -> new ArrayList<>())
+                .add(entry));
+    return byLine.values().stream().map(Spot::combined).toList();
+  }
 
-private static Finding combined(List<Map.Entry<Spot, Finding>> ofLine) {
-Finding worst = ofLine.get(0).getValue();
-if (ofLine.size() == 1) { return worst; }
-String others = ofLine.stream().skip(1).map(entry -> entry.getKey().subject()).collect(Collectors.joining(" and "));
-double saved = ofLine.stream().mapToDouble(entry -> entry.getValue().savedNanos()).sum();
-return Finding.advice(worst.kind(), worst.source(), worst.message() + "; this line's " + others + " are wasteful too", worst.fix(),
- Math.min(saved, ofLine.get(0).getKey().profile().activeNanos())); }
+  private static Finding combined(List<Map.Entry<Spot, Finding>> ofLine) {
+    Finding worst = ofLine.get(0).getValue();
+    if (ofLine.size() == 1) {
+      return worst;
+    }
+    String others =
+        ofLine.stream()
+            .skip(1)
+            .map(entry -> entry.getKey().subject())
+            .collect(Collectors.joining(" and "));
+    double saved = ofLine.stream().mapToDouble(entry -> entry.getValue().savedNanos()).sum();
+    return Finding.advice(
+        worst.kind(),
+        worst.source(),
+        worst.message() + "; this line's " + others + " are wasteful too",
+        worst.fix(),
+        Math.min(saved, ofLine.get(0).getKey().profile().activeNanos()));
+  }
 
-static Optional<Region> region(LaunchProfile profile, AccessSample sample) {
+  static Optional<Region> region(LaunchProfile profile, AccessSample sample) {
     long address = sample.addresses().get(Integer.numberOfTrailingZeros(sample.mask()));
     return profile
         .launch()
