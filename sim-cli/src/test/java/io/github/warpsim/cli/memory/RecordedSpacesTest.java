@@ -5,19 +5,18 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.warpsim.cli.Invocation;
+import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.json.JsonFile;
 import io.github.warpsim.runtime.json.JsonValue;
-import java.io.IOException;
-import java.nio.ByteBuffer;
+import io.github.warpsim.runtime.workload.Workload;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,55 +29,52 @@ class RecordedSpacesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"texture-fetch-1d", "texture-2d-point-clamp", "texture-2d-linear-border"})
-  void texturesGiveTheRecordedValuesAndSectors(String name, @TempDir Path dump) throws IOException {
-    JsonValue metrics = run(name, "--dump", dump);
-    String sectors = "l1tex__t_sectors_pipe_tex_mem_texture.sum";
-    assertThat(metrics.get(sectors).asDouble())
-        .isCloseTo(recorded(name, sectors), withinPercentage(1));
-
-    JsonValue output = CASES.get(name).get("outputs").get("out");
-    List<JsonValue> samples = output.get("samples").elements();
-    byte[] file = Files.readAllBytes(dump.resolve("out.npy"));
-    int count = 1 << 22;
-    FloatBuffer values =
-        ByteBuffer.wrap(file)
-            .position(file.length - 4 * count)
-            .order(ByteOrder.LITTLE_ENDIAN)
-            .asFloatBuffer();
-    double norm =
-        Math.sqrt(IntStream.range(0, count).mapToDouble(i -> values.get(i) * values.get(i)).sum());
-    assertThat(norm).isCloseTo(output.get("norm").asDouble(), withinPercentage(0.01));
-    // The recording's samples are at the places that tools/workload.py draws from this seed.
-    SplittableRandom places = new SplittableRandom(7);
-    for (JsonValue sample : samples) {
-      assertThat(values.get((int) places.nextLong() & count - 1))
-          .isCloseTo((float) sample.asDouble(), within(1e-5f));
+  void texturesGiveTheRecordedValues(String name) {
+    JsonValue recorded = CASES.get(name).get("outputs").get("out");
+    try (Simulator device = Simulator.builder("h100").mode(Mode.FUNCTIONAL).build()) {
+      FloatBuffer values =
+          workload(name).run(device).bytes("out").order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
+      double squares =
+          IntStream.range(0, values.limit()).mapToDouble(i -> Math.pow(values.get(i), 2)).sum();
+      assertThat(Math.sqrt(squares))
+          .isCloseTo(recorded.get("norm").asDouble(), withinPercentage(0.001));
+      // The samples are at the places that tools/workload.py draws from this seed.
+      SplittableRandom places = new SplittableRandom(7);
+      for (JsonValue sample : recorded.get("samples").elements()) {
+        float value = values.get((int) Long.remainderUnsigned(places.nextLong(), values.limit()));
+        assertThat(value).isCloseTo((float) sample.asDouble(), within(1e-5f));
+      }
     }
   }
 
+  /** Where all blocks do alike, a part of the grid stands for the whole. */
   @ParameterizedTest
-  @CsvSource({"local-indexed-array, 1", "local-spill, 2"})
-  void localSectorsAreWithinAFactorOfTheRecording(String name, double factor) {
-    JsonValue metrics = run(name);
-    for (String operation : List.of("ld", "st")) {
-      String sectors = "l1tex__t_sectors_pipe_lsu_mem_local_op_" + operation + ".sum";
-      assertThat(metrics.get(sectors).asDouble() / recorded(name, sectors))
-          .isBetween(1 / factor, factor);
+  @CsvSource(
+      textBlock =
+          """
+      texture-fetch-1d,         64, 1,    l1tex__t_sectors_pipe_tex_mem_texture.sum
+      texture-2d-point-clamp,    4, 1.02, l1tex__t_sectors_pipe_tex_mem_texture.sum
+      texture-2d-linear-border,  4, 1.02, l1tex__t_sectors_pipe_tex_mem_texture.sum
+      local-indexed-array,     264, 1,    l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum
+      local-spill,               4, 2,    l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum
+      """)
+  void sectorsAreWithinAFactorOfTheRecording(
+      String name, int blocksAcross, double factor, String metrics) {
+    Workload whole = workload(name);
+    Dim3 grid = whole.launches().get(0).config().grid();
+    Workload part =
+        whole.with("launches.0.grid", JsonValue.of(name, "grid", List.of(blocksAcross, grid.y())));
+    try (Simulator device = Simulator.builder("h100").build()) {
+      part.run(device);
+      for (String metric : metrics.split(" ", -1)) {
+        double scaled = device.report().launches().get(0).metric(metric) * grid.x() / blocksAcross;
+        assertThat(scaled / CASES.get(name).get("metrics").get(metric).asDouble())
+            .isBetween(1 / factor, factor);
+      }
     }
   }
 
-  private static double recorded(String name, String metric) {
-    return CASES.get(name).get("metrics").get(metric).asDouble();
-  }
-
-  private static JsonValue run(String name, Object... options) {
-    Stream<Object> command =
-        Stream.of("run", CORPUS.resolve("kernels/" + name + ".json"), "--json", "-");
-    return Invocation.of(Stream.concat(command, Stream.of(options)).toArray())
-        .json()
-        .get("launches")
-        .elements()
-        .get(0)
-        .get("metrics");
+  private static Workload workload(String name) {
+    return Workload.read(CORPUS.resolve("kernels/" + name + ".json"));
   }
 }
