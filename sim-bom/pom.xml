@@ -62,6 +62,11 @@
       </dependency>
       <dependency>
         <groupId>io.github.warpsim</groupId>
+        <artifactId>sim-plugin-valley</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.warpsim</groupId>
         <artifactId>sim-cli</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -17,6 +17,7 @@
   <modules>
     <module>cuda</module>
     <module>ascend</module>
+    <module>valley</module>
     <module>testkit</module>
     <module>outside-build</module>
   </modules>

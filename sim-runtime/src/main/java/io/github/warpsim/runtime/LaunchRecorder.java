@@ -7,19 +7,22 @@ import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.ptx.SourceLine;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.ReportedFinding;
+import io.github.warpsim.runtime.valley.RooflinePlace;
+import io.github.warpsim.runtime.valley.ValleyAdvice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Enters the engine's outcome of one launch in the journal, keeping nothing but the figures. */
 record LaunchRecorder(Kernel kernel, Journal journal) {
   LaunchReport record(LaunchConfig config, LaunchResult result) {
     result.findings().forEach(finding -> journal.found(reported(finding)));
     RegisterCounts.Count registers = kernel.registers();
-    return journal.launched(
+    LaunchReport report =
         new LaunchReport(
             kernel.name(),
             kernel.entry(),
@@ -33,8 +36,23 @@ record LaunchRecorder(Kernel kernel, Journal journal) {
             Optional.of(result.bottleneck()).filter(unit -> !unit.isEmpty()),
             utilisation(result),
             Collections.unmodifiableMap(result.stalls()),
-            Collections.unmodifiableMap(result.metrics()),
-            lines(result)));
+            metrics(result),
+            lines(result));
+    Optional.ofNullable(result.profile())
+        .flatMap(profile -> ValleyAdvice.of(report, profile))
+        .ifPresent(advice -> journal.found(reported(advice)));
+    return journal.launched(report);
+  }
+
+  private static Map<String, Number> metrics(LaunchResult result) {
+    Map<String, Number> metrics = new TreeMap<>(result.metrics());
+    LaunchProfile profile = result.profile();
+    if (profile != null && result.warpInstructions() > 0) {
+      double activeLanes =
+          (double) result.threadInstructions() / (double) result.warpInstructions();
+      metrics.putAll(RooflinePlace.metrics(profile, activeLanes));
+    }
+    return Collections.unmodifiableMap(metrics);
   }
 
   private static Map<String, Double> utilisation(LaunchResult result) {

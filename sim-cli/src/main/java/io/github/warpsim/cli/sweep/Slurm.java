@@ -53,7 +53,8 @@ final class Slurm {
     return match.find() ? Optional.of(match.group(1)) : Optional.empty();
   }
 
-  private static String run(String program, List<String> arguments) {
+  /** Returns what one of Slurm's programs prints, or refuses with its complaint. */
+  static String run(String program, List<String> arguments) {
     String missing = program + " is not on PATH; use --slurm where you would submit a job";
     Tool.Result result =
         Tool.find(program).orElseThrow(() -> new WarpsimException(missing)).run(arguments);

@@ -26,12 +26,8 @@ public interface LaunchProfile {
   double waitShare(int id);
 
   /** Returns what {@link MemoryHierarchy#outline} said of the launch. */
-  default Optional<CacheOutline> caches() {
-    return Optional.empty();
-  }
+  Optional<CacheOutline> caches();
 
   /** Returns a sample of the launch's requests. */
-  default RequestTrace trace() {
-    throw new UnsupportedOperationException("no trace was kept");
-  }
+  TrafficSample traffic();
 }

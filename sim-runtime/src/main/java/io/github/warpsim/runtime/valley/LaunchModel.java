@@ -14,11 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Measures the valley model's parameters from one timed launch. An operation is one lane of a PTX
- * instruction, active or not, and the machine is the SMs that got a block.
+ * Measures the valley model's parameters from one timed launch. An operation is one lane of an
+ * issued instruction, active or not, and the machine is the SMs that got a block.
  */
 final class LaunchModel {
   /** The requests that a warp waits for. */
@@ -29,8 +30,15 @@ final class LaunchModel {
           "l1tex__t_requests_pipe_lsu_mem_local_op_ld.sum",
           "l1tex__t_requests_pipe_tex_mem_texture.sum");
 
-  /** Units whose load depends on the hit rate, and so is no part of an instruction's cost. */
-  private static final Set<String> BEYOND_THE_SM = Set.of("crossbar", "l2", "dram", "host-link");
+  /** Units whose load is no part of an instruction's cost. */
+  private static final Set<String> BEYOND_THE_SM =
+      Set.of("crossbar", "l2", "dram", "host-link", "block-dispatch");
+
+  private static final String MEMORY_STALL = "long_scoreboard";
+
+  /** Stalls that come from competing with other warps, which the model works out for itself. */
+  private static final Set<String> CONTENTION =
+      Set.of("not_selected", "math_pipe_throttle", "lg_throttle", "mio_throttle");
 
   /** The model needs some cost and some bytes, even of a launch that showed none. */
   private static final double NEXT_TO_NOTHING = 1e-6;
@@ -56,7 +64,9 @@ final class LaunchModel {
         .caches()
         .filter(
             caches ->
-                report.completed() && report.warpInstructions() > 0 && profile.activeNanos() > 0)
+                report.completed()
+                    && report.metric(RooflinePlace.ISSUED) > 0
+                    && profile.activeNanos() > 0)
         .map(caches -> new LaunchModel(report, profile, caches))
         .filter(measured -> measured.contexts() <= ValleyModel.THREAD_LIMIT);
   }
@@ -73,7 +83,7 @@ final class LaunchModel {
   }
 
   double gops() {
-    return (double) report.warpInstructions() * warpSize / profile.activeNanos();
+    return instructions() * warpSize / profile.activeNanos();
   }
 
   /** Returns the instructions that wait for global or local memory. */
@@ -87,14 +97,17 @@ final class LaunchModel {
 
   /** Returns the share of the warps' time that they waited for global or local memory. */
   double memoryWait() {
-    return Math.min(1, loadSites().mapToDouble(profile::waitShare).sum());
+    return stalls(MEMORY_STALL::equals) / (instructions() + stalls(reason -> true));
   }
 
   /** Returns the hit rates of the cache nearest to the threads. */
   HitRateTable hitRates() {
     double nearest = caches.privateBytes() > 0 ? sms * caches.privateBytes() : caches.sharedBytes();
     return ReuseProfile.hitRates(
-        profile.trace(), (double) residentWarps() * warpSize, Math.max(1, nearest));
+        profile.traffic(),
+        (double) residentWarps() * warpSize,
+        Math.max(1, nearest),
+        caches.lineBytes());
   }
 
   ValleyModel model(HitRateTable hitRates) {
@@ -111,7 +124,7 @@ final class LaunchModel {
   private void addProcessor(Map<Parameter, Double> values) {
     double hertz = chip.positive("sm.clock");
     double cycles = profile.activeNanos() * hertz / 1e9;
-    double instructions = report.warpInstructions();
+    double instructions = instructions();
     int schedulers = chip.integer("sm.schedulers");
     double busiest =
         profile.utilisation().stream()
@@ -119,16 +132,19 @@ final class LaunchModel {
             .mapToDouble(unit -> unit.fraction())
             .reduce(NEXT_TO_NOTHING, Math::max);
     double cpi = busiest * cycles * chip.integer("sm.count") * schedulers / instructions;
-    double warpCycles = cycles * sms * residentWarps();
-    double waited = memoryWait() * warpCycles;
-    double overlap = waited == 0 ? 1 : loads() * profile.trace().meanLoadCycles() / waited;
+    double waited = stalls(MEMORY_STALL::equals);
+    double alone =
+        chip.positive("sm.issueCycles")
+            + stalls(reason -> !reason.equals(MEMORY_STALL) && !CONTENTION.contains(reason))
+                / instructions;
+    double overlap = waited == 0 ? 1 : loads() * profile.traffic().meanLoadCycles() / waited;
     values.put(Parameter.PROCESSING_ELEMENTS, (double) threadsPerWarp() * schedulers);
     values.put(Parameter.MAX_THREADS, (double) contexts());
     values.put(Parameter.CLOCK_HZ, hertz);
     values.put(Parameter.CPI, cpi);
     values.put(Parameter.MEMORY_FRACTION, Math.min(1, loads() / instructions));
     values.put(Parameter.LOADS_IN_FLIGHT, Math.max(1, overlap));
-    values.put(Parameter.STALL_CYCLES, Math.max(0, (warpCycles - waited) / instructions - cpi));
+    values.put(Parameter.STALL_CYCLES, Math.max(0, alone - cpi));
   }
 
   /**
@@ -170,5 +186,16 @@ final class LaunchModel {
 
   private double loads() {
     return LOADS.stream().mapToDouble(report::metric).sum();
+  }
+
+  private double instructions() {
+    return report.metric(RooflinePlace.ISSUED);
+  }
+
+  private double stalls(Predicate<String> reasons) {
+    return report.stalls().entrySet().stream()
+        .filter(stall -> reasons.test(stall.getKey()))
+        .mapToDouble(stall -> stall.getValue().doubleValue())
+        .sum();
   }
 }

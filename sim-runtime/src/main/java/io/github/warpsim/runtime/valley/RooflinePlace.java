@@ -4,6 +4,7 @@ import io.github.warpsim.analytic.Roofline;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.CacheOutline;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Metric;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -24,30 +25,45 @@ public final class RooflinePlace {
   /** The height of the roof at the launch's intensity. */
   public static final String ROOF_GOPS = "warpsim__roofline_roof_gops";
 
+  static final String ISSUED = "smsp__inst_executed.sum";
+
   private RooflinePlace() {}
 
   /**
-   * Returns the metrics of a launch that did so many operations; none if its chip has no outline.
+   * Returns a launch's metrics; none if its chip does not outline its caches.
+   *
+   * @param activeLanes the mean number in an instruction
    */
-  public static Map<String, Double> metrics(double operations, LaunchProfile profile) {
+  public static Map<String, Number> metrics(LaunchProfile profile, double activeLanes) {
+    double operations = activeLanes * (double) profile.counters().total(Metric.of(ISSUED));
     return profile.caches().map(caches -> place(operations, profile, caches)).orElse(Map.of());
   }
 
-  private static Map<String, Double> place(
+  private static Map<String, Number> place(
       double operations, LaunchProfile profile, CacheOutline caches) {
     Parameters chip = profile.launch().parameters();
     double gigahertz = chip.positive("sm.clock") / 1e9;
     double lanes =
         chip.number("sm.count") * chip.number("sm.schedulers") * chip.number("sm.warpSize");
-    Roofline roofline = new Roofline(lanes * gigahertz, caches.bytesPerCycle() * gigahertz);
+    Roofline roofline =
+        new Roofline(
+            lanes * gigahertz / chip.positive("sm.issueCycles"),
+            caches.bytesPerCycle() * gigahertz);
     double intensity =
         caches.offChipBytes() == 0 ? Double.POSITIVE_INFINITY : operations / caches.offChipBytes();
-    Map<String, Double> metrics = new TreeMap<>();
+    Map<String, Number> metrics = new TreeMap<>();
     metrics.put(INTENSITY, intensity);
     metrics.put(RIDGE, roofline.ridge());
     metrics.put(GOPS, operations / profile.nanos());
     metrics.put(ROOF_GOPS, roofline.attainableGops(intensity));
-    metrics.values().removeIf(value -> !Double.isFinite(value));
+    metrics.values().removeIf(value -> !Double.isFinite(value.doubleValue()));
+    metrics.replaceAll((name, value) -> rounded(value.doubleValue()));
     return metrics;
+  }
+
+  /** Three decimals, and a whole number as a {@code Long}, which is how a report reads back. */
+  private static Number rounded(double value) {
+    double rounded = Math.rint(value * 1000) / 1000;
+    return rounded == Math.rint(rounded) ? (Number) (long) rounded : (Number) rounded;
   }
 }

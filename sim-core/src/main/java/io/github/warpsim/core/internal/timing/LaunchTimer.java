@@ -12,6 +12,7 @@ import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.SmMemory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -33,6 +34,7 @@ public final class LaunchTimer {
   private final Chip chip;
   private final List<RequestRecorder> recorders = new ArrayList<>();
   private final List<TimedSm> sms = new ArrayList<>();
+  private final TrafficRecorder traffic = new TrafficRecorder();
 
   public LaunchTimer(
       SmSpec spec,
@@ -61,7 +63,10 @@ public final class LaunchTimer {
   }
 
   public Sm newSm(SmState state, int places, @Nullable SplittableRandom shuffle) {
-    sms.add(new TimedSm(state, places, spec, kernel, hierarchy.sm(state.index), shuffle));
+    SmMemory memory = hierarchy.sm(state.index);
+    sms.add(
+        new TimedSm(
+            state, places, spec, kernel, sms.isEmpty() ? traffic.tap(memory) : memory, shuffle));
     return sms.get(sms.size() - 1);
   }
 
@@ -99,6 +104,8 @@ public final class LaunchTimer {
         spec.launchNanos + activeNanos,
         activeNanos,
         List.copyOf(units),
+        hierarchy.outline(counters),
+        traffic,
         chip,
         activity);
   }

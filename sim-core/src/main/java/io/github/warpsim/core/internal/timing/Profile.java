@@ -3,14 +3,17 @@ package io.github.warpsim.core.internal.timing;
 import io.github.warpsim.core.Utilisation;
 import io.github.warpsim.core.internal.exec.Chip;
 import io.github.warpsim.core.spi.AccessSample;
+import io.github.warpsim.core.spi.CacheOutline;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.TrafficSample;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What was measured in a timed launch, and what it says about the launch's limit. */
 public record Profile(
@@ -20,6 +23,8 @@ public record Profile(
     double nanos,
     double activeNanos,
     List<Utilisation> utilisation,
+    Optional<CacheOutline> caches,
+    TrafficSample traffic,
     Chip chip,
     Activity activity)
     implements LaunchProfile {

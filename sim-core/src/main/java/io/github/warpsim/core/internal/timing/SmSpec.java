@@ -8,6 +8,7 @@ import io.github.warpsim.core.Parameters;
  */
 public final class SmSpec {
   final int schedulers;
+  final int maxActiveWarps;
   final double issueCycles;
   final double guardLatency;
   final double forwardCycles;
@@ -31,6 +32,8 @@ public final class SmSpec {
 
   private SmSpec(Parameters parameters) {
     schedulers = parameters.integer("sm.schedulers", 1, 1 << 16);
+    maxActiveWarps =
+        parameters.has("sm.maxActiveWarps") ? parameters.integer("sm.maxActiveWarps") : 0;
     issueCycles = parameters.positive("sm.issueCycles");
     guardLatency = parameters.number("sm.guardLatency");
     forwardCycles = parameters.number("sm.forwardCycles");

@@ -48,6 +48,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private final TimedKernel kernel;
   private final SmMemory memory;
   private final SchedulerQueue queue;
+  private final WarpGate gate;
   private final WarpTimer[] timers;
   private final int[] runningWarps;
   private final Server barrierUnit = new Server();
@@ -75,6 +76,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     this.shuffle = shuffle;
     timers = new WarpTimer[places * state.launch.warpsPerBlock];
     runningWarps = new int[places];
+    gate = new WarpGate(spec.maxActiveWarps);
     schedulers = new Scheduler[Math.min(spec.schedulers, timers.length)];
     Arrays.setAll(schedulers, index -> new Scheduler(index, timers.length / schedulers.length + 1));
     queue = new SchedulerQueue(schedulers);
@@ -101,7 +103,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       double start = warpStarter.serve(cycle, spec.warpStartCycles);
       timer.start(start);
       timer.scheduler.setAge(timer, shuffle == null ? warpsStarted++ : shuffle.nextLong());
-      wake(timer, shuffle == null ? start : start + shuffle.nextInt(JITTER_CYCLES));
+      admit(timer, shuffle == null ? start : start + shuffle.nextInt(JITTER_CYCLES));
     }
   }
 
@@ -144,6 +146,9 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     if (path == null) {
       timer.waiting = WarpTimer.Waiting.FOR_OTHER_WARPS;
       timer.waitingSince = now;
+      if (isAtBarrier(timer)) {
+        admitNext();
+      }
       return Scheduler.NEVER;
     }
     TimedBlock[] passes = kernel.passes[path.block.id];
@@ -202,6 +207,9 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     }
     if (path.spin.spinning() && path.block.id <= from.id) {
       ready += SPIN_CYCLES;
+      if (gate.holdsAny()) {
+        admitNext(); // It may be waiting for a warp that is held.
+      }
     }
     if (issued.onLeaving() != null
         && (next == null || next.block.id != kernel.unrolledHeader[from.id])) {
@@ -314,9 +322,37 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     WarpTimer timer = timers[warp.slot()];
     if (timer.waiting == WarpTimer.Waiting.FOR_OTHER_WARPS) {
       CodeBlock last = state.launch.kernel.blocks().get(timer.lastBlockId);
-      Stall reason =
-          last.terminator instanceof Barriers.Arrival ? Stall.BARRIER : Stall.LONG_SCOREBOARD;
-      wake(timer, stall(last.lastId(), reason, timer.waitingSince, wakeAt, state.worker.counters));
+      boolean atBarrier = isAtBarrier(timer);
+      Stall reason = atBarrier ? Stall.BARRIER : Stall.LONG_SCOREBOARD;
+      double ready =
+          stall(last.lastId(), reason, timer.waitingSince, wakeAt, state.worker.counters);
+      if (atBarrier) {
+        admit(timer, ready);
+      } else {
+        wake(timer, ready);
+      }
+    }
+  }
+
+  private boolean isAtBarrier(WarpTimer timer) {
+    return state.launch.kernel.blocks().get(timer.lastBlockId).terminator
+        instanceof Barriers.Arrival;
+  }
+
+  /** Wakes a warp that starts or leaves a barrier, unless too many are running. */
+  private void admit(WarpTimer timer, double cycle) {
+    if (gate.enter(timer)) {
+      wake(timer, cycle);
+    } else {
+      timer.waiting = WarpTimer.Waiting.NO;
+      timer.waitingSince = cycle;
+    }
+  }
+
+  private void admitNext() {
+    WarpTimer next = gate.leave();
+    if (next != null) {
+      wake(next, Math.max(now, next.waitingSince));
     }
   }
 
@@ -330,6 +366,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     Block block = timer.warp.block;
     warpCycles += now - timer.startedAt;
     lastCycle = now;
+    admitNext();
     if (--runningWarps[block.slot()] == 0) {
       retire(block, now);
       activeCycles += --activeBlocks == 0 ? now - activeSince : 0;

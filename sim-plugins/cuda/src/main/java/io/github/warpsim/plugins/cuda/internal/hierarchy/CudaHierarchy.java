@@ -3,19 +3,24 @@ package io.github.warpsim.plugins.cuda.internal.hierarchy;
 import io.github.warpsim.cache.CacheParameters;
 import io.github.warpsim.cache.CacheSpec;
 import io.github.warpsim.cache.L2Spec;
+import io.github.warpsim.cache.L2Traffic;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.Utilisation;
+import io.github.warpsim.core.spi.CacheOutline;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.HostThreads;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Part;
+import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.SmMemory;
+import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.timing.Crossbar;
 import io.github.warpsim.memory.timing.Dram;
 import io.github.warpsim.memory.timing.HostLink;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
@@ -25,6 +30,8 @@ public final class CudaHierarchy implements MemoryHierarchy {
   /** Longer epochs would order the SMs' stores and start new blocks too coarsely. */
   private static final int LONGEST_EPOCH = 256;
 
+  private final Parameters chip;
+  private final L2Spec l2;
   private final SmSpec smSpec;
   private final SharedPart shared;
   private final int smCount;
@@ -39,7 +46,9 @@ public final class CudaHierarchy implements MemoryHierarchy {
     double hertz = chip.positive("sm.clock");
     smCount = chip.integer("sm.count", 1, Integer.MAX_VALUE);
     smSpec = new SmSpec(chip, caches);
-    shared = new SharedPart(chip, smSpec, L2Spec.read(chip, caches, hertz), hertz);
+    this.chip = chip;
+    l2 = L2Spec.read(chip, caches, hertz);
+    shared = new SharedPart(chip, smSpec, l2, hertz);
     l1 = smSpec.l1;
   }
 
@@ -110,6 +119,25 @@ public final class CudaHierarchy implements MemoryHierarchy {
         share("l2", shared.l2().busiestSlice(), cycles),
         share("dram", shared.dram().cyclesAtPeak(), cycles),
         share("host-link", shared.hostLink().busy(), cycles));
+  }
+
+  /** A line whose home is in another partition also takes room in the reader's own. */
+  @Override
+  public Optional<CacheOutline> outline(Counters counters) {
+    double copies = 2 - 1.0 / l2.partitions();
+    long sectors = counters.total(L2Traffic.DRAM_READS) + counters.total(L2Traffic.DRAM_WRITES);
+    return Optional.of(
+        new CacheOutline(
+            Request.LINE_BYTES,
+            smSpec.cachesGlobalByDefault ? (long) l1.lines() * Request.LINE_BYTES : 0,
+            smSpec.l1Latency,
+            (long) (l2.cache().lines() / copies) * Request.LINE_BYTES,
+            l2.latency(),
+            chip.positive("dram.latency"),
+            chip.positive("dram.bandwidth")
+                * chip.positive("dram.efficiency")
+                / chip.positive("sm.clock"),
+            sectors * Footprint.SECTOR_BYTES));
   }
 
   /** Sums whole cycles, so that the order in which the SMs started does not matter. */

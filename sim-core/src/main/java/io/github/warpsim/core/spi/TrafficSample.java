@@ -4,7 +4,7 @@ package io.github.warpsim.core.spi;
  * A sample of a launch's global and local traffic: the first requests of its first SM, in the order
  * of their issue. Implemented by the simulator only.
  */
-public interface RequestTrace {
+public interface TrafficSample {
   /** Visits each line of each sampled request. */
   void forEach(Visitor visitor);
 
@@ -13,7 +13,7 @@ public interface RequestTrace {
 
   /** Receives one line of a request. */
   interface Visitor {
-    /** Takes the line's address, and its wanted sectors as {@link Request#sectors} gives them. */
-    void visit(Site site, long line, int sectors);
+    /** Takes the line's address, and its wanted words as {@link Request#words} gives them. */
+    void visit(Site site, long line, int words);
   }
 }

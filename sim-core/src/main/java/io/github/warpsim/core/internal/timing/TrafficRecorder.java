@@ -1,0 +1,115 @@
+package io.github.warpsim.core.internal.timing;
+
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.core.spi.SmMemory;
+import io.github.warpsim.core.spi.TrafficSample;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.Arrays;
+
+/** Notes the global and local requests of one SM, and how long its loads take. */
+final class TrafficRecorder implements TrafficSample {
+  /** 4 MiB of notes, in which the lines of the largest L1 can each come round a hundred times. */
+  private static final int MOST_LINES = 1 << 18;
+
+  private static final int INITIAL_SIZE = 256;
+
+  private Site[] sites = new Site[INITIAL_SIZE];
+  private long[] lines = new long[INITIAL_SIZE];
+  private int[] words = new int[INITIAL_SIZE];
+  private int count;
+
+  // The latencies' sum is that of the cycles at which loads end, less those at which they start.
+  private long loads;
+  private long loadCycles;
+
+  /** By ticket, how many of the loads that were counted are pending. */
+  private int[] pending = new int[INITIAL_SIZE];
+
+  /** Returns what to put between the SM and its memory. It changes no answer. */
+  SmMemory tap(SmMemory memory) {
+    return new Tap(memory);
+  }
+
+  private void note(Request request) {
+    if (count + request.lineCount() > lines.length) {
+      int size = Math.max(2 * lines.length, count + request.lineCount());
+      sites = Arrays.copyOf(sites, size);
+      lines = Arrays.copyOf(lines, size);
+      words = Arrays.copyOf(words, size);
+    }
+    for (int i = 0; i < request.lineCount(); i++, count++) {
+      sites[count] = request.site();
+      lines[count] = request.line(i);
+      words[count] = request.words(i);
+    }
+  }
+
+  private void time(long cycle, long answer, int ticket) {
+    loads++;
+    loadCycles -= cycle;
+    if (answer != SmMemory.PENDING) {
+      loadCycles += answer;
+      return;
+    }
+    if (ticket >= pending.length) {
+      pending = Arrays.copyOf(pending, 2 * ticket);
+    }
+    pending[ticket]++;
+  }
+
+  @Override
+  public void forEach(Visitor visitor) {
+    for (int i = 0; i < count; i++) {
+      visitor.visit(sites[i], lines[i], words[i]);
+    }
+  }
+
+  @Override
+  public double meanLoadCycles() {
+    return (double) loadCycles / (double) Math.max(1, loads);
+  }
+
+  private final class Tap implements SmMemory, SmMemory.Completions {
+    private final SmMemory memory;
+    private Completions waiters = (ticket, cycle) -> {};
+
+    Tap(SmMemory memory) {
+      this.memory = memory;
+    }
+
+    @Override
+    public long issue(Request request, long cycle, int ticket, Counters counters) {
+      long answer = memory.issue(request, cycle, ticket, counters);
+      if (count < MOST_LINES
+          && (request.space() == StateSpace.GLOBAL || request.space() == StateSpace.LOCAL)) {
+        note(request);
+        if (ticket >= 0) {
+          time(cycle, answer, ticket);
+        }
+      }
+      return answer;
+    }
+
+    @Override
+    public long acceptsAt() {
+      return memory.acceptsAt();
+    }
+
+    @Override
+    public void collect(Completions completions, Counters counters) {
+      waiters = completions;
+      memory.collect(this, counters);
+    }
+
+    @Override
+    public void complete(int ticket, long cycle) {
+      if (ticket < pending.length && pending[ticket] > 0) {
+        pending[ticket]--;
+        loadCycles += cycle;
+      }
+      waiters.complete(ticket, cycle);
+    }
+  }
+}
