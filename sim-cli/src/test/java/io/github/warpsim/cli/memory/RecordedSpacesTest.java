@@ -53,7 +53,7 @@ class RecordedSpacesTest {
       textBlock =
           """
       texture-fetch-1d,         64, 1,    l1tex__t_sectors_pipe_tex_mem_texture.sum
-      texture-2d-point-clamp,    4, 1.02, l1tex__t_sectors_pipe_tex_mem_texture.sum
+      texture-2d-point-clamp,   16, 1.02, l1tex__t_sectors_pipe_tex_mem_texture.sum
       texture-2d-linear-border,  4, 1.02, l1tex__t_sectors_pipe_tex_mem_texture.sum
       local-indexed-array,     264, 1,    l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum
       local-spill,               4, 2,    l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum
