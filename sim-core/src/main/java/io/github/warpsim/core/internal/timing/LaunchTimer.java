@@ -101,7 +101,7 @@ public final class LaunchTimer {
         launch,
         counters,
         Samples.merge(recorders.stream().map(recorder -> recorder.samples).toList(), kernel.sites),
-        spec.launchNanos + activeNanos,
+        spec.launchNanos + spec.nanosPerBlock * launch.grid().count() + activeNanos,
         activeNanos,
         List.copyOf(units),
         hierarchy.outline(counters),

@@ -27,6 +27,9 @@ public final class SmSpec {
   final double warpStartCycles;
   final double launchNanos;
 
+  /** What each block adds to the cost of starting, on a chip that prepares them all beforehand. */
+  final double nanosPerBlock;
+
   private final double[] intervals = new double[Pipe.ALL.length];
   private final double[] latencies = new double[Pipe.ALL.length];
 
@@ -51,6 +54,8 @@ public final class SmSpec {
     parameterMissCycles = optional(parameters, "launch.parameterCycles");
     warpStartCycles = parameters.number("launch.warpCycles");
     launchNanos = parameters.number("launch.nanos");
+    nanosPerBlock =
+        parameters.has("launch.nanosPerBlock") ? parameters.number("launch.nanosPerBlock") : 0;
     int warpSize = parameters.integer("sm.warpSize");
     for (Pipe pipe : Pipe.ALL) {
       double lanesPerScheduler = parameters.positive("pipe." + pipe.key() + ".lanes") / schedulers;

@@ -118,6 +118,7 @@ public final class Ascend implements Architecture {
     Stream<Advisor> own =
         Stream.of(
             new DcciAdvisor(limits, cacheFunctions), new PathAdvisor(limits), new WidthAdvisor());
-    return Stream.concat(MemoryAdvisors.accesses(rules).stream(), own).toList();
+    return Stream.concat(MemoryAdvisors.accesses(rules).stream().map(WidthAdvisor::overruling), own)
+        .toList();
   }
 }

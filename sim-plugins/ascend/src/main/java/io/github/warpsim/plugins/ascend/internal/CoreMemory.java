@@ -103,6 +103,8 @@ final class CoreMemory implements SmMemory {
     double lookedUp = lookUp(request, cycle);
     double ready = lookedUp + timing.cacheLatency();
     Trip.Kind kind = kindOf(request.site());
+    double portCycles =
+        request.site().operation().writes() ? timing.outCycles() : timing.inCycles();
     int first = queued;
     for (int i = 0; i < request.lineCount(); i++) {
       long line = request.line(i);
@@ -110,7 +112,7 @@ final class CoreMemory implements SmMemory {
       if (request.words(i) != 0) {
         int crossings =
             kind == Trip.Kind.FILL ? 1 : WholeLines.instructions(request.bytesPerLane());
-        double leaves = port.serve(cycle, crossings * timing.portCycles());
+        double leaves = port.serve(cycle, crossings * portCycles);
         add(kind, request, i, cycle).cycle = Math.max(leaves, lookedUp);
         if (kind == Trip.Kind.FILL) {
           fillLines[fill] = line;

@@ -33,6 +33,7 @@ final class Hierarchy implements MemoryHierarchy {
 
   private final Timing timing;
   private final int latency;
+  private final int missCycles;
   private final Dram dram;
   private final HostLink hostLink;
   private final SlicedL2 l2;
@@ -67,6 +68,7 @@ final class Hierarchy implements MemoryHierarchy {
   Hierarchy(Spec spec) {
     timing = spec.timing();
     latency = spec.l2().latency();
+    missCycles = spec.missCycles();
     dram = new Dram(spec.chip(), spec.l2().slices(), spec.hertz());
     hostLink = new HostLink(spec.chip(), spec.hertz());
     l2 = new SlicedL2(spec.l2(), new Channels(dram, spec.missCycles()));
@@ -133,7 +135,7 @@ final class Hierarchy implements MemoryHierarchy {
 
   /**
    * Returns when a write is taken, or an answer is back. The shared units take lines in order of
-   * issue, and a line's wait for its core's port overlaps its wait for them.
+   * issue, and a line's wait for its core's port overlaps their queues, but not the way to DRAM.
    */
   private double serve(Trip trip) {
     boolean writes = trip.kind == Trip.Kind.WRITE;
@@ -154,7 +156,10 @@ final class Hierarchy implements MemoryHierarchy {
               l2.read(
                   place, SectoredCache.ALL_SECTORS, slice, Retention.NORMAL, trip.issued, traffic);
         };
-    return Math.max(trip.cycle, served) + (writes ? 0 : latency);
+    if (writes) {
+      return Math.max(trip.cycle, served);
+    }
+    return Math.max(served, trip.cycle + Math.min(served - trip.issued, missCycles)) + latency;
   }
 
   private static double busiest(Stream<Server> units) {

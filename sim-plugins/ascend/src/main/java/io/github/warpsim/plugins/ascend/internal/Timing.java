@@ -9,7 +9,8 @@ import io.github.warpsim.core.spi.Request;
  * @param requestCycles the least for which an instruction occupies the Data Cache
  * @param lineCycles what each line that it touches takes there
  * @param wideLineCycles the same for 8 bytes a lane
- * @param portCycles what a line takes to enter or leave the core
+ * @param inCycles what a line takes to enter the core
+ * @param outCycles what one takes to leave it
  * @param queueCycles how much work can wait before the core stops issuing accesses
  * @param passCycles what each further pass through the banks adds to a read
  * @param passBusyCycles for how long a pass keeps other accesses out
@@ -23,7 +24,8 @@ record Timing(
     double requestCycles,
     double lineCycles,
     double wideLineCycles,
-    double portCycles,
+    double inCycles,
+    double outCycles,
     int queueCycles,
     int bufferLatency,
     double passCycles,
@@ -41,7 +43,8 @@ record Timing(
         chip.number("dcache.requestCycles"),
         chip.number("dcache.lineCycles"),
         chip.number("dcache.wideLineCycles"),
-        chip.number("dcache.portCycles"),
+        chip.number("dcache.lineInCycles"),
+        chip.number("dcache.lineOutCycles"),
         chip.integer("dcache.queueCycles", 0, LONGEST),
         chip.integer("ub.latency", 1, LONGEST),
         chip.number("ub.cyclesPerPass"),

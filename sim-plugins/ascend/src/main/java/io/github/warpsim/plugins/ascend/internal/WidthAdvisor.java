@@ -6,8 +6,11 @@ import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.SourceLine;
+import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -32,6 +35,31 @@ final class WidthAdvisor implements Advisor {
               }
             });
     return findings;
+  }
+
+  /** Drops an advisor's {@code uncoalesced} where the lanes are in order and only too wide. */
+  static Advisor overruling(Advisor common) {
+    return new Advisor() {
+      @Override
+      public List<Finding> advise(LaunchProfile profile) {
+        return common.advise(profile).stream()
+            .filter(
+                found -> !found.kind().equals("uncoalesced") || !onlyWide(profile, found.source()))
+            .toList();
+      }
+
+      @Override
+      public Map<String, Double> metrics(LaunchProfile profile) {
+        return common.metrics(profile);
+      }
+    };
+  }
+
+  private static boolean onlyWide(LaunchProfile profile, SourceLine line) {
+    return profile.samples().stream()
+        .filter(
+            sample -> sample.space() == StateSpace.GLOBAL && sample.site().source().equals(line))
+        .allMatch(sample -> sample.bytes() > WholeLines.WIDEST && isContiguous(sample));
   }
 
   private static Finding finding(Region buffer, AccessSample load, double saved) {
@@ -59,10 +87,14 @@ final class WidthAdvisor implements Advisor {
   }
 
   private static boolean isBadlySized(AccessSample sample) {
-    List<Long> addresses = sample.addresses();
     return sample.site().operation() == Site.Operation.LOAD
         && (sample.bytes() < Integer.BYTES || sample.bytes() > WholeLines.WIDEST)
-        && sample.mask() == -1
+        && isContiguous(sample);
+  }
+
+  private static boolean isContiguous(AccessSample sample) {
+    List<Long> addresses = sample.addresses();
+    return sample.mask() == -1
         && IntStream.range(1, Integer.SIZE)
             .allMatch(lane -> addresses.get(lane) - addresses.get(lane - 1) == sample.bytes());
   }
