@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.warpsim.cli.Invocation;
+import io.github.warpsim.core.spi.WarpsimPlugin;
+import io.github.warpsim.runtime.io.OutputFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -13,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -158,12 +161,34 @@ class SweepCommandTest {
   }
 
   @Test
+  void aFolderMadeWithAnotherBuildOfAPluginIsRefused() throws IOException {
+    String plugins = "--plugins=" + buildPlugin(1);
+    assertThat(sweep("out", EIGHT_POINTS, plugins, "--shard", "0/8").status()).isZero();
+    buildPlugin(2);
+    assertThat(sweep("out", EIGHT_POINTS, plugins).err()).contains("changed: plugins");
+  }
+
+  @Test
   void aMisspeltKeyIsRefusedBeforeAnythingIsWritten() {
     assertThat(sweep("out", List.of("--vary", "l2.sise=1,2")).err())
         .contains("did you mean \"l2.size\"");
     assertThat(sweep("out", List.of("--vary", "buffers.dat.count=1,2")).err())
         .contains("did you mean \"data\"");
     assertThat(folder.resolve("out")).doesNotExist();
+  }
+
+  private Path buildPlugin(int build) throws IOException {
+    Path classes = folder.resolve("plugin");
+    String service = WarpsimPlugin.class.getName();
+    OutputFiles.write(classes.resolve("META-INF/services/" + service), "Mine");
+    Path source = folder.resolve("Mine.java");
+    Files.writeString(
+        source, "public class Mine implements %s { int build = %s; }".formatted(service, build));
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(null, null, null, "-proc:none", "-d", classes.toString(), source.toString()))
+        .isZero();
+    return classes;
   }
 
   private String wholeResults() throws IOException {

@@ -8,6 +8,7 @@ import io.github.warpsim.runtime.json.JsonFile;
 import io.github.warpsim.runtime.json.JsonValue;
 import io.github.warpsim.runtime.json.JsonWriter;
 import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.toolchain.Tool;
 import io.github.warpsim.runtime.workload.Workload;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -90,6 +91,9 @@ public final class WorkloadExperiment implements Experiment {
     }
     List<Path> plugins = used.values().iterator().next().plugins().locations();
     inputs.put("plugins", Digests.ofFiles(plugins));
+    if (leavesRegistersOpen()) {
+      inputs.put("ptxas", Tool.find("ptxas").isPresent() ? "installed" : "absent");
+    }
     addFiles(points, used, inputs);
     return inputs;
   }
@@ -119,6 +123,12 @@ public final class WorkloadExperiment implements Experiment {
     if (refusals.size() == points.size()) {
       throw refusals.get(0);
     }
+  }
+
+  /** Such a launch takes ptxas's count, or an estimate on a machine that has no ptxas. */
+  private boolean leavesRegistersOpen() {
+    return workload.document().get("launches").elements().stream()
+        .anyMatch(step -> step.find("kernel").isPresent() && step.find("registers").isEmpty());
   }
 
   private String ptx(Workload varied, Chip chip) {

@@ -131,7 +131,7 @@ public final class CudaHierarchy implements MemoryHierarchy {
             Request.LINE_BYTES,
             smSpec.cachesGlobalByDefault ? (long) l1.lines() * Request.LINE_BYTES : 0,
             smSpec.l1Latency,
-            (long) (l2.cache().lines() / copies) * Request.LINE_BYTES,
+            Math.round(l2.cache().lines() / copies) * Request.LINE_BYTES,
             l2.latency(),
             chip.positive("dram.latency"),
             chip.positive("dram.bandwidth")
