@@ -37,6 +37,19 @@ __global__ void read_together(const unsigned* data, Ranks ranks, int delay, int 
   }
 }
 
+// The chosen SMs read the same `sectors` sectors of many lines once, each `delay` cycles after the one before it.
+__global__ void read_together_widely(const unsigned* data, Ranks ranks, int delay, int requests, int sectors, unsigned long long* begin) {
+  if (threadIdx.x == 0) atomicCAS(begin, 0, nanoseconds() + 20000);
+  __syncthreads();
+  unsigned long long when = atomicAdd(begin, 0);
+  while (nanoseconds() < when) {}
+  int rank = ranks.of[smId()], lane = threadIdx.x % 32;
+  if (rank < 0 || threadIdx.x / 32 >= requests) return;
+  for (unsigned start = cycle(); cycle() - start < rank * delay;) {}
+  int line = threadIdx.x / 32 * (32 / sectors) + lane / sectors;
+  if (__ldca(data + line * 32 + lane % sectors * 8)) *begin = 0;
+}
+
 // Each warp makes runs of `Run` stores, `apart` bytes from each other, with lanes `laneStride` bytes apart.
 template <int Run>
 __global__ void store_run(char* data, int laneStride, int apart, int pause) {
@@ -77,6 +90,16 @@ void together(const std::string& label, std::vector<int> sms, int delay, bool co
   printf("label: %s sms=%zu delay=%d %s lines=%d laneShift=%d\n", label.c_str(), sms.size(), delay, cold ? "cold" : "warm", lines, laneShift);
 }
 
+void widely(std::vector<int> sms, int delay, int requests, int sectors) {
+  Ranks ranks;
+  std::fill(ranks.of, ranks.of + MaxSms, -1);
+  for (size_t i = 0; i < sms.size(); i++) ranks.of[sms[i]] = i;
+  cudaMemset(begin, 0, 8);
+  read_together_widely<<<smCount(), 1024, 120 << 10>>>((unsigned*)(data + (fresh += 1 << 18)), ranks, delay, requests, sectors, begin);
+  finish("read_together_widely");
+  printf("label: widely sms=%zu delay=%d cold lines=%d sectors=%d\n", sms.size(), delay, requests * 32 / sectors, sectors);
+}
+
 std::vector<std::vector<int>> gpcs() {
   constexpr int Blocks = 8192;
   unsigned* seen = zeroed<unsigned>(Blocks);
@@ -103,6 +126,11 @@ void reads() {
   auto own = *std::max_element(groups.begin(), groups.end(), [](auto& a, auto& b) { return a.size() < b.size(); });
   std::vector<int> all;
   for (int sm = 0; sm < smCount(); sm++) all.push_back(sm);
+  for (int sectors : {1, 2, 4})
+    for (int requests : {1, 4, 16, 32}) {
+      for (int delay : {0, 250}) widely({own[0], own[2]}, delay, requests, sectors);
+      widely({own.begin(), own.begin() + 16}, 0, requests, sectors), widely(all, 0, requests, sectors);
+    }
   for (bool cold : {false, true}) {
     for (size_t i = 1; i < own.size(); i += i == 1 ? 1 : 2) together("with SM " + std::to_string(own[i]), {own[0], own[i]}, 0, cold);
     for (auto& gpc : groups)
@@ -128,6 +156,7 @@ int main() {
   data = zeroed<char>(1 << 30), other = zeroed<char>(256 << 20);
   begin = zeroed<unsigned long long>(1);
   cudaFuncSetAttribute(read_together, cudaFuncAttributeMaxDynamicSharedMemorySize, 120 << 10);
+  cudaFuncSetAttribute(read_together_widely, cudaFuncAttributeMaxDynamicSharedMemorySize, 120 << 10);
   reads();
   for (int laneStride : {0, 4, 8, 12, 16, 24, 32, 64, 128}) {
     int apart = laneStride == 4 ? 128 : 4;

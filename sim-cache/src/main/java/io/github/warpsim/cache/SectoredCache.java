@@ -2,6 +2,7 @@ package io.github.warpsim.cache;
 
 import io.github.warpsim.cache.internal.Fingerprints;
 import java.util.Arrays;
+import java.util.SplittableRandom;
 
 /**
  * The tags of a set-associative cache whose lines have four sectors, each valid or dirty on its
@@ -24,12 +25,14 @@ public final class SectoredCache {
   private static final long EVICT_LAST = 1 << 9;
   private static final int TAG_SHIFT = 10;
   private static final long EMPTY = 0;
-  private static final int WAYS_IN_A_HOST_LINE = 4;
+  private static final int LEAST_DIGIT_BITS = 6;
+  private static final int MOST_DIGIT_BITS = 21;
 
   /** For each slot, its state and then its note. */
   private final long[] entries;
 
   private final Fingerprints prints;
+  private final int lines;
   private final int ways;
   private final int sets;
   private final int missingWays;
@@ -37,7 +40,11 @@ public final class SectoredCache {
   /** How far the next line moves round the sets, as a fraction of 2^64. */
   private final long setStep;
 
+  private final int digitBits;
+
   private final ReplacementPolicy replacement;
+  private final SplittableRandom random = new SplittableRandom(1);
+  private int held;
   private long evicted;
 
   /** What {@link #anticipate} read, kept so that the compiler keeps the reads. */
@@ -52,13 +59,18 @@ public final class SectoredCache {
     if (spec.lines() == 0) {
       throw new IllegalArgumentException("a cache needs at least one line");
     }
-    sets = (spec.lines() - 1) / spec.ways() + 1;
-    ways = (spec.lines() - 1) / sets + 1;
-    missingWays = sets * ways - spec.lines();
+    sets = (spec.tags() - 1) / spec.ways() + 1;
+    ways = (spec.tags() - 1) / sets + 1;
+    missingWays = sets * ways - spec.tags();
+    lines = spec.lines();
     entries = new long[2 * sets * ways];
     prints = new Fingerprints(sets * ways);
-    long oneSet = Long.divideUnsigned(-1, sets);
-    setStep = oneSet + Long.divideUnsigned(oneSet, sets);
+    long oneSet = Long.divideUnsigned(-1, sets) + 1;
+    setStep = oneSet + Long.divideUnsigned(oneSet - 1, sets) + 1;
+    digitBits =
+        Math.min(
+            MOST_DIGIT_BITS,
+            Math.max(LEAST_DIGIT_BITS, Integer.numberOfTrailingZeros(Integer.highestOneBit(sets))));
     replacement = spec.replacement().create(sets, ways);
   }
 
@@ -106,17 +118,14 @@ public final class SectoredCache {
    */
   public void anticipate(long line) {
     int first = setOf(line) * ways;
-    if (ways <= WAYS_IN_A_HOST_LINE) {
-      anticipated += entries[2 * first] + entries[2 * (first + ways) - 1] + prints.word(first);
-    } else {
-      anticipated +=
-          entries[2 * (first + Math.min(ways - 1, prints.guess(Fingerprints.of(line), first)))];
-    }
+    int way = Math.min(ways - 1, prints.guess(Fingerprints.of(line), first));
+    anticipated += entries[2 * (first + way)];
   }
 
   /** Empties a slot. */
   public void evict(int slot) {
     evicted = entries[2 * slot];
+    held -= evicted == EMPTY ? 0 : 1;
     entries[2 * slot] = EMPTY;
     prints.set(slot, Fingerprints.EMPTY);
   }
@@ -174,15 +183,18 @@ public final class SectoredCache {
   public void clear() {
     Arrays.fill(entries, EMPTY);
     prints.clear();
+    held = 0;
     hinted = false;
   }
 
   /**
-   * Consecutive lines go to consecutive sets, and each round of the sets starts one further on.
-   * Like the address hashes of real chips, this spreads strides that are powers of two evenly.
+   * Consecutive lines go to consecutive sets, and each round of the sets starts one further on: a
+   * set is about the sum of the line's digits, in the base of the sets. Like the address hashes of
+   * real chips, this spreads strides that are powers of two evenly.
    */
   private int setOf(long line) {
-    return (int) ((line * setStep >>> Integer.SIZE) * sets >>> Integer.SIZE);
+    long folded = line + (line >>> 2 * digitBits) + (line >>> 3 * digitBits);
+    return (int) ((folded * setStep >>> Integer.SIZE) * sets >>> Integer.SIZE);
   }
 
   private int search(int set, long line) {
@@ -196,30 +208,57 @@ public final class SectoredCache {
   }
 
   private int allocate(int set, long line, Retention retention) {
-    int slot = set * ways + victim(set);
-    evicted = entries[2 * slot];
+    int first = set * ways;
+    int end = first + waysOf(set);
+    int slot = prints.next(Fingerprints.EMPTY, first, end);
+    if (slot >= end) {
+      slot = victim(set);
+      evicted = entries[2 * slot];
+    } else if (held++ == lines) {
+      evict(victim(hinted && flagged(set, EVICT_FIRST) != ABSENT ? set : anyOccupiedSet()));
+    }
     entries[2 * slot] = (line + 1) << TAG_SHIFT | flags(retention);
     prints.set(slot, Fingerprints.of(line));
-    replacement.filled(set, slot - set * ways);
+    replacement.filled(set, slot - first);
     return slot;
   }
 
+  private int anyOccupiedSet() {
+    int set = (int) ((random.nextLong() >>> Integer.SIZE) * sets >>> Integer.SIZE);
+    int slot = prints.nextOccupied(set * ways);
+    return slot >= set * ways && slot < (set + 1) * ways ? set : slot / ways;
+  }
+
+  /** Returns the slot that a set with at least one line gives up. */
   private int victim(int set) {
+    int streamed = hinted ? flagged(set, EVICT_FIRST) : ABSENT;
+    if (streamed != ABSENT) {
+      return streamed;
+    }
+    // A way that is empty or to be kept is passed over, by telling the policy that it is new.
     int first = set * ways;
-    int count = set < missingWays ? ways - 1 : ways;
-    int empty = prints.next(Fingerprints.EMPTY, first, first + count) - first;
-    if (empty < count) {
-      return empty;
+    for (int tried = 0; tried < ways; tried++) {
+      int way = chosen(set, waysOf(set));
+      if (prints.isOccupied(first + way)
+          && !(hinted && (entries[2 * (first + way)] & EVICT_LAST) != 0)) {
+        return first + way;
+      }
+      replacement.filled(set, way);
     }
-    if (!hinted) {
-      return chosen(set, count);
-    }
-    for (int way = 0; way < count; way++) {
-      if ((entries[2 * (first + way)] & EVICT_FIRST) != 0) {
-        return way;
+    return prints.nextOccupied(first);
+  }
+
+  private int flagged(int set, long flag) {
+    for (int slot = set * ways; slot < (set + 1) * ways; slot++) {
+      if ((entries[2 * slot] & flag) != 0) {
+        return slot;
       }
     }
-    return unpinned(first, count, chosen(set, count));
+    return ABSENT;
+  }
+
+  private int waysOf(int set) {
+    return set < missingWays ? ways - 1 : ways;
   }
 
   private int chosen(int set, int count) {
@@ -227,17 +266,6 @@ public final class SectoredCache {
     if (way < 0 || way >= count) {
       throw new IllegalStateException(
           replacement.getClass().getName() + " chose way " + way + " of a set that has " + count);
-    }
-    return way;
-  }
-
-  /**
-   * Returns the first way from the chosen one on that is not to be evicted last, if there is one.
-   */
-  private int unpinned(int first, int count, int chosen) {
-    int way = chosen;
-    for (int tried = 0; tried < count && (entries[2 * (first + way)] & EVICT_LAST) != 0; tried++) {
-      way = way + 1 == count ? 0 : way + 1;
     }
     return way;
   }

@@ -124,7 +124,9 @@ public final class SlicedL2 {
     if (mergers.length == 0) {
       return ALONE;
     }
-    return mergers[entry].join(ReadMerger.key(place, sectors, group), cycle - spec.mergeCycles());
+    // Reads queue in the crossbar, so they meet only as they reach the slice.
+    double reaches = Math.max(cycle, ports[entry].freeAt());
+    return mergers[entry].join(ReadMerger.key(place, sectors, group), reaches - spec.mergeCycles());
   }
 
   /** Lets later reads {@link #join} one that is served at the given cycle. */

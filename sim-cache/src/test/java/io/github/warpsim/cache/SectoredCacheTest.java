@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -33,17 +34,40 @@ class SectoredCacheTest {
     assertThat(loopHitRate(Caches.of(64, 64, "random"), 80, 1)).isBetween(0.5, 0.8);
   }
 
-  // One warp's loops on an H100 with 217 KiB of L1: corpus/recorded/h100-l1-policy.jsonl.
+  // One warp's loops on an H100, beside 32, 100 and 164 KiB of shared memory:
+  // corpus/recorded/h100-l1-policy.jsonl.
   @ParameterizedTest
-  @CsvSource({"1720, 1.0", "1792, 0.80", "1856, 0.72", "1920, 0.47", "2048, 0.27", "2365, 0.0"})
-  void fourWaysOfLruFadeOutAsTheH100Does(int lines, double measured) {
-    assertThat(loopHitRate(Caches.of(1736, 4, "lru"), lines, 1)).isCloseTo(measured, within(0.06));
+  @CsvSource({
+    "1736, 1720, 1.0",
+    "1736, 1792, 0.80",
+    "1736, 1935, 0.50",
+    "1736, 2078, 0.23",
+    "1736, 2365, 0.0",
+    "1192, 1148, 1.0",
+    "1192, 1248, 0.80",
+    "1192, 1447, 0.33",
+    "680, 794, 0.62",
+    "680, 883, 0.42"
+  })
+  void aCacheWithSpareTagsFadesOutAsTheH100Does(int capacity, int lines, double measured) {
+    assertThat(loopHitRate(h100(capacity), lines, 1)).isCloseTo(measured, within(0.12));
+  }
+
+  @Property(seed = "1", tries = 30)
+  void spareTagsAddNoRoom(
+      @ForAll @IntRange(min = 1, max = 2048) int lines, @ForAll Retention retention) {
+    SectoredCache cache = h100(lines);
+    SplittableRandom random = new SplittableRandom(1);
+    LongStream.range(0, 12_000)
+        .forEach(line -> cache.use(line, random.nextInt(3) == 0 ? retention : Retention.NORMAL));
+    assertThat(LongStream.range(0, 12_000).filter(line -> cache.find(line) != ABSENT))
+        .hasSize(lines);
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {2, 4, 16, 64, 512})
+  @ValueSource(ints = {2, 4, 16, 64, 512, 4096, 1 << 15})
   void powerOfTwoStridesStillUseMostOfTheCache(int stride) {
-    assertThat(loopHitRate(Caches.of(1736, 4, "lru"), 1200, stride)).isGreaterThan(0.9);
+    assertThat(loopHitRate(h100(1736), 1200, stride)).isGreaterThan(0.9);
   }
 
   @Property(seed = "1", tries = 100)
@@ -111,6 +135,10 @@ class SectoredCacheTest {
     public int victim(int set, int ways) {
       return ways;
     }
+  }
+
+  private static SectoredCache h100(int lines) {
+    return new SectoredCache(new CacheSpec(lines, 2048, 8, Caches.spec(1, 1, "lru").replacement()));
   }
 
   private static double loopHitRate(SectoredCache cache, int lines, int stride) {

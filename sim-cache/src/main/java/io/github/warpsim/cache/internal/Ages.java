@@ -6,7 +6,7 @@ import java.util.Arrays;
 interface Ages {
   void renew(int set, int way);
 
-  /** Returns the oldest among the first {@code count} ways of a set, which were all renewed. */
+  /** Returns the oldest among the first {@code count} ways of a set. */
   int oldest(int set, int count);
 
   static Ages of(int sets, int ways) {

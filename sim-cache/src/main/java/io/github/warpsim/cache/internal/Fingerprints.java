@@ -54,9 +54,21 @@ public final class Fingerprints {
         matches(from, print) | matches(from + Long.BYTES, print) << Long.BYTES);
   }
 
-  /** Returns the word that holds a slot's fingerprint. */
-  public long word(int slot) {
-    return words[slot >>> 3];
+  public boolean isOccupied(int slot) {
+    return (words[slot >>> 3] >>> (slot << 3) & 0x80) != 0;
+  }
+
+  /**
+   * Returns the first slot from {@code from} on, going round, that is not empty. There must be one.
+   */
+  public int nextOccupied(int from) {
+    int word = from >>> 3;
+    long occupied = words[word] & -1L << (from << 3);
+    while (occupied == 0) {
+      word = word + 1 == words.length ? 0 : word + 1;
+      occupied = words[word];
+    }
+    return word << 3 | Long.numberOfTrailingZeros(occupied) >>> 3;
   }
 
   public void clear() {

@@ -2,10 +2,7 @@ package io.github.warpsim.cache.internal;
 
 import io.github.warpsim.cache.ReplacementPolicy;
 
-/**
- * Evicts the line that has gone unused for longest. In sets of four ways this is what the H100's L1
- * is seen to do: hits fade out between 1 and 1.3 times its capacity, and not all at once.
- */
+/** Evicts the line that has gone unused for longest. */
 public final class LeastRecentlyUsed implements ReplacementPolicy {
   private final Ages ages;
 

@@ -17,6 +17,7 @@ public final class Crossbar {
   private final double smSectorCycles;
   private final Port[] groups;
   private final int sms;
+  private int usedSms;
 
   /** A link with a lane in each direction. */
   public static final class Port {
@@ -45,11 +46,6 @@ public final class Crossbar {
       return outward.freeAt();
     }
 
-    /** Returns when everything queued has been received. */
-    public double receivedAt() {
-      return inward.freeAt();
-    }
-
     /** Returns the cycles of work of the busier direction. */
     public double busy() {
       return Math.max(outward.busy(), inward.busy());
@@ -59,6 +55,7 @@ public final class Crossbar {
   /** Reads {@code sm.count} and the {@code crossbar.*} parameters. */
   public Crossbar(Parameters chip) {
     sms = chip.integer("sm.count", 1, Integer.MAX_VALUE);
+    usedSms = sms;
     smFlitCycles = 1 / chip.positive("crossbar.smFlitsPerCycle");
     smSectorCycles = SECTOR_BYTES / chip.positive("crossbar.smBytesPerCycle");
     double flitCycles = 1 / chip.positive("crossbar.gpcFlitsPerCycle");
@@ -67,17 +64,25 @@ public final class Crossbar {
     Arrays.setAll(groups, group -> new Port(flitCycles, sectorCycles));
   }
 
-  /** Makes the groups' ports idle at cycle 0. */
-  public void reset() {
+  /** Makes the groups' ports idle at cycle 0, for a launch of so many blocks. */
+  public void beginLaunch(long blocks) {
+    usedSms = (int) Math.max(1, Math.min(blocks, sms));
     for (Port port : groups) {
       port.outward.reset();
       port.inward.reset();
     }
   }
 
-  /** Returns an SM's group. A launch's first blocks fill one group, then the next. */
+  public int groups() {
+    return groups.length;
+  }
+
+  /**
+   * Returns an SM's group. SMs are numbered in the order in which they get blocks, and a launch's
+   * first blocks are spread over all groups in runs (tools/probes/sm_placement.cu).
+   */
   public int groupOf(int sm) {
-    return (int) ((long) sm * groups.length / sms);
+    return (int) ((long) sm % usedSms * groups.length / usedSms);
   }
 
   public Port groupPort(int group) {

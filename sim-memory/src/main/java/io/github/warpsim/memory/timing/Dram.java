@@ -3,6 +3,8 @@ package io.github.warpsim.memory.timing;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Server;
 import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /**
  * Device memory: equal channels that share its bandwidth. It answers with the cycle at which an
@@ -11,13 +13,18 @@ import java.util.Arrays;
  *
  * <p>Banks are not simulated one by one. Waiting for a busy bank or a refresh is a queue whose mean
  * wait is {@code dram.conflictCycles} times u / (1 - u) at utilisation u, which is how the H100's
- * latency is seen to grow between a third and nine tenths of its bandwidth.
+ * latency is seen to grow between a third and nine tenths of its bandwidth. Each row that is opened
+ * draws its own wait, from a fixed seed.
  */
 public final class Dram {
   private static final int SECTOR_BYTES = 32;
 
   /** Above this the channels' own backlog is the longer wait, and the formula has no meaning. */
   private static final double MOST_UTILISATION = 0.85;
+
+  /** Equally likely waits of a queue, with a mean of 1. */
+  private static final double[] EXPONENTIAL =
+      IntStream.range(0, 64).mapToDouble(step -> -StrictMath.log((step + 0.5) / 64)).toArray();
 
   private final Channel[] channels;
   private final double peakSectorCycles;
@@ -34,9 +41,18 @@ public final class Dram {
 
   private static final class Channel {
     final Server bus = new Server();
+    final SplittableRandom random;
     long openRow;
+
+    /** How long the open row's bank keeps its accesses waiting, as a multiple of the mean. */
+    double luck = 1;
+
     long sectors;
     boolean writing;
+
+    Channel(int index) {
+      random = new SplittableRandom(index);
+    }
   }
 
   /** Reads the {@code dram.*} parameters of a chip whose SMs have the given clock. */
@@ -58,7 +74,7 @@ public final class Dram {
 
   /** Makes every channel idle at cycle 0. */
   public void reset() {
-    Arrays.setAll(channels, index -> new Channel());
+    Arrays.setAll(channels, Channel::new);
     utilisation = 0;
     conflictWait = 0;
     lastBusy = 0;
@@ -85,7 +101,9 @@ public final class Dram {
 
   /** Reads sectors of a row, and returns when that starts. */
   public double read(int channel, long row, int sectors, double cycle) {
-    return Math.max(serve(channels[channel], row, sectors, false, cycle), cycle + conflictWait);
+    return Math.max(
+        serve(channels[channel], row, sectors, false, cycle),
+        cycle + conflictWait * channels[channel].luck);
   }
 
   /** Writes sectors of a row, and returns when the channel's queue has room for them. */
@@ -104,6 +122,7 @@ public final class Dram {
     double cycles = sectors * sectorCycles;
     if (row != channel.openRow) {
       cycles = Math.max(cycles, activateCycles);
+      channel.luck = EXPONENTIAL[(int) channel.random.nextLong() & EXPONENTIAL.length - 1];
     }
     if (writes != channel.writing) {
       cycles += turnaroundCycles;

@@ -42,19 +42,21 @@ class ServersTest {
   }
 
   @Test
-  void halfLoadAddsOneConflictToTheLatency() {
-    double wait = 0;
-    for (long cycle = 0; cycle < 20_000; cycle += 16) {
+  void halfLoadAddsOneConflictToTheMeanLatency() {
+    double waits = 0;
+    for (long cycle = 0; cycle < 320_000; cycle += 16) {
       dram.advanceTo(cycle);
-      wait = dram.read(0, 0, 4, cycle) - cycle;
+      waits += dram.read(0, cycle, 4, cycle) - cycle;
     }
-    assertThat(wait).isCloseTo(60, within(0.1));
+    assertThat(waits / 20_000).isCloseTo(60, within(2.0));
   }
 
   @Test
   void consecutiveSmsShareAPort() {
     Crossbar crossbar = new Crossbar(CHIP);
     assertThat(IntStream.range(0, 6).map(crossbar::groupOf)).containsExactly(0, 0, 0, 1, 1, 1);
+    crossbar.beginLaunch(2);
+    assertThat(IntStream.range(0, 2).map(crossbar::groupOf)).containsExactly(0, 1);
     crossbar.groupPort(0).send(20, 0);
     assertThat(crossbar.groupPort(0).send(1, 0)).isEqualTo(10);
     assertThat(crossbar.groupPort(0).receive(1, 0)).isZero();

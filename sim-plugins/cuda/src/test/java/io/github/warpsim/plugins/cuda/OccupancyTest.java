@@ -58,7 +58,7 @@ class OccupancyTest {
     "jetson-nano, L1, 64",
     "c1060, L1, 16",
     "v100, L1, 0",
-    "h100, L1, 8",
+    "h100, L1, 32",
     "h100, EQUAL, 132",
     "h100, SHARED, 228"
   })

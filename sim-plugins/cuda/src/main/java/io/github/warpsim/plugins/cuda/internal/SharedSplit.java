@@ -80,7 +80,8 @@ final class SharedSplit {
     return switch (block.cacheConfig()) {
       case NONE -> -1;
       case SHARED -> 100;
-      case L1 -> 0;
+      // With no shared memory to give up, the H100's driver chooses as usual (corpus/valley).
+      case L1 -> block.sharedBytes() == 0 ? -1 : 0;
       case EQUAL -> 50;
     };
   }

@@ -59,14 +59,15 @@ public final class CudaHierarchy implements MemoryHierarchy {
     L2Spec l2 = L2Spec.read(chip, caches, hertz);
     SharedPart.missCycles(chip, l2);
     new SmSpec(chip, caches).l1Beside(0);
-    new Crossbar(chip).reset();
+    SharedPart.latencySpread(chip, l2);
+    new Crossbar(chip).beginLaunch(1);
     new Dram(chip, l2.slices(), hertz).reset();
     new HostLink(chip, hertz).reset();
   }
 
   @Override
   public int epochCycles() {
-    return Math.min(LONGEST_EPOCH, shared.l2Latency());
+    return Math.min(LONGEST_EPOCH, shared.leastLatency());
   }
 
   @Override
@@ -81,7 +82,7 @@ public final class CudaHierarchy implements MemoryHierarchy {
     units.clear();
     outboxesBySm.clear();
     outboxes = List.of();
-    shared.beginLaunch();
+    shared.beginLaunch(launch.grid().count());
   }
 
   @Override

@@ -47,6 +47,9 @@ final class Outbox {
   final int group;
   final int partition;
 
+  /** The latency from this SM to each slice. */
+  final int[] latencies;
+
   Message[] messages = new Message[0];
   int messageCount;
 
@@ -70,7 +73,8 @@ final class Outbox {
   /** The SM may issue nothing before this, because its stores are backed up. */
   long heldUntil;
 
-  Outbox(int group, int partition) {
+  Outbox(int group, int partition, int[] latencies) {
+    this.latencies = latencies;
     this.group = group;
     this.partition = partition;
   }

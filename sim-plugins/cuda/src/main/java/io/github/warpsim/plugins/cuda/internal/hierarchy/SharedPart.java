@@ -16,6 +16,7 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
 
 /**
  * What the SMs share: the crossbar, the L2, DRAM and the host link. Every unit on a line's way is
@@ -32,6 +33,11 @@ final class SharedPart {
   private final SlicedL2 l2;
   private final Dram dram;
   private final HostLink hostLink;
+  private final int latencySpread;
+
+  /** For each group, the latency of a hit in each slice. */
+  private final int[][] latencies;
+
   private final Agenda agenda = new Agenda();
   private final SliceWorker soleWorker;
   private final HostThreads.Task task = this::serveColumns;
@@ -45,7 +51,13 @@ final class SharedPart {
     dram = new Dram(chip, l2Spec.slices(), smHertz);
     hostLink = new HostLink(chip, smHertz);
     l2 = new SlicedL2(l2Spec, new Channels(dram, missCycles(chip, l2Spec)));
-    soleWorker = new SliceWorker(l2, l2Spec.slices(), crossbar, smSpec, 0, 1);
+    latencySpread = latencySpread(chip, l2Spec);
+    latencies = new int[crossbar.groups()][l2Spec.slices()];
+    SplittableRandom floorplan = new SplittableRandom(1);
+    for (int[] bySlice : latencies) {
+      Arrays.setAll(bySlice, slice -> leastLatency() + floorplan.nextInt(latencySpread + 1));
+    }
+    soleWorker = new SliceWorker(l2, l2Spec.slices(), smSpec, 0, 1);
   }
 
   /** Returns what an idle DRAM adds to a hit. Its latency is a mean over near and far lines. */
@@ -57,6 +69,11 @@ final class SharedPart {
           "dram.latency", "it includes the way through the L2, so it must be at least " + hit);
     }
     return latency - hit;
+  }
+
+  /** Returns how much further the furthest slice of a partition is from an SM than the nearest. */
+  static int latencySpread(Parameters chip, L2Spec l2) {
+    return chip.integer("crossbar.latencySpread", 0, l2.latency());
   }
 
   private record Channels(Dram dram, double missCycles) implements BackingMemory {
@@ -75,8 +92,9 @@ final class SharedPart {
     return l2;
   }
 
-  int l2Latency() {
-    return l2Spec.latency();
+  /** Returns the latency of a hit in the nearest slice. */
+  int leastLatency() {
+    return l2Spec.latency() - latencySpread / 2;
   }
 
   Crossbar crossbar() {
@@ -98,11 +116,11 @@ final class SharedPart {
 
   Outbox newOutbox(int sm) {
     int group = crossbar.groupOf(sm);
-    return new Outbox(group, group % l2Spec.partitions());
+    return new Outbox(group, group % l2Spec.partitions(), latencies[group]);
   }
 
-  void beginLaunch() {
-    crossbar.reset();
+  void beginLaunch(long blocks) {
+    crossbar.beginLaunch(blocks);
     l2.beginLaunch();
     dram.reset();
     hostLink.reset();
@@ -134,8 +152,7 @@ final class SharedPart {
   private void hire(int count) {
     if (workers.length != count) {
       workers = new SliceWorker[count];
-      Arrays.setAll(
-          workers, index -> new SliceWorker(l2, l2Spec.slices(), crossbar, smSpec, index, count));
+      Arrays.setAll(workers, index -> new SliceWorker(l2, l2Spec.slices(), smSpec, index, count));
     }
   }
 
@@ -168,7 +185,8 @@ final class SharedPart {
   private void crossPorts(Message message) {
     Outbox outbox = message.outbox;
     Crossbar.Port port = crossbar.groupPort(outbox.group);
-    if (message.flits > 0) {
+    // Requests to read are too small to fill the group's port.
+    if (message.kind != Kind.READ && message.flits > 0) {
       message.passed = Math.max(message.passed, port.send(message.flits, message.cycle));
     }
     int answerSectors = 0;

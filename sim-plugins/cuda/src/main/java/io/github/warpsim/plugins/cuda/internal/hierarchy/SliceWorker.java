@@ -7,7 +7,6 @@ import io.github.warpsim.cache.SlicedL2;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Request;
-import io.github.warpsim.memory.timing.Crossbar;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 
@@ -16,15 +15,15 @@ final class SliceWorker {
   private static final int ANTICIPATED_LINES = 128;
 
   private final SlicedL2 l2;
-  private final Crossbar crossbar;
+
   private final SmSpec spec;
   private final L2Traffic traffic = new L2Traffic();
   private final boolean[] ownSlices;
 
   /** Makes one of several workers that share out the columns. */
-  SliceWorker(SlicedL2 l2, int slices, Crossbar crossbar, SmSpec spec, int index, int workers) {
+  SliceWorker(SlicedL2 l2, int slices, SmSpec spec, int index, int workers) {
     this.l2 = l2;
-    this.crossbar = crossbar;
+
     this.spec = spec;
     ownSlices = new boolean[slices];
     int columns = l2.column(slices - 1) + 1;
@@ -79,8 +78,7 @@ final class SliceWorker {
 
   private void read(Message message, Counters counters) {
     Outbox outbox = message.outbox;
-    // An answer can be joined until it leaves, so it lingers while its group's port is backed up.
-    long portFree = (long) crossbar.groupPort(outbox.group).receivedAt();
+
     for (int index = message.first; index < message.end; index++) {
       int sectors = outbox.masks[index];
       long place = outbox.places[index];
@@ -93,7 +91,7 @@ final class SliceWorker {
       if (joined == SlicedL2.ALONE) {
         long served =
             (long) l2.read(place, sectors, entry, message.route.inL2(), message.cycle, traffic);
-        l2.offer(place, sectors, entry, outbox.group, Math.max(served, portFree));
+        l2.offer(place, sectors, entry, outbox.group, served);
         outbox.served[index] = served;
       } else {
         outbox.served[index] = -Math.max(1, joined);

@@ -43,12 +43,14 @@ final class SmSpec {
 
   private final Parameters chip;
   private final boolean l1IncludesShared;
+  private final boolean keepsTags;
   private final int reservedLines;
 
   SmSpec(Parameters chip, CacheParameters caches) {
     this.chip = chip;
     l1 = caches.spec("l1", LINE_BYTES);
     l1IncludesShared = chip.flag("l1.includesShared");
+    keepsTags = chip.flag("l1.keepsTags");
     reservedLines = caches.lines("l1.reserved", LINE_BYTES);
     l1Fill = caches.fillPolicy("l1.fillPolicy");
     globalWrites = caches.writePolicy("l1.writePolicy");
@@ -92,7 +94,9 @@ final class SmSpec {
               + " bytes of it for shared memory and l1.reserved; raise it, or set"
               + " l1.includesShared=false to size the cache alone");
     }
-    return l1.withLines(left);
+    return keepsTags
+        ? new CacheSpec(left, l1.lines(), l1.ways(), l1.replacement())
+        : l1.withLines(left);
   }
 
   private int latency(String key) {

@@ -21,7 +21,7 @@ final class Uplink {
   private final SlicedL2 l2;
   private final Crossbar.Port port;
   private final StoreBuffer storeBuffer;
-  private final int l2Latency;
+
   private final int queueCycles;
 
   @SuppressWarnings("NullAway.Init") // set by open
@@ -35,7 +35,7 @@ final class Uplink {
     l2 = shared.l2();
     port = shared.crossbar().newSmPort();
     storeBuffer = new StoreBuffer(spec.storeBufferLines, spec.storeBufferCycles);
-    l2Latency = shared.l2Latency();
+
     queueCycles = spec.crossbarQueueCycles;
   }
 
@@ -136,7 +136,8 @@ final class Uplink {
     long last = 0;
     for (int index = answered.first; index < answered.end; index++) {
       int slot = outbox.details[index];
-      long arrival = Math.max(Math.abs(outbox.served[index]), (long) answered.passed) + l2Latency;
+      int latency = outbox.latencies[l2.entry(outbox.places[index], outbox.partition)];
+      long arrival = Math.max(Math.abs(outbox.served[index]), (long) answered.passed) + latency;
       if (cache != null && outbox.masks[index] == 0) {
         arrival = cache.arrivesAt(slot);
       } else if (cache != null && slot != SectoredCache.ABSENT) {

@@ -1,5 +1,6 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
+import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Counters;
@@ -31,12 +32,12 @@ final class Rig implements HostThreads {
       shared: latency=20 cyclesPerPass=1
       l1: size=32KiB includesShared=true reserved=0 ways=4 replacement=lru fillPolicy=sector
       l1: writePolicy=write-through localWritePolicy=write-through latency=30 tagBanks=4
-      l1: cyclesPerPass=1 queueCycles=64 storeBufferLines=8 storeBufferCycles=10
+      l1: keepsTags=false cyclesPerPass=1 queueCycles=64 storeBufferLines=8 storeBufferCycles=10
       textureCache: size=0 ways=4 replacement=lru fillPolicy=sector latency=80 cyclesPerRequest=8
       constantCache: size=256 ways=2 replacement=lru fillPolicy=sector-pair latency=25
       constantCache: cyclesPerPass=2 secondSize=4KiB secondLatency=90
       crossbar: gpcs=2 smFlitsPerCycle=1 smBytesPerCycle=128 gpcFlitsPerCycle=2
-      crossbar: gpcBytesPerCycle=256 queueCycles=100
+      crossbar: gpcBytesPerCycle=256 queueCycles=100 latencySpread=0
       l2: size=1MiB ways=16 slices=8 partitions=1 interleave=512 replacement=lru dirtyWays=16
       l2: writePolicy=write-back fillPolicy=sector partialWays=16 clock=1GHz sliceBytesPerCycle=64
       l2: latency=200 farLatency=100 farBytesPerCycle=16 mergedReads=4 mergeCycles=50
@@ -83,6 +84,7 @@ final class Rig implements HostThreads {
     Mockito.when(launch.parameters()).thenReturn(parameters);
     Mockito.when(launch.occupancy()).thenReturn(new Occupancy(Map.of("", 1), 1, 1, sharedBytes));
     Mockito.when(launch.instructions()).thenReturn(Collections.nCopies(SITES, instruction("ld")));
+    Mockito.when(launch.grid()).thenReturn(Dim3.of(SMS));
     hierarchy.beginLaunch(launch);
     sms.clear();
     for (int sm = 0; sm < SMS; sm++) {
