@@ -25,6 +25,7 @@
     <module>sim-runtime</module>
     <module>sim-plugins</module>
     <module>sim-cli</module>
+    <module>sim-bench</module>
   </modules>
 
   <properties>

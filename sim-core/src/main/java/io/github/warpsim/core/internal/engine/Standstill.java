@@ -17,7 +17,7 @@ import java.util.StringJoiner;
 final class Standstill {
   private static final int GROUPS_SHOWN = 4;
   private static final String RAISE_LIMIT =
-      "if the kernel really needs more, raise --instruction-limit";
+      "if the kernel really needs more, raise --max-instructions";
 
   private final List<List<Waiter>> groups;
   private final LaunchInfo launch;

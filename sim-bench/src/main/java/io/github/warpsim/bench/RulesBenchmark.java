@@ -1,0 +1,70 @@
+package io.github.warpsim.bench;
+
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.memory.BankModel;
+import io.github.warpsim.memory.Coalescer;
+import io.github.warpsim.memory.Footprint;
+import io.github.warpsim.memory.Lanes;
+import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.SourceLine;
+import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.runtime.Plugins;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+
+/** The H100's coalescer and bank model on one warp's access: the cost of a pattern that is new. */
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up
+public class RulesBenchmark extends Defaults {
+  @Param({"row", "column", "scattered"})
+  public String pattern;
+
+  private final Lanes lanes = new Lanes();
+  private final Footprint footprint = new Footprint();
+  private Coalescer coalescer;
+  private BankModel banks;
+
+  @Setup
+  public void aim() {
+    MemoryRules rules = new MemoryRules(Plugins.load().chip("h100").parameters(), List.of());
+    Instruction load =
+        new Instruction(0, null, "ld", List.of(), List.of(), 1, new SourceLine("", 1));
+    Site site =
+        new Site(
+            0,
+            load,
+            Site.Operation.LOAD,
+            Site.CacheOperator.DEFAULT,
+            Site.Ordering.WEAK,
+            Site.Scope.DEVICE);
+    coalescer = rules.coalescer(site, StateSpace.GLOBAL);
+    banks = rules.banks();
+    SplittableRandom random = new SplittableRandom(1);
+    lanes.reset(-1, Float.BYTES, false);
+    for (int lane = 0; lane < Integer.SIZE; lane++) {
+      int index =
+          pattern.equals("row")
+              ? lane
+              : pattern.equals("column") ? 32 * lane : random.nextInt(4096);
+      lanes.setAddress(lane, (long) Float.BYTES * index);
+    }
+  }
+
+  @Benchmark
+  public int coalesce() {
+    footprint.clear();
+    coalescer.coalesce(lanes, footprint);
+    return footprint.bytesMoved();
+  }
+
+  @Benchmark
+  public int banks() {
+    return banks.passes(lanes);
+  }
+}
