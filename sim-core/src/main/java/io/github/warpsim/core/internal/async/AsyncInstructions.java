@@ -1,12 +1,20 @@
 package io.github.warpsim.core.internal.async;
 
+import java.util.Set;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.ptx.Instruction;
 
 /** Lowers {@code cp.async} and {@code mbarrier} in all their forms. */
 public final class AsyncInstructions {
-  private AsyncInstructions() {}
+  private static final Set<String> WAITS = Set.of("wait_group", "wait_all", "test_wait", "try_wait");
+
+ private AsyncInstructions() {}
+
+  /** Returns whether an instruction may wait for copies, which a warp does as its block ends. */
+  public static boolean waits(Instruction instruction) {
+    return instruction.modifiers().stream().anyMatch(WAITS::contains);
+  }
 
   public static void lower(Emitter code) {
     Instruction instruction = code.instruction();

@@ -111,7 +111,9 @@ final class BulkCopyStep extends Step {
       copy(path, lane, bytes);
       if (barrier != null) {
         barrier.check(path, 1 << lane);
-        barrier.release(path, lane);
+        path.warp.copies().add(load.site().id());
+ barrier.tieCopies(path, lane);
+ barrier.release(path, lane);
         barrier.update(path, lane, 0, 0, -bytes);
       }
     }

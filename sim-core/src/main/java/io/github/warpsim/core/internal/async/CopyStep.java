@@ -95,7 +95,8 @@ final class CopyStep extends Step {
     if (whole != lanes) {
       Arrays.fill(scratch.words, 0);
     }
-    read(path, whole, partial, scratch);
+    path.warp.copies().add(load.site().id());
+ read(path, whole, partial, scratch);
     write(path, lanes, scratch);
     return true;
   }
@@ -155,7 +156,7 @@ final class CopyStep extends Step {
     if (path.warp.launch().observer != null) {
       long[] destinations = scratch.destinations.clone();
       int[] words = scratch.words.clone();
-      path.warp.unseenCopies.add(
+      path.warp.copies().showOnLanding(
           waiter -> Accesses.show(waiter, Accesses.aim(waiter, store, lanes, destinations, words)));
     }
   }

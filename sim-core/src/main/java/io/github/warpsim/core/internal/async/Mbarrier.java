@@ -138,6 +138,11 @@ final class Mbarrier {
     return old;
   }
 
+  /** Makes the current phase wait for the warp's copies so far, in time. */
+  void tieCopies(Path path, int lane) {
+    path.warp.copies().tie(path, at(path, lane), parity(read(path, lane)));
+  }
+
   /** Tells the checks that what a lane has done comes before the end of the current phase. */
   void release(Path path, int lane) {
     Observer observer = path.warp.launch().observer;

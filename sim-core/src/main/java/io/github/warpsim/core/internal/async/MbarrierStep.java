@@ -71,7 +71,7 @@ final class MbarrierStep extends Step {
           case "init" -> initialise(barrier, code.input(code.operand(1), Type.U32));
           case "inval" -> barrier::invalidate;
           case "arrive", "arrive_drop" ->
-              copies ? arriveAfterCopies(code, barrier) : arrive(code, barrier);
+              copies ? arriveAfterCopies(code, guard, barrier) : arrive(code, barrier);
           case "expect_tx" -> transact(barrier, code.input(code.operand(1), Type.U32), 1);
           case "complete_tx" -> transact(barrier, code.input(code.operand(1), Type.U32), -1);
           default -> test(code, barrier);
@@ -111,10 +111,12 @@ final class MbarrierStep extends Step {
   }
 
   /** Without {@code .noinc} the arrival is one that the instruction itself adds. */
-  private static Action arriveAfterCopies(Emitter code, Mbarrier barrier) {
+  private static Action arriveAfterCopies(Emitter code, Guard guard, Mbarrier barrier) {
     int arrivals = code.instruction().has("noinc") ? 1 : 0;
     return (path, lane) -> {
-      path.warp.unseenCopies.land(path, -1);
+      if (lane == Integer.numberOfTrailingZeros(guard.lanes(path))) {
+ barrier.tieCopies(path, lane);
+}
       barrier.release(path, lane);
       barrier.update(path, lane, arrivals, 0, 0);
     };
@@ -135,7 +137,10 @@ final class MbarrierStep extends Step {
       Observer observer = path.warp.launch().observer;
       if (!complete) {
         path.warp.stallCycles = Math.max(path.warp.stallCycles, suspension);
-      } else if (observer != null) {
+      return;
+}
+ path.warp.copies().awaitTied(barrier.at(path, lane), parity);
+ if (observer != null) {
         observer.mbarrierPassed(path.warp, 1 << lane, barrier.at(path, lane));
       }
     };

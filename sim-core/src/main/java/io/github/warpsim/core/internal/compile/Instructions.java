@@ -57,6 +57,7 @@ final class Instructions {
       case "call", "nanosleep", "brkpt" -> true;
       case "bar", "barrier" -> !instruction.has("warp");
       case "membar", "fence" -> Fence.ordersAccesses(instruction);
+      case "cp", "mbarrier" -> AsyncInstructions.waits(instruction);
       case "atom" -> AtomicStep.awaitsResult(instruction, frame);
       default -> Clocks.clockOf(instruction) != null;
     };

@@ -14,7 +14,7 @@ public final class Warp implements WarpView {
   public final Block block;
   public final SmState sm;
   public final Paths paths = new Paths(this);
-  public final UnseenCopies unseenCopies = new UnseenCopies();
+  
   private final int index;
   private final int slot;
 
@@ -36,6 +36,7 @@ public final class Warp implements WarpView {
   private int live;
   private boolean woken;
   private @Nullable Path current;
+  private @Nullable Copies copies;
 
   Warp(Block block, SmState sm, int index, int slot) {
     this.block = block;
@@ -55,7 +56,9 @@ public final class Warp implements WarpView {
     live = (int) ((1L << lanes) - 1);
     stallCycles = 0;
     Arrays.fill(stacks, 0);
-    unseenCopies.clear();
+    if (copies != null) {
+ copies.clear();
+}
     paths.clear();
     current = paths.add();
     current.start(launch.kernel.entry(), live);
@@ -143,6 +146,18 @@ public final class Warp implements WarpView {
       registers = NONE;
     }
     block.lanesExited(this);
+  }
+
+  /** Returns its asynchronous copies, for which most kernels never make room. */
+  public Copies copies() {
+    if (copies == null) {
+      copies = new Copies(this);
+    }
+    return copies;
+  }
+
+  public @Nullable Copies copiesIfAny() {
+    return copies;
   }
 
   public LaunchState launch() {

@@ -83,7 +83,7 @@ final class Effects {
   static boolean makesRequest(Node node) {
     return switch (node.opcode) {
       case "ld", "st", "atom", "red", "ldu", "tex", "tld4", "suld", "sust", "sured" -> true;
-      case "ldmatrix", "stmatrix", "prefetch", "prefetchu", "mbarrier" -> true;
+      case "ldmatrix", "stmatrix", "prefetch", "prefetchu" -> true;
       case "wmma" -> !node.has("mma");
       case "wgmma" -> node.has("mma_async");
       case "cp" -> !node.has("commit_group") && !node.has("wait_group") && !node.has("wait_all");

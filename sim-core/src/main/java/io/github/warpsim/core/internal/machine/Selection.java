@@ -16,11 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns every operation into machine instructions, or finds that it needs none. */
 final class Selection {
-  /** The 16-bit multiply-adds that one turn of a tensor core stands for. */
-  private static final int PRODUCTS_PER_TURN = 1024;
+  
 
-  private static final Pattern SHAPE = Pattern.compile("m(\\d{1,3})n(\\d{1,3})k(\\d{1,3})");
-  private static final int WARPS_IN_GROUP = 4;
 
   private final Body body;
   private final boolean standardCalls;
@@ -75,9 +72,9 @@ final class Selection {
     }
     Recipe.of(recipe).expand(node, selected);
     if (node.kind == OpClass.TENSOR) {
-      node.repeat = tensorTurns(node.instruction);
-    } else if (node.is("wgmma")) {
-      selected.get(selected.size() - 1).repeat = tensorTurns(node.instruction);
+      node.repeat = TensorCost.turns(node.instruction);
+    } else if (node.is("wgmma") && Effects.makesRequest(node)) {
+      selected.get(selected.size() - 1).repeat = TensorCost.turns(node.instruction);
     }
   }
 
@@ -97,7 +94,10 @@ final class Selection {
       case "ret" -> body.function.kernel() ? "EXIT" : standardCalls ? "RET" : "x=MOV; d=RET x *";
       case "exit", "trap" -> "EXIT";
       case "bar", "barrier" -> node.has("warp") ? "NOP" : node.has("red") ? "BAR *; d=S2R" : "BAR";
-      case "membar", "fence", "cp", "wgmma", "nanosleep" -> "BAR";
+      case "membar", "fence", "cp", "nanosleep" -> "BAR";
+      case "wgmma" -> TensorCost.drains(node.instruction) ? "x=MMA; BAR x" : "BAR";
+      // It is served by shared memory, in order, but makes no counted request.
+      case "mbarrier" -> "x=BAR; d=SHFL * x";
       case "shfl", "movmatrix" -> "SHFL";
       case "redux" -> "x=REDUX *; d=MOV x";
       case "match" -> "MATCH";
@@ -230,21 +230,5 @@ final class Selection {
     return Objects.requireNonNull(loaded);
   }
 
-  private static int tensorTurns(Instruction instruction) {
-    List<Type> types = instruction.types();
-    // wmma names only its accumulators when its operands are halves.
-    int operandBits = types.size() > 2 ? types.get(1).bits() : 16;
-    for (String modifier : instruction.modifiers()) {
-      Matcher shape = SHAPE.matcher(modifier);
-      if (shape.matches()) {
-        long products =
-            Long.parseLong(shape.group(1))
-                * Long.parseLong(shape.group(2))
-                * Long.parseLong(shape.group(3));
-        int warps = instruction.opcode().equals("wgmma") ? WARPS_IN_GROUP : 1;
-        return (int) Math.max(1, products * operandBits / 16 / warps / PRODUCTS_PER_TURN);
-      }
-    }
-    return 1;
-  }
+  
 }

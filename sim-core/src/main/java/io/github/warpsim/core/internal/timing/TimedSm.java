@@ -1,5 +1,7 @@
 package io.github.warpsim.core.internal.timing;
 
+import io.github.warpsim.core.internal.exec.Copies;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.internal.exec.Barriers;
 import io.github.warpsim.core.internal.exec.Block;
 import io.github.warpsim.core.internal.exec.CodeBlock;
@@ -36,6 +38,9 @@ final class TimedSm extends Sm implements SmMemory.Completions {
    */
   private static final double SPIN_CYCLES = 16;
 
+  /** A warp's tickets are its scoreboard entries, and then its groups of asynchronous copies. */
+  private static final int TICKETS = Scoreboard.ENTRIES + Copies.TIMED_GROUPS;
+
   final Scheduler[] schedulers;
 
   /** The cycles in which it had a warp, their sum over its warps, and the last of them. */
@@ -57,6 +62,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private final @Nullable SplittableRandom shuffle;
   private double now;
   private double wakeAt;
+  private long epochEnd;
   private long warpsStarted;
   private int streamedTo;
   private int activeBlocks;
@@ -110,6 +116,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   @Override
   protected void run(long endCycle) {
     Counters counters = state.worker.counters;
+    epochEnd = endCycle;
     memory.collect(this, counters);
     for (Scheduler scheduler = queue.first();
         scheduler.nextAt() < endCycle;
@@ -175,6 +182,13 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   /** Runs a block's terminator, and returns when the warp's next instruction can issue. */
   private double finishBlock(WarpTimer timer, Path path, Counters counters) {
     Warp warp = timer.warp;
+    Copies copies = warp.copiesIfAny();
+    long landed = copies == null ? 0 : copies.awaitedAt();
+    if (landed > now) {
+      // Pending requests are answered as the next epoch starts, so the warp looks again then.
+      double until = (double) (landed == Copies.UNKNOWN ? epochEnd : landed);
+      return stall(path.block.lastId(), Stall.LONG_SCOREBOARD, now, until, counters);
+    }
     CodeBlock from = path.block;
     TimedBlock issued = Objects.requireNonNull(timer.lastIssued);
     int paths = warp.paths.count();
@@ -283,11 +297,27 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private void send(
       WarpTimer timer, Bundle.Transaction transaction, Request request, Counters counters) {
     int entry = transaction.entry();
-    int ticket = entry < 0 ? -1 : timer.warp.slot() * Scoreboard.ENTRIES + entry;
+    if (entry < 0 && timer.warp.copiesIfAny() != null && isCopy(request)) {
+      sendCopy(timer.warp, request, counters);
+      return;
+    }
+    int ticket = entry < 0 ? -1 : timer.warp.slot() * TICKETS + entry;
     long answer = memory.issue(request, (long) now, ticket, counters);
     if (entry >= 0) {
       timer.expect(transaction, answer, isOffChip(request));
     }
+  }
+
+  private void sendCopy(Warp warp, Request request, Counters counters) {
+    int group = warp.copies().sent(request.site().id());
+    long answer = memory.issue(request, (long) now, warp.slot() * TICKETS + Scoreboard.ENTRIES + group, counters);
+    if (answer != SmMemory.PENDING) {
+      warp.copies().answered(group, answer);
+    }
+  }
+
+  private static boolean isCopy(Request request) {
+    return request.site().operation() == Site.Operation.LOAD && request.site().instruction().opcode().equals("cp");
   }
 
   private static boolean isOffChip(Request request) {
@@ -310,8 +340,13 @@ final class TimedSm extends Sm implements SmMemory.Completions {
 
   @Override
   public void complete(int ticket, long cycle) {
-    WarpTimer timer = timers[ticket / Scoreboard.ENTRIES];
-    timer.complete(ticket % Scoreboard.ENTRIES, cycle);
+    WarpTimer timer = timers[ticket / TICKETS];
+    int entry = ticket % TICKETS;
+    if (entry >= Scoreboard.ENTRIES) {
+      timer.warp.copies().answered(entry - Scoreboard.ENTRIES, cycle);
+      return;
+    }
+    timer.complete(entry, cycle);
     if (timer.waiting == WarpTimer.Waiting.FOR_MEMORY && !timer.anyPending(timer.awaited())) {
       wake(timer, readyFrom(timer, timer.waitingSince));
     }
