@@ -1,15 +1,16 @@
 package io.github.warpsim.core.internal.async;
 
-import java.util.Set;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.ptx.Instruction;
+import java.util.Set;
 
 /** Lowers {@code cp.async} and {@code mbarrier} in all their forms. */
 public final class AsyncInstructions {
-  private static final Set<String> WAITS = Set.of("wait_group", "wait_all", "test_wait", "try_wait");
+  private static final Set<String> WAITS =
+      Set.of("wait_group", "wait_all", "test_wait", "try_wait");
 
- private AsyncInstructions() {}
+  private AsyncInstructions() {}
 
   /** Returns whether an instruction may wait for copies, which a warp does as its block ends. */
   public static boolean waits(Instruction instruction) {

@@ -112,8 +112,8 @@ final class BulkCopyStep extends Step {
       if (barrier != null) {
         barrier.check(path, 1 << lane);
         path.warp.copies().add(load.site().id());
- barrier.tieCopies(path, lane);
- barrier.release(path, lane);
+        barrier.tieCopies(path, lane);
+        barrier.release(path, lane);
         barrier.update(path, lane, 0, 0, -bytes);
       }
     }

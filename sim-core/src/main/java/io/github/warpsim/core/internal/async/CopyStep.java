@@ -96,7 +96,7 @@ final class CopyStep extends Step {
       Arrays.fill(scratch.words, 0);
     }
     path.warp.copies().add(load.site().id());
- read(path, whole, partial, scratch);
+    read(path, whole, partial, scratch);
     write(path, lanes, scratch);
     return true;
   }
@@ -156,8 +156,11 @@ final class CopyStep extends Step {
     if (path.warp.launch().observer != null) {
       long[] destinations = scratch.destinations.clone();
       int[] words = scratch.words.clone();
-      path.warp.copies().showOnLanding(
-          waiter -> Accesses.show(waiter, Accesses.aim(waiter, store, lanes, destinations, words)));
+      path.warp
+          .copies()
+          .showOnLanding(
+              waiter ->
+                  Accesses.show(waiter, Accesses.aim(waiter, store, lanes, destinations, words)));
     }
   }
 }

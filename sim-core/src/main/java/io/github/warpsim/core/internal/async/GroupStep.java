@@ -1,13 +1,14 @@
 package io.github.warpsim.core.internal.async;
 
-import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.exec.Guard;
+import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.Step;
+import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
-import io.github.warpsim.core.internal.exec.Path;
 import java.util.Set;
-import io.github.warpsim.core.internal.exec.Step;
-import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+
 /** {@code cp.async.commit_group} and the waits. The hardware counts groups for each warp. */
 final class GroupStep extends Step {
   private static final long NO_WAIT = -1;
@@ -29,7 +30,9 @@ final class GroupStep extends Step {
     Instruction instruction = code.instruction();
     long inFlight = instruction.has("wait_all") ? 0 : NO_WAIT;
     if (instruction.has("wait_group")) {
-      if (!(code.operand(0) instanceof Operand.Immediate count) || count.bits() != (short) count.bits() || count.bits() < 0) {
+      if (!(code.operand(0) instanceof Operand.Immediate count)
+          || count.bits() != (short) count.bits()
+          || count.bits() < 0) {
         throw new UnsupportedFormException("the number of groups must be a small constant");
       }
       inFlight = count.bits();

@@ -115,8 +115,8 @@ final class MbarrierStep extends Step {
     int arrivals = code.instruction().has("noinc") ? 1 : 0;
     return (path, lane) -> {
       if (lane == Integer.numberOfTrailingZeros(guard.lanes(path))) {
- barrier.tieCopies(path, lane);
-}
+        barrier.tieCopies(path, lane);
+      }
       barrier.release(path, lane);
       barrier.update(path, lane, arrivals, 0, 0);
     };
@@ -137,10 +137,10 @@ final class MbarrierStep extends Step {
       Observer observer = path.warp.launch().observer;
       if (!complete) {
         path.warp.stallCycles = Math.max(path.warp.stallCycles, suspension);
-      return;
-}
- path.warp.copies().awaitTied(barrier.at(path, lane), parity);
- if (observer != null) {
+        return;
+      }
+      path.warp.copies().awaitTied(barrier.at(path, lane), parity);
+      if (observer != null) {
         observer.mbarrierPassed(path.warp, 1 << lane, barrier.at(path, lane));
       }
     };

@@ -5,9 +5,9 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 
 /**
- * A warp's asynchronous copies, in the numbered groups that it commits and waits for. Their data has
- * moved already. What is kept is when each group lands, and the stores that the observer is to see
- * when they are waited for, so that using the data any sooner is a finding.
+ * A warp's asynchronous copies, in the numbered groups that it commits and waits for. Their data
+ * has moved already. What is kept is when each group lands, and the stores that the observer is to
+ * see when they are waited for, so that using the data any sooner is a finding.
  */
 public final class Copies {
   /** How many of the latest groups are told apart in time. */

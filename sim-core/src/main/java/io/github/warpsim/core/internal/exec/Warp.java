@@ -14,7 +14,7 @@ public final class Warp implements WarpView {
   public final Block block;
   public final SmState sm;
   public final Paths paths = new Paths(this);
-  
+
   private final int index;
   private final int slot;
 
@@ -57,8 +57,8 @@ public final class Warp implements WarpView {
     stallCycles = 0;
     Arrays.fill(stacks, 0);
     if (copies != null) {
- copies.clear();
-}
+      copies.clear();
+    }
     paths.clear();
     current = paths.add();
     current.start(launch.kernel.entry(), live);

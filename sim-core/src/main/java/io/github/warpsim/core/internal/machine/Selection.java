@@ -1,6 +1,5 @@
 package io.github.warpsim.core.internal.machine;
 
-import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;
@@ -10,14 +9,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns every operation into machine instructions, or finds that it needs none. */
 final class Selection {
-  
-
 
   private final Body body;
   private final boolean standardCalls;
@@ -229,6 +224,4 @@ final class Selection {
     }
     return Objects.requireNonNull(loaded);
   }
-
-  
 }

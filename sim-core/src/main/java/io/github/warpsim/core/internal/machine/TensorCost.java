@@ -1,7 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
-import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,7 +42,10 @@ final class TensorCost {
 
   /** Returns whether a wgmma instruction waits until every product before it is complete. */
   static boolean drains(Instruction instruction) {
-    return instruction.has("wait_group") && instruction.operands().equals(List.of(new Operand.Immediate(Operand.Immediate.Form.INTEGER, 0)));
+    return instruction.has("wait_group")
+        && instruction
+            .operands()
+            .equals(List.of(new Operand.Immediate(Operand.Immediate.Form.INTEGER, 0)));
   }
 
   /** The cost goes with the factors' width. For mma, ptxas widens 8-bit floats to halves. */

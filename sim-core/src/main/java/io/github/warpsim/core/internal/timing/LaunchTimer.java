@@ -96,7 +96,7 @@ public final class LaunchTimer {
             sms.stream().mapToDouble(sm -> sm.activeCycles).max().orElse(0),
             sms.stream().mapToDouble(sm -> sm.activeCycles).sum(),
             sms.stream().mapToDouble(sm -> sm.warpCycles).sum());
-    double activeNanos = chip.nanos((double) cycles);
+    double activeNanos = chip.nanos((double) cycles) * clockStretch(units);
     return new Profile(
         launch,
         counters,
@@ -108,6 +108,26 @@ public final class LaunchTimer {
         traffic,
         chip,
         activity);
+  }
+
+  /**
+   * Returns how much longer a cycle is than usual. An H100 lowers its SMs' clock while their tensor
+   * cores multiply anything but doubles. DRAM keeps its own clock, so its share of the time stays.
+   */
+  private double clockStretch(List<Utilisation> units) {
+    if (fraction(units, Pipe.TENSOR.key() + "-pipe") == 0
+        || launch.instructions().stream()
+            .noneMatch(i -> i.opcode().endsWith("mma") && !i.has("f64"))) {
+      return 1;
+    }
+    return 1 + spec.tensorSlowdown * (1 - fraction(units, "dram"));
+  }
+
+  private static double fraction(List<Utilisation> units, String name) {
+    return units.stream()
+        .filter(unit -> unit.unit().equals(name))
+        .mapToDouble(Utilisation::fraction)
+        .sum();
   }
 
   /** Counts what is the same in every run of a block: its instructions and its fixed stalls. */

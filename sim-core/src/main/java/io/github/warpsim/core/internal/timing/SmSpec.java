@@ -26,6 +26,7 @@ public final class SmSpec {
   final double parameterMissCycles;
   final double warpStartCycles;
   final double launchNanos;
+  final double tensorSlowdown;
 
   /** What each block adds to the cost of starting, on a chip that prepares them all beforehand. */
   final double nanosPerBlock;
@@ -56,6 +57,7 @@ public final class SmSpec {
     launchNanos = parameters.number("launch.nanos");
     nanosPerBlock =
         parameters.has("launch.nanosPerBlock") ? parameters.number("launch.nanosPerBlock") : 0;
+    tensorSlowdown = optional(parameters, "sm.tensorSlowdown");
     int warpSize = parameters.integer("sm.warpSize");
     for (Pipe pipe : Pipe.ALL) {
       double lanesPerScheduler = parameters.positive("pipe." + pipe.key() + ".lanes") / schedulers;

@@ -1,10 +1,9 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.internal.exec.Copies;
-import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.internal.exec.Barriers;
 import io.github.warpsim.core.internal.exec.Block;
 import io.github.warpsim.core.internal.exec.CodeBlock;
+import io.github.warpsim.core.internal.exec.Copies;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.RequestTrace;
 import io.github.warpsim.core.internal.exec.Sm;
@@ -14,6 +13,7 @@ import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Server;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.Arrays;
@@ -310,14 +310,17 @@ final class TimedSm extends Sm implements SmMemory.Completions {
 
   private void sendCopy(Warp warp, Request request, Counters counters) {
     int group = warp.copies().sent(request.site().id());
-    long answer = memory.issue(request, (long) now, warp.slot() * TICKETS + Scoreboard.ENTRIES + group, counters);
+    long answer =
+        memory.issue(
+            request, (long) now, warp.slot() * TICKETS + Scoreboard.ENTRIES + group, counters);
     if (answer != SmMemory.PENDING) {
       warp.copies().answered(group, answer);
     }
   }
 
   private static boolean isCopy(Request request) {
-    return request.site().operation() == Site.Operation.LOAD && request.site().instruction().opcode().equals("cp");
+    return request.site().operation() == Site.Operation.LOAD
+        && request.site().instruction().opcode().equals("cp");
   }
 
   private static boolean isOffChip(Request request) {
