@@ -4,16 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.toolchain.Tool;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ascend C source, compiled by nvcc with the plugin's headers and then run. */
 class DialectTest {
@@ -65,6 +69,32 @@ class DialectTest {
                 assertThat(finding.kind()).isEqualTo(kind);
                 assertThat(finding.file().orElseThrow()).endsWith("functions.asc");
               });
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"shuffles", "reductions"})
+  void warpFunctionsAreRightOnAChipThatRunsTheirBodies(String kernel) {
+    try (Simulator chip = Simulator.builder("h100").mode(Mode.FUNCTIONAL).build()) {
+      Pointer failedLine = chip.memory().upload("failed", new int[] {Integer.MAX_VALUE});
+      launch(chip, kernel, 1, 32, failedLine);
+      assertThat(chip.memory().downloadInts(failedLine, 1)).containsExactly(Integer.MAX_VALUE);
+    }
+  }
+
+  @Test
+  void aDebugBuildKeepsAPolledLoadInItsLoop() {
+    try (Simulator chip = Simulator.builder("ascend").mode(Mode.FUNCTIONAL).build()) {
+      Pointer words = chip.memory().upload("words", new int[128]);
+      chip.load(Invocation.ROOT.resolve("examples/ascend/litmus.asc"), List.of("-G"))
+          .kernel("stale_poll_empty")
+          .launch(LaunchConfig.of(2, 1), words, words.plus(128), words.plus(256), words.plus(384));
+      assertThat(chip.report().findings())
+          .singleElement()
+          .extracting(ReportedFinding::message)
+          .asString()
+          .contains("Data Cache gives 0")
+          .doesNotContain("hoisted");
     }
   }
 

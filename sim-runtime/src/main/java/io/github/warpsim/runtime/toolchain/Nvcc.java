@@ -82,7 +82,8 @@ public record Nvcc(Tool tool, CompileCache cache) {
       byte[] compiled = Files.readAllBytes(output);
       if (Files.exists(rule)) {
         Set<Path> inputs = prerequisites(TextFiles.read(rule));
-        inputs.removeIf(input -> input.startsWith(scratch.folder()));
+        // The rule also lists names that only a #line directive gives.
+        inputs.removeIf(input -> input.startsWith(scratch.folder()) || !Files.exists(input));
         inputs.add(tool.executable());
         cache.keep(command, inputs, start, compiled);
       }

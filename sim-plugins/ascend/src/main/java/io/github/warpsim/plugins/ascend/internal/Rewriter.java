@@ -33,7 +33,14 @@ final class Rewriter {
   /** A pointer, a reference, the end of a cast, a pointer to an array, or an initial value. */
   private static final Set<String> NOT_STORAGE = Set.of("*", "&", ">", "(", "=");
 
-  private static final Set<String> BOUNDARIES = Set.of(";", "{", "}");
+  /** A preprocessor directive, up to the line end that closes it. */
+  private static final Pattern DIRECTIVE =
+      Pattern.compile("(?m)^([ \\t]*+#(?:[^\\\\\\n]++|\\\\\\r?\\n?)*+)\\n");
+
+  /** Stands for such a line end among the tokens. C++ has no use for it. */
+  private static final String END_OF_DIRECTIVE = "@";
+
+  private static final Set<String> BOUNDARIES = Set.of(";", "{", "}", "#", END_OF_DIRECTIVE);
 
   private final String file;
   private final String text;
@@ -44,7 +51,11 @@ final class Rewriter {
     this.file = file;
     this.text = text;
     code = NOT_CODE.matcher(text).replaceAll(found -> blank(found.group()));
-    tokens = TOKEN.matcher(code).results().toList();
+    tokens =
+        TOKEN
+            .matcher(DIRECTIVE.matcher(code).replaceAll("$1" + END_OF_DIRECTIVE))
+            .results()
+            .toList();
   }
 
   String rewrite() {
@@ -92,10 +103,10 @@ final class Rewriter {
     if (declarationHas(qualifier, "typedef") || declarationHas(qualifier, "using")) {
       return false;
     }
-    int end = endOfMacro(qualifier);
     boolean named = false;
     int angles = 0;
-    for (int i = qualifier + 1; i < end; i++) {
+    int i = qualifier + 1;
+    for (; i < tokens.size() && !word(i).equals(END_OF_DIRECTIVE); i++) {
       String word = word(i);
       if (word.equals("[") || (word.equals("(") && ATTRIBUTES.contains(word(i - 1)))) {
         i = closing(i);
@@ -113,29 +124,13 @@ final class Rewriter {
       }
       named |= angles == 0 && word.equals(",");
     }
-    if (!word(end - 1).equals("]")) {
+    if (!word(Math.min(i, tokens.size()) - 1).equals("]")) {
       throw error(
           tokens.get(qualifier).start(),
           "cannot tell whether this __ubuf__ declares memory or a pointer; write it in the"
               + " declaration itself and not in a macro");
     }
     return true;
-  }
-
-  /** Returns the token after a directive that holds the given one, or else after the last. */
-  private int endOfMacro(int token) {
-    int start = tokens.get(token).start();
-    int lineStart = code.lastIndexOf('\n', start) + 1;
-    int lineEnd = code.indexOf('\n', start);
-    String line = code.substring(lineStart, lineEnd < 0 ? code.length() : lineEnd).strip();
-    if (!line.startsWith("#") || line.endsWith("\\") || lineEnd < 0) {
-      return tokens.size();
-    }
-    int end = token;
-    while (end < tokens.size() && tokens.get(end).start() < lineEnd) {
-      end++;
-    }
-    return end;
   }
 
   private int closing(int opening) {
@@ -152,9 +147,6 @@ final class Rewriter {
       for (int i = token; i >= 0 && i < tokens.size() && !BOUNDARIES.contains(word(i)); i += step) {
         if (word(i).equals(wanted)) {
           return true;
-        }
-        if (word(i).equals("#")) {
-          break;
         }
       }
     }

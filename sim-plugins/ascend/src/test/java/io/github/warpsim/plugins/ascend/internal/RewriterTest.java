@@ -19,6 +19,8 @@ class RewriterTest {
         "__ubuf__ __align__(16) Pair<int, float*> pairs[4];",
         "void f() { run([&] { __ubuf__ int a[4]; }); }",
         "#define TILE(n) __ubuf__ float n[32]\nint* p;",
+        "#define KERNEL \\\r\n __global__ void k()\r\n__aicore__ int f();",
+        "#define ALIAS using\n__ubuf__ int a[2];",
         "__aicore__ int f(); __global__ void k() {}",
         "// __ubuf__ int* p; __simt_vf__\nchar* s = \"__ubuf__ *\"; char q = '\"';",
         "/*\n#include \"kernel_operator.h\"\n*/"

@@ -24,7 +24,7 @@
 #define ASC_UB_SIZE (256 * 1024)
 
 #define ASC_INLINE __device__ __forceinline__
-// A function that the simulator runs itself, by name. Its body only keeps the call in the PTX.
+// A function that the ascend architecture runs itself, by name. Any other runs its body.
 #define ASC_MARKER extern "C" inline __device__ __noinline__
 
 namespace warpsim_ascend {
