@@ -73,9 +73,7 @@ public final class Crossbar {
     }
   }
 
-  public int groups() {
-    return groups.length;
-  }
+  
 
   /**
    * Returns an SM's group. SMs are numbered in the order in which they get blocks, and a launch's

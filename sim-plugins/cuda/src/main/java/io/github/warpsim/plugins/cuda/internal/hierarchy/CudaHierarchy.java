@@ -59,7 +59,7 @@ public final class CudaHierarchy implements MemoryHierarchy {
     L2Spec l2 = L2Spec.read(chip, caches, hertz);
     SharedPart.missCycles(chip, l2);
     new SmSpec(chip, caches).l1Beside(0);
-    SharedPart.latencySpread(chip, l2);
+    new Distances(chip, l2).least();
     new Crossbar(chip).beginLaunch(1);
     new Dram(chip, l2.slices(), hertz).reset();
     new HostLink(chip, hertz).reset();

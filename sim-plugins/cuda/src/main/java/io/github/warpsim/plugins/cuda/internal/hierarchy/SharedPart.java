@@ -16,7 +16,6 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
 
 /**
  * What the SMs share: the crossbar, the L2, DRAM and the host link. Every unit on a line's way is
@@ -33,11 +32,7 @@ final class SharedPart {
   private final SlicedL2 l2;
   private final Dram dram;
   private final HostLink hostLink;
-  private final int latencySpread;
-
-  /** For each group, the latency of a hit in each slice. */
-  private final int[][] latencies;
-
+  private final Distances distances;
   private final Agenda agenda = new Agenda();
   private final SliceWorker soleWorker;
   private final HostThreads.Task task = this::serveColumns;
@@ -51,12 +46,7 @@ final class SharedPart {
     dram = new Dram(chip, l2Spec.slices(), smHertz);
     hostLink = new HostLink(chip, smHertz);
     l2 = new SlicedL2(l2Spec, new Channels(dram, missCycles(chip, l2Spec)));
-    latencySpread = latencySpread(chip, l2Spec);
-    latencies = new int[crossbar.groups()][l2Spec.slices()];
-    SplittableRandom floorplan = new SplittableRandom(1);
-    for (int[] bySlice : latencies) {
-      Arrays.setAll(bySlice, slice -> leastLatency() + floorplan.nextInt(latencySpread + 1));
-    }
+    distances = new Distances(chip, l2Spec);
     soleWorker = new SliceWorker(l2, l2Spec.slices(), smSpec, 0, 1);
   }
 
@@ -69,11 +59,6 @@ final class SharedPart {
           "dram.latency", "it includes the way through the L2, so it must be at least " + hit);
     }
     return latency - hit;
-  }
-
-  /** Returns how much further the furthest slice of a partition is from an SM than the nearest. */
-  static int latencySpread(Parameters chip, L2Spec l2) {
-    return chip.integer("crossbar.latencySpread", 0, l2.latency());
   }
 
   private record Channels(Dram dram, double missCycles) implements BackingMemory {
@@ -94,7 +79,7 @@ final class SharedPart {
 
   /** Returns the latency of a hit in the nearest slice. */
   int leastLatency() {
-    return l2Spec.latency() - latencySpread / 2;
+    return distances.least();
   }
 
   Crossbar crossbar() {
@@ -116,7 +101,7 @@ final class SharedPart {
 
   Outbox newOutbox(int sm) {
     int group = crossbar.groupOf(sm);
-    return new Outbox(group, group % l2Spec.partitions(), latencies[group]);
+    return new Outbox(group, group % l2Spec.partitions(), distances.from(sm, group));
   }
 
   void beginLaunch(long blocks) {
@@ -206,7 +191,7 @@ final class SharedPart {
     }
     if (message.kind == Kind.WRITE || message.kind == Kind.REDUCTION) {
       lastStore = Math.max(lastStore, last);
-      outbox.heldUntil = Math.max(outbox.heldUntil, last - smSpec.crossbarQueueCycles);
+      outbox.heldUntil = Math.max(outbox.heldUntil, last - smSpec.l2QueueCycles);
     }
   }
 }

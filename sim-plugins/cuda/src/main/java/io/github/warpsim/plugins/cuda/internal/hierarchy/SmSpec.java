@@ -38,6 +38,7 @@ final class SmSpec {
   final int secondConstantLatency;
   final double constantPassCycles;
   final int crossbarQueueCycles;
+ final int l2QueueCycles;
   final double integerAtomicCycles;
   final double floatAtomicCycles;
 
@@ -75,7 +76,8 @@ final class SmSpec {
     secondConstantLatency = latency("constantCache.secondLatency");
     constantPassCycles = chip.positive("constantCache.cyclesPerPass");
     crossbarQueueCycles = chip.integer("crossbar.queueCycles", 0, MAX_CYCLES);
-    integerAtomicCycles = chip.positive("l2.integerAtomicCycles");
+    l2QueueCycles = chip.integer("l2.queueCycles", 0, MAX_CYCLES);
+ integerAtomicCycles = chip.positive("l2.integerAtomicCycles");
     floatAtomicCycles = chip.positive("l2.floatAtomicCycles");
   }
 

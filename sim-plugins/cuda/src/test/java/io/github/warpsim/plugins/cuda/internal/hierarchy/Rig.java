@@ -37,11 +37,11 @@ final class Rig implements HostThreads {
       constantCache: size=256 ways=2 replacement=lru fillPolicy=sector-pair latency=25
       constantCache: cyclesPerPass=2 secondSize=4KiB secondLatency=90
       crossbar: gpcs=2 smFlitsPerCycle=1 smBytesPerCycle=128 gpcFlitsPerCycle=2
-      crossbar: gpcBytesPerCycle=256 queueCycles=100 latencySpread=0
+      crossbar: gpcBytesPerCycle=256 queueCycles=100 sliceSpreadCycles=0 smSpreadCycles=0
       l2: size=1MiB ways=16 slices=8 partitions=1 interleave=512 replacement=lru dirtyWays=16
       l2: writePolicy=write-back fillPolicy=sector partialWays=16 clock=1GHz sliceBytesPerCycle=64
       l2: latency=200 farLatency=100 farBytesPerCycle=16 mergedReads=4 mergeCycles=50
-      l2: integerAtomicCycles=1 floatAtomicCycles=3
+      l2: integerAtomicCycles=1 floatAtomicCycles=3 queueCycles=100
       dram: bandwidth=64GB/s efficiency=1 latency=500 activateCycles=0 turnaroundCycles=0
       dram: conflictCycles=0 queueCycles=500
       hostLink: toDevice=8GB/s toHost=8GB/s pageableToDevice=2GB/s pageableToHost=2GB/s
