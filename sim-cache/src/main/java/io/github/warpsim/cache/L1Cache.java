@@ -3,19 +3,23 @@ package io.github.warpsim.cache;
 import static io.github.warpsim.cache.SectoredCache.ABSENT;
 
 import io.github.warpsim.cache.internal.RefetchSampler;
+import io.github.warpsim.core.spi.Request;
 
 /**
  * A cache beside an SM: for data, textures or constants. A miss takes its line at once, so a second
  * load of a sector that is on its way is a hit, as Nsight Compute counts it, but waits for the
- * fill. When a fill arrives is told later, by {@link #arrived}.
+ * fill. When a fill arrives is told later, by {@link #arrived}. Words that a store has left in the
+ * cache can be read back even if the rest of their sector is missing.
  */
 public final class L1Cache {
   /** The answer of {@link #readyAt} while a fill's arrival has not been told. */
   public static final long UNKNOWN = -1;
 
-  // A slot's note, from the lowest bit: the sectors that may still be on their way, the fills whose
+  // A slot's note, from the lowest bit: the sectors that may still be on their way, whether
+  // writtenWords holds anything for it, the fills whose
   // arrival has not been told, and when the told ones are there.
-  private static final long ONE_UNTOLD = 1 << 4;
+  private static final long PARTLY_WRITTEN = 1 << 4;
+  private static final long ONE_UNTOLD = 1 << 5;
   private static final int ARRIVAL_SHIFT = 24;
   private static final long UNTOLD = (1 << ARRIVAL_SHIFT) - ONE_UNTOLD;
 
@@ -24,6 +28,7 @@ public final class L1Cache {
   private final WriteBacks writeBacks;
 
   private final RefetchSampler history;
+  private int[] writtenWords = {};
   private int refetched;
   private int slot = ABSENT;
   private int hits;
@@ -41,15 +46,14 @@ public final class L1Cache {
   }
 
   /**
-   * Looks up sectors of a line and returns those to fetch from the next level. If there are any,
-   * and {@link #slot} is not absent, the caller owes a call of {@link #arrived}.
+   * Looks up words of a line and returns the sectors to fetch from the next level. If there are
+   * any, and {@link #slot} is not absent, the caller owes a call of {@link #arrived}.
    */
-  public int load(long line, int sectors, Retention retention, long cycle) {
-    slot = tags.use(line, retention);
-    writeBackEvicted();
+  public int load(long line, int words, Retention retention, long cycle) {
+    slot = use(line, retention);
     int valid = slot == ABSENT ? 0 : tags.valid(slot);
-    int missing = sectors & ~valid;
-    hits = sectors & valid;
+    int missing = Request.sectorsOf(slot == ABSENT ? words : words & ~written(slot)) & ~valid;
+    hits = Request.sectorsOf(words) & ~missing;
     int fetched = missing;
     if (missing != 0 && slot != ABSENT) {
       fetched |= fill.sectors(missing) & ~valid & SectoredCache.ALL_SECTORS;
@@ -99,23 +103,25 @@ public final class L1Cache {
     return tags.note(slot) >>> ARRIVAL_SHIFT;
   }
 
-  /**
-   * Writes sectors of a line, and returns whether the store goes on to the next level.
-   *
-   * @param whole those of the sectors that are written in full; only they become readable
-   */
-  public boolean store(long line, int sectors, int whole, WritePolicy policy, Retention retention) {
+  /** Writes words of a line, and returns whether the store goes on to the next level. */
+  public boolean store(long line, int words, WritePolicy policy, Retention retention) {
     if (!policy.keepsLine()) {
       invalidate(line);
       return true;
     }
-    int written = tags.use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE);
-    writeBackEvicted();
-    if (written == ABSENT) {
+    int target = use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE);
+    if (target == ABSENT) {
       return true;
     }
-    tags.setNote(written, tags.note(written) & ~whole);
-    tags.mark(written, whole, policy.writesThrough() ? 0 : sectors);
+    int sectors = Request.sectorsOf(words);
+    int whole = SlicedL2.wholeSectors(words);
+    long note = tags.note(target) & ~whole;
+    if ((sectors & ~whole & ~tags.valid(target)) != 0) {
+      whole = SlicedL2.wholeSectors(remember(target, words));
+      note |= PARTLY_WRITTEN;
+    }
+    tags.setNote(target, note);
+    tags.mark(target, whole, policy.writesThrough() ? 0 : sectors);
     return policy.writesThrough();
   }
 
@@ -131,6 +137,28 @@ public final class L1Cache {
       tags.evict(found);
       writeBackEvicted();
     }
+  }
+
+  private int use(long line, Retention retention) {
+    int used = tags.use(line, retention);
+    writeBackEvicted();
+    if (tags.allocated()) {
+      tags.setNote(used, tags.note(used) & ~PARTLY_WRITTEN);
+    }
+    return used;
+  }
+
+  /** Adds to the words written in a slot's incomplete sectors, and returns them all. */
+  private int remember(int target, int words) {
+    if (writtenWords.length == 0) {
+      writtenWords = new int[tags.slots()];
+    }
+    writtenWords[target] = words | written(target);
+    return writtenWords[target];
+  }
+
+  private int written(int target) {
+    return (tags.note(target) & PARTLY_WRITTEN) == 0 ? 0 : writtenWords[target];
   }
 
   private void writeBackEvicted() {

@@ -45,6 +45,7 @@ public final class SectoredCache {
   private final ReplacementPolicy replacement;
   private final SplittableRandom random = new SplittableRandom(1);
   private int held;
+  private boolean allocated;
   private long evicted;
 
   /** What {@link #anticipate} read, kept so that the compiler keeps the reads. */
@@ -102,6 +103,7 @@ public final class SectoredCache {
     int set = setOf(line);
     int slot = search(set, line);
     evicted = EMPTY;
+    allocated = slot == ABSENT && retention != Retention.NO_ALLOCATE;
     if (slot == ABSENT) {
       return retention == Retention.NO_ALLOCATE ? ABSENT : allocate(set, line, retention);
     }
@@ -120,6 +122,11 @@ public final class SectoredCache {
     int first = setOf(line) * ways;
     int way = Math.min(ways - 1, prints.guess(Fingerprints.of(line), first));
     anticipated += entries[2 * (first + way)];
+  }
+
+  /** Returns whether the last {@link #use} gave its line a new slot. */
+  public boolean allocated() {
+    return allocated;
   }
 
   /** Empties a slot. */

@@ -40,6 +40,7 @@ public final class SlicedL2 {
   private final Server[] ports;
   private final Server[] inputs;
   private final Server[] links;
+  private final Server[] changeLanes;
   private final Server[] turnstiles;
   private final L2Slice[] slices;
   private final ReadMerger[] mergers;
@@ -56,6 +57,7 @@ public final class SlicedL2 {
     ports = servers(count);
     inputs = servers(count);
     links = servers(count);
+    changeLanes = servers(count);
     turnstiles = servers(count * TURNSTILES);
     slices = new L2Slice[lines == 0 ? 0 : count];
     mergers = new ReadMerger[spec.mergedReads() > 1 ? count : 0];
@@ -107,6 +109,11 @@ public final class SlicedL2 {
   /** Drops every line. */
   public void clear() {
     Arrays.stream(slices).forEach(L2Slice::clear);
+  }
+
+  /** Returns when the links between partitions have carried everything given to them. */
+  public double drainedAt() {
+    return Arrays.stream(links).mapToDouble(Server::freeAt).max().orElseThrow();
   }
 
   /** Returns the cycles of work of the busiest slice in this launch. */
@@ -256,7 +263,13 @@ public final class SlicedL2 {
   private double travel(
       int entry, int home, int sectors, int flits, double cycle, L2Traffic traffic) {
     double start = inputs[entry].serve(cycle, flits * spec.sliceCycle());
-    return entry == home ? start : Math.max(start, cross(home, sectors, cycle, traffic));
+    if (entry == home) {
+      return start;
+    }
+    // A change takes its share of the link, but does not wait behind the answers to reads.
+    cross(home, sectors, cycle, traffic);
+    return Math.max(
+        start, changeLanes[home].serve(cycle, bitCount(sectors) * spec.crossingCycles()));
   }
 
   /** Moves sectors into a slice from another partition, and returns when that starts. */
@@ -281,7 +294,7 @@ public final class SlicedL2 {
   }
 
   private Stream<Server> allServers() {
-    return Stream.of(ports, inputs, links, turnstiles).flatMap(Arrays::stream);
+    return Stream.of(ports, inputs, links, changeLanes, turnstiles).flatMap(Arrays::stream);
   }
 
   private static Server[] servers(int count) {

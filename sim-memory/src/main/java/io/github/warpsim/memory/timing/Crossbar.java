@@ -73,8 +73,6 @@ public final class Crossbar {
     }
   }
 
-  
-
   /**
    * Returns an SM's group. SMs are numbered in the order in which they get blocks, and a launch's
    * first blocks are spread over all groups in runs (tools/probes/sm_placement.cu).

@@ -56,7 +56,7 @@ final class ConstantUnit {
       if (spec.secondConstant.lines() > 0 && !hitsInFront(line, sectors)) {
         ready = Math.max(ready, lastPass + spec.secondConstantLatency);
       }
-      ready = Math.max(ready, lookUp(line, sectors, route, (long) start, counters));
+      ready = Math.max(ready, lookUp(line, request.words(index), route, (long) start, counters));
     }
     if (!uplink.send()) {
       return ready;
@@ -89,8 +89,9 @@ final class ConstantUnit {
   }
 
   /** Returns when a line's hits arrive, if that is known, and asks for the rest. */
-  private long lookUp(long line, int sectors, Route route, long start, Counters counters) {
-    int fetched = back == null ? sectors : back.load(line, sectors, Retention.NORMAL, start);
+  private long lookUp(long line, int words, Route route, long start, Counters counters) {
+    int fetched =
+        back == null ? Request.sectorsOf(words) : back.load(line, words, Retention.NORMAL, start);
     int slot = back == null ? SectoredCache.ABSENT : back.slot();
     long arrives = back == null ? 0 : back.readyAt();
     if (arrives == L1Cache.UNKNOWN) {

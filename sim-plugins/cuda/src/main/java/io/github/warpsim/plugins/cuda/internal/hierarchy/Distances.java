@@ -5,9 +5,10 @@ import io.github.warpsim.core.Parameters;
 import java.util.SplittableRandom;
 
 /**
- * The latency of a hit from each SM to each slice of its partition. The floor plan is not published,
- * so distances are drawn evenly from the measured ranges, around the measured mean. They matter
- * because a request waits for its furthest slice, and because SMs that run the same code drift apart.
+ * The latency of a hit from each SM to each slice of its partition. The floor plan is not
+ * published, so distances are drawn evenly from the measured ranges, around the measured mean. They
+ * matter because a request waits for its furthest slice, and because SMs that run the same code
+ * drift apart.
  */
 final class Distances {
   private final int slices;

@@ -6,7 +6,6 @@ import io.github.warpsim.cache.CacheSpec;
 import io.github.warpsim.cache.FillPolicy;
 import io.github.warpsim.cache.L1Cache;
 import io.github.warpsim.cache.SectoredCache;
-import io.github.warpsim.cache.SlicedL2;
 import io.github.warpsim.cache.WritePolicy;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
@@ -43,6 +42,9 @@ final class LoadStoreUnit implements SmMemory {
 
   private int evictedCount;
 
+  /** How much more backlog the last request's warp may leave behind it than a load's may. */
+  private int leeway;
+
   LoadStoreUnit(SmSpec spec, CacheSpec l1Spec, Uplink uplink, int instructions) {
     this.spec = spec;
     this.uplink = uplink;
@@ -55,6 +57,7 @@ final class LoadStoreUnit implements SmMemory {
   @Override
   public long issue(Request request, long cycle, int ticket, Counters counters) {
     StateSpace space = request.space();
+    leeway = 0;
     if (space == StateSpace.SHARED) {
       double cycles = request.passes() * spec.sharedPassCycles;
       return (long) (pipe.serve(cycle, cycles) + cycles - spec.sharedPassCycles)
@@ -88,7 +91,7 @@ final class LoadStoreUnit implements SmMemory {
   @Override
   public long acceptsAt() {
     double queued = Math.max(pipe.freeAt(), Math.max(textureUnit.freeAt(), constants.freeAt()));
-    return Math.max((long) queued - spec.queueCycles, uplink.acceptsAt());
+    return Math.max((long) queued - spec.queueCycles, uplink.acceptsAt()) - leeway;
   }
 
   @Override
@@ -145,7 +148,7 @@ final class LoadStoreUnit implements SmMemory {
     int hits = 0;
     for (int index = 0; index < request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
-      int fetched = cache.load(line, request.sectors(index), route.inL1(), start);
+      int fetched = cache.load(line, request.words(index), route.inL1(), start);
       long arrives = cache.readyAt();
       hits += bitCount(cache.hits());
       ready = Math.max(ready, arrives);
@@ -186,12 +189,12 @@ final class LoadStoreUnit implements SmMemory {
     }
     Message message = uplink.open(Kind.WRITE, route, request.inHostMemory(), cycle, start);
     boolean buffered = uplink.buffers(request.lineCount());
+    leeway = buffered ? spec.storeQueueCycles : 0;
     for (int index = 0; index < request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       int words = request.words(index);
-      int whole = SlicedL2.wholeSectors(words);
-      boolean goesOn =
-          l1 == null || l1.store(line, Request.sectorsOf(words), whole, policy, route.inL1());
+
+      boolean goesOn = l1 == null || l1.store(line, words, policy, route.inL1());
       if (goesOn && buffered) {
         uplink.write(line, words, ready - spec.l1Latency);
       } else if (goesOn) {

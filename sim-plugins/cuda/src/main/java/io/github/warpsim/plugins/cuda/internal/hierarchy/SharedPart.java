@@ -96,7 +96,7 @@ final class SharedPart {
 
   /** Returns when the last store of the launch was taken. */
   long lastStore() {
-    return lastStore;
+    return Math.max(lastStore, (long) l2.drainedAt());
   }
 
   Outbox newOutbox(int sm) {
@@ -191,7 +191,7 @@ final class SharedPart {
     }
     if (message.kind == Kind.WRITE || message.kind == Kind.REDUCTION) {
       lastStore = Math.max(lastStore, last);
-      outbox.heldUntil = Math.max(outbox.heldUntil, last - smSpec.l2QueueCycles);
+      outbox.heldUntil = Math.max(outbox.heldUntil, last - smSpec.crossbarQueueCycles);
     }
   }
 }

@@ -23,6 +23,7 @@ final class SmSpec {
   final int tagBanks;
   final double passCycles;
   final int queueCycles;
+  final int storeQueueCycles;
   final int storeBufferLines;
   final int storeBufferCycles;
   final int sharedLatency;
@@ -38,7 +39,7 @@ final class SmSpec {
   final int secondConstantLatency;
   final double constantPassCycles;
   final int crossbarQueueCycles;
- final int l2QueueCycles;
+
   final double integerAtomicCycles;
   final double floatAtomicCycles;
 
@@ -61,6 +62,7 @@ final class SmSpec {
     tagBanks = chip.choice("l1.tagBanks", Map.of("1", 1, "2", 2, "4", 4));
     passCycles = chip.positive("l1.cyclesPerPass");
     queueCycles = chip.integer("l1.queueCycles", 0, MAX_CYCLES);
+    storeQueueCycles = chip.integer("l1.storeQueueCycles", 0, MAX_CYCLES);
     storeBufferLines = chip.integer("l1.storeBufferLines", 0, MAX_BUFFERED_LINES);
     storeBufferCycles = chip.integer("l1.storeBufferCycles", 0, MAX_CYCLES);
     sharedLatency = latency("shared.latency");
@@ -76,8 +78,8 @@ final class SmSpec {
     secondConstantLatency = latency("constantCache.secondLatency");
     constantPassCycles = chip.positive("constantCache.cyclesPerPass");
     crossbarQueueCycles = chip.integer("crossbar.queueCycles", 0, MAX_CYCLES);
-    l2QueueCycles = chip.integer("l2.queueCycles", 0, MAX_CYCLES);
- integerAtomicCycles = chip.positive("l2.integerAtomicCycles");
+
+    integerAtomicCycles = chip.positive("l2.integerAtomicCycles");
     floatAtomicCycles = chip.positive("l2.floatAtomicCycles");
   }
 

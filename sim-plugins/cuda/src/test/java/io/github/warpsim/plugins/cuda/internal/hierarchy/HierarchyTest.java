@@ -41,7 +41,8 @@ class HierarchyTest {
     "ld.global, ld.const, 500",
     "ld.shared, ld.shared, 20",
     "ld.global.cg.host, ld.global.host, 2000",
-    "st.global, ld.global, 500",
+    "st.global, ld.global, 30",
+    "st.global, ld.global.cg, 500",
   })
   void anAccessFindsItsWordWhereTheOneBeforeLeftIt(String first, String second, long latency) {
     Rig rig = new Rig();

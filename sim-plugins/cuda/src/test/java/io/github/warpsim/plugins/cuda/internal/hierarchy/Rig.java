@@ -32,7 +32,7 @@ final class Rig implements HostThreads {
       shared: latency=20 cyclesPerPass=1
       l1: size=32KiB includesShared=true reserved=0 ways=4 replacement=lru fillPolicy=sector
       l1: writePolicy=write-through localWritePolicy=write-through latency=30 tagBanks=4
-      l1: keepsTags=false cyclesPerPass=1 queueCycles=64 storeBufferLines=8 storeBufferCycles=10
+      l1: keepsTags=false storeQueueCycles=0 cyclesPerPass=1 queueCycles=64 storeBufferLines=8 storeBufferCycles=10
       textureCache: size=0 ways=4 replacement=lru fillPolicy=sector latency=80 cyclesPerRequest=8
       constantCache: size=256 ways=2 replacement=lru fillPolicy=sector-pair latency=25
       constantCache: cyclesPerPass=2 secondSize=4KiB secondLatency=90
@@ -41,7 +41,7 @@ final class Rig implements HostThreads {
       l2: size=1MiB ways=16 slices=8 partitions=1 interleave=512 replacement=lru dirtyWays=16
       l2: writePolicy=write-back fillPolicy=sector partialWays=16 clock=1GHz sliceBytesPerCycle=64
       l2: latency=200 farLatency=100 farBytesPerCycle=16 mergedReads=4 mergeCycles=50
-      l2: integerAtomicCycles=1 floatAtomicCycles=3 queueCycles=100
+      l2: integerAtomicCycles=1 floatAtomicCycles=3
       dram: bandwidth=64GB/s efficiency=1 latency=500 activateCycles=0 turnaroundCycles=0
       dram: conflictCycles=0 queueCycles=500
       hostLink: toDevice=8GB/s toHost=8GB/s pageableToDevice=2GB/s pageableToHost=2GB/s
