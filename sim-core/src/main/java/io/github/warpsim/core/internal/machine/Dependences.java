@@ -14,6 +14,11 @@ final class Dependences {
   /** How many stores back a load is checked for a provably different address. */
   private static final int STORES_SEARCHED = 16;
 
+  private static final int MEMORY_LATENCY = 300;
+
+  /** How much earlier than it must a load may start. */
+  private static final int SAFETY_MARGIN = 20;
+
   /** The most that a merged access spans. */
   private static final int WIDEST_ACCESS = 16;
 
@@ -45,6 +50,16 @@ final class Dependences {
         producer.leadsToLoad |= task.leadsToLoad;
       }
     }
+    int longest = 0;
+    for (Task task : inOrder) {
+      longest = Math.max(longest, task.height);
+    }
+    // To spare registers, a load from memory starts no earlier than its latency requires.
+    for (Task task : inOrder) {
+      if (task.isLoad() && latency(task.node) == MEMORY_LATENCY && task.height > MEMORY_LATENCY) {
+        task.readyAt = Math.max(0, longest - task.height - SAFETY_MARGIN);
+      }
+    }
   }
 
   /** The latencies that the compiler plans for. The simulated chip's own decide the time. */
@@ -54,7 +69,7 @@ final class Dependences {
           node.instruction.space() == StateSpace.SHARED
                   || node.instruction.space() == StateSpace.CONST
               ? 30
-              : 300;
+              : MEMORY_LATENCY;
       case FETCH, SHUFFLE, SPILL_LOAD, TENSOR -> 30;
       case SPECIAL -> 18;
       case DOUBLE, HALF -> 8;

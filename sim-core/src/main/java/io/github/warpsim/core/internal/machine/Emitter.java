@@ -85,47 +85,34 @@ final class Emitter {
 
   /** Takes a region's blocks, or several copies of them. */
   private List<List<Placed>> schedule(Region region, List<List<Node>> blocks) {
-    boolean[] skippable = new boolean[blocks.size()];
     List<Node> nodes = new ArrayList<>();
     List<Integer> stages = new ArrayList<>();
+    int size = region.last() - region.first() + 1;
     int spine = 0;
-    for (int stage = 0; stage < skippable.length; stage++) {
-      skippable[stage] =
-          region.arms().contains(region.first() + stage % (region.last() - region.first() + 1));
-      spine = skippable[stage] ? spine : stage;
+    for (int stage = 0; stage < blocks.size(); stage++) {
+      spine = region.arms().contains(region.first() + stage % size) ? spine : stage;
       for (Node node : blocks.get(stage)) {
         if (!node.is(Node.PHI) && !node.is(Node.RECEIVED)) {
           nodes.add(node);
-          // Guarded arithmetic takes its issue slot whether or not any lane passes.
+          // An arm's arithmetic may rise into the block before it.
           stages.add(node.kind == OpClass.MEMORY ? stage : spine);
         }
       }
     }
-    return cut(Scheduler.schedule(nodes, stages, liveness, registers), skippable);
+    return cut(Scheduler.schedule(nodes, stages, liveness, registers), blocks.size());
   }
 
   private record Placed(Task task, MachineOp op) {}
 
-  private List<List<Placed>> cut(List<Task> tasks, boolean[] skippable) {
+  private List<List<Placed>> cut(List<Task> tasks, int count) {
     List<List<Placed>> stages = new ArrayList<>();
-    int[] loadsLeft = new int[skippable.length];
-    for (int stage = 0; stage < skippable.length; stage++) {
+    for (int stage = 0; stage < count; stage++) {
       stages.add(new ArrayList<>());
-    }
-    for (Task task : tasks) {
-      loadsLeft[task.stage] += task.isLoad() ? 1 : 0;
     }
     int stage = 0;
     for (Task task : tasks) {
       MachineOp op = operation(task.node);
       stage = Math.max(stage, task.stage);
-      // Nothing but requests stays in a block that may be skipped, if there is a later one.
-      while (!task.isRequest()
-          && skippable[stage]
-          && loadsLeft[stage] == 0
-          && stage + 1 < skippable.length) {
-        stage++;
-      }
       if (task.isRequest() && task.stage < stage) {
         stages
             .get(task.stage)
@@ -140,7 +127,6 @@ final class Emitter {
         stages.get(stage).add(new Placed(task, miss));
       }
       stages.get(stage).add(new Placed(task, op));
-      loadsLeft[task.stage] -= task.isLoad() ? 1 : 0;
     }
     return stages;
   }

@@ -11,6 +11,8 @@ import java.util.Set;
  * @param widened the accesses that others are merged into, by instruction index. An access with no
  *     memory operation of its own, such as a merged one, makes no request.
  * @param aggregated the atomics that one lane makes for its whole warp, by instruction index
+ * @param guarded the blocks that no branch goes round, and whose operations therefore issue even if
+ *     no lane enters them
  * @param unrolled for each loop that ptxas unrolls, by header, what replaces its blocks'
  *     operations: its n-th iteration issues pass n modulo their number
  * @param fallThroughs for each block, the successor that needs no taken branch, or -1
@@ -20,6 +22,7 @@ public record MachineCode(
     List<List<MachineOp>> blocks,
     Map<Integer, Widened> widened,
     Set<Integer> aggregated,
+    Set<Integer> guarded,
     Map<Integer, List<Pass>> unrolled,
     List<Integer> fallThroughs,
     int values) {

@@ -90,18 +90,21 @@ public final class Ptxas {
     }
     Emitter emitter = new Emitter(body, budget.registers());
     List<List<MachineOp>> blocks = new ArrayList<>();
+    Set<Integer> guarded = new HashSet<>();
     Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
     for (Region region : regions) {
       if (isUnrolled(region)) {
         unrolled.put(region.first(), emitter.emitUnrolled(region));
       }
       blocks.addAll(emitter.emit(region));
+      guarded.addAll(region.arms());
     }
 
     List<Integer> fallThroughs = new ArrayList<>();
     for (int block = 0; block < blocks.size(); block++) {
       fallThroughs.add(layout.fallThrough(block));
     }
-    return new MachineCode(blocks, widened, aggregated, unrolled, fallThroughs, emitter.values());
+    return new MachineCode(
+        blocks, widened, aggregated, guarded, unrolled, fallThroughs, emitter.values());
   }
 }

@@ -1,7 +1,6 @@
 package io.github.warpsim.core.internal.machine;
 
 import io.github.warpsim.ptx.ControlFlow;
-import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,8 +10,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Reloads a pointer parameter in each block that needs it in a register, as ptxas does to keep two
- * registers free. Only a loop of one block has it loaded beforehand.
+ * Reloads a pointer from the constant bank in each block that needs it in a register, as ptxas does
+ * to keep two registers free. Only a loop of one block has it loaded beforehand.
  */
 final class Rematerialisation {
   private Rematerialisation() {}
@@ -32,6 +31,7 @@ final class Rematerialisation {
           } else if (isParameter(input)) {
             if (!reloaded.containsKey(input)) {
               reloaded.put(input, node.beside("LDC", input.bits, List.of()));
+              reloaded.get(input).constantLine = input.constantLine;
               rewritten.add(reloaded.get(input));
             }
             node.inputs.set(i, reloaded.get(input));
@@ -48,8 +48,7 @@ final class Rematerialisation {
 
   private static boolean isParameter(Node node) {
     return node.is("LDC")
-        && node.name instanceof Variable variable
-        && variable.space() == StateSpace.PARAM
+        && node.name instanceof Variable
         && node.inputs.isEmpty()
         && node.variables.isEmpty();
   }

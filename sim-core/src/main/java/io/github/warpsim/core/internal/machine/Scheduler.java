@@ -2,7 +2,9 @@ package io.github.warpsim.core.internal.machine;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -20,7 +22,13 @@ final class Scheduler {
   /** A load's address that is this near to ready is worth waiting for when registers are few. */
   private static final int SHORT_WAIT = 12;
 
+  /**
+   * A thread has seven predicates, and ptxas is seen to give about this many to loads in flight.
+   */
+  private static final int MOST_GUARDS_HELD = 3;
+
   private final List<Task> tasks;
+  private final Map<Node, Integer> heldGuards = new HashMap<>();
   private final Liveness liveness;
   private final BitSet ready = new BitSet();
   private final BitSet unissued = new BitSet();
@@ -112,7 +120,10 @@ final class Scheduler {
       boolean fits =
           growth <= 0 || growth <= room - (task.leadsToLoad && task.index > oldest ? keptBack : 0);
       ranShort |= !fits;
-      if (task.stage > stage || !fits || (growth > 0 && tight && olderLoadIsNear)) {
+      if (task.stage > stage
+          || needsAnotherGuard(task)
+          || !fits
+          || (growth > 0 && tight && olderLoadIsNear)) {
         continue;
       }
       olderLoadIsNear |= task.leadsToLoad && issueTime(task) <= now + SHORT_WAIT;
@@ -121,6 +132,33 @@ final class Scheduler {
       }
     }
     return best == null ? tasks.get(oldest) : best;
+  }
+
+  private boolean needsAnotherGuard(Task task) {
+    return task.isLoad()
+        && task.node.guard != null
+        && heldGuards.size() >= MOST_GUARDS_HELD
+        && !heldGuards.containsKey(task.node.guard);
+  }
+
+  /** A load's guard is held until its result is read, if it guards the rest of an arm too. */
+  private void holdGuards(Task task) {
+    if (task.isLoad() && guardsReader(task)) {
+      heldGuards.merge(task.node.guard, 1, Integer::sum);
+    }
+    for (Task producer : task.producers) {
+      if (--producer.unissuedReaders == 0 && producer.isLoad() && guardsReader(producer)) {
+        heldGuards.computeIfPresent(
+            producer.node.guard, (guard, loads) -> loads == 1 ? null : loads - 1);
+      }
+    }
+  }
+
+  private static boolean guardsReader(Task load) {
+    return load.node.guard != null
+        && load.node.variables.isEmpty()
+        && load.readers > 0
+        && load.node.instruction.guard() == null;
   }
 
   private boolean isBetter(Task task, Task best) {
@@ -165,9 +203,7 @@ final class Scheduler {
     now = issueTime(task);
     OpClass pipe = pipe(task);
     pipeFreeAt[pipe.ordinal()] = now + task.node.repeat * interval(pipe);
-    for (Task producer : task.producers) {
-      producer.unissuedReaders--;
-    }
+    holdGuards(task);
     for (Task.Dependent dependent : task.dependents) {
       Task later = dependent.task();
       later.readyAt = Math.max(later.readyAt, now + dependent.cycles());

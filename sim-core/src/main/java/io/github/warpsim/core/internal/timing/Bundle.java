@@ -33,9 +33,9 @@ record Bundle(
    * The bundle's work for one pipe.
    *
    * @param cycles how long it occupies the pipe
-   * @param tail 0, or minus how long before the pipe is free again the warp can go on
+   * @param allowedFor how long its start already waits for the warp's own earlier work in the pipe
    */
-  record PipeUse(int pipe, double cycles, double tail) {}
+  record PipeUse(int pipe, double cycles, double allowedFor) {}
 
   /**
    * An operation that goes to the memory hierarchy.

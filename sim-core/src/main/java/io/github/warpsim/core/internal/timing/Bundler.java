@@ -52,6 +52,7 @@ final class Bundler {
     final int awaits;
     final double start;
     final double[] pipeCycles = new double[Pipe.ALL.length];
+    final double[] allowedFor = new double[Pipe.ALL.length];
     final List<Bundle.Transaction> transactions = new ArrayList<>();
     int instructions;
     int constantMisses;
@@ -149,6 +150,9 @@ final class Bundler {
   private void occupy(MachineOp op, Pipe pipe) {
     int index = pipe.ordinal();
     double busy = spec.interval(pipe) * op.repeat();
+    if (open.pipeCycles[index] == 0) {
+      open.allowedFor[index] = Math.max(0, pipeFree[index] - open.start);
+    }
     open.pipeCycles[index] += busy;
     pipeFree[index] = cycle + busy;
     double readyAt = cycle + busy - spec.interval(pipe) + spec.latency(pipe);
@@ -170,7 +174,7 @@ final class Bundler {
     for (int pipe = 0; pipe < pipeFree.length; pipe++) {
       double busy = open.pipeCycles[pipe];
       if (busy > 0) {
-        pipes.add(new Bundle.PipeUse(pipe, busy, Math.min(0, end - pipeFree[pipe])));
+        pipes.add(new Bundle.PipeUse(pipe, busy, open.allowedFor[pipe]));
       }
     }
     bundles.add(

@@ -83,18 +83,23 @@ final class Scheduler {
     }
   }
 
-  /** Issues a bundle, and returns when its warp can go on as far as the pipes are concerned. */
+  /**
+   * Issues a bundle, and returns when its warp can go on as far as the pipes are concerned. The
+   * gaps between instructions are fixed by the compiler, so a wait for a pipe delays all that
+   * follows.
+   */
   double issue(Bundle bundle, double cycle) {
     freeAt = cycle + bundle.issueCycles();
     issueBusy += bundle.issueCycles();
-    double end = cycle + bundle.cycles();
+    double delay = 0;
     for (Bundle.PipeUse use : bundle.pipes()) {
       int pipe = use.pipe();
-      double free = (pipeFree[pipe] > cycle ? pipeFree[pipe] : cycle) + use.cycles();
-      pipeFree[pipe] = free;
+      double start = pipeFree[pipe] > cycle ? pipeFree[pipe] : cycle;
+      double wait = start - cycle - use.allowedFor();
+      delay = wait > delay ? wait : delay;
+      pipeFree[pipe] = start + use.cycles();
       pipeBusy[pipe] += use.cycles();
-      end = free + use.tail() > end ? free + use.tail() : end;
     }
-    return end;
+    return cycle + bundle.cycles() + delay;
   }
 }

@@ -44,6 +44,9 @@ public final class TimedKernel {
   /** For each code block: the id of the header of the unrolled loop that holds it, or -1. */
   final int[] unrolledHeader;
 
+  /** For each code block: whether it issues even when no lane enters it. */
+  final boolean[] guarded;
+
   final boolean hasParameters;
 
   final List<TimedBlock> blocks = new ArrayList<>();
@@ -66,6 +69,7 @@ public final class TimedKernel {
             .anyMatch(
                 routine -> routine.function.kernel() && !routine.function.parameters().isEmpty());
     fallThrough = new int[passes.length];
+    guarded = new boolean[passes.length];
     traceSlots = new int[passes.length];
     unrolledHeader = new int[passes.length];
     Arrays.fill(unrolledHeader, -1);
@@ -101,9 +105,13 @@ public final class TimedKernel {
       code.aggregated().forEach(index -> aggregated[routine.firstId + index] = true);
       for (CodeBlock block : routine.blocks) {
         int index = block.source.index();
-        int dominator = routine.flow.immediateDominator(index);
+        guarded[block.id] = code.guarded().contains(index);
+        int before =
+            guarded[block.id] || code.guarded().contains(index - 1)
+                ? index - 1
+                : routine.flow.immediateDominator(index);
         Map<Integer, Bundler.Result> inFlight =
-            new HashMap<>(inFlightAfter.getOrDefault(dominator, Map.of()));
+            new HashMap<>(inFlightAfter.getOrDefault(before, Map.of()));
         if (code.unrolled().containsKey(index)) {
           addUnrolled(index, code.unrolled().get(index), inFlight);
         } else if (passes[block.id] == null) {

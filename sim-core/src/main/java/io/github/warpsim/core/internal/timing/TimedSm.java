@@ -136,7 +136,9 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private double advance(WarpTimer timer, Counters counters) {
     while (timer.block == null) {
       double ready =
-          timer.path == null ? startBlock(timer) : finishBlock(timer, timer.path, counters);
+          timer.path == null
+              ? startBlock(timer)
+              : timer.passedOver >= 0 ? beginNext(timer) : finishBlock(timer, timer.path, counters);
       if (ready > now) {
         return ready;
       }
@@ -165,10 +167,24 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     } else if (path.block.id == header) {
       timer.pass = (timer.pass + 1) % passes.length;
     }
+    timer.passedOver = timer.lastBlockId < 0 ? path.block.id : timer.lastBlockId + 1;
     timer.lastBlockId = path.block.id;
     timer.path = path;
     timer.lanes = path.mask;
-    return begin(timer, passes[timer.pass], now);
+    return beginNext(timer);
+  }
+
+  /** Begins the path's block, but first any guarded ones that it went round. */
+  private double beginNext(WarpTimer timer) {
+    while (timer.passedOver < timer.lastBlockId && kernel.guarded[timer.passedOver]) {
+      TimedBlock[] passes = kernel.passes[timer.passedOver++];
+      TimedBlock block = passes[timer.pass % passes.length];
+      if (!block.ops().isEmpty()) {
+        return begin(timer, block, now);
+      }
+    }
+    timer.passedOver = -1;
+    return begin(timer, kernel.passes[timer.lastBlockId][timer.pass], now);
   }
 
   private double begin(WarpTimer timer, TimedBlock block, double from) {
@@ -246,7 +262,9 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       fetchedAt[bundle.id()] = now + fetchCycles(bundle);
     }
     ready = stall(id, Stall.NO_INSTRUCTION, ready, fetchedAt[bundle.id()], counters);
-    if (bundle.transactions().length > 0) {
+    if (timer.passedOver >= 0) {
+      answerEmptyRequests(timer, bundle);
+    } else if (bundle.transactions().length > 0) {
       ready = transact(timer, bundle, ready, counters);
     }
     if (++timer.bundle == block.bundles().length) {
@@ -267,6 +285,15 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     return Math.min(skipped * spec.coldInstructionCycles, spec.instructionMissCycles)
         + bundle.instructions() * spec.coldInstructionCycles
         + bundle.constantMisses() * spec.constantMissCycles;
+  }
+
+  /** A load for no lane asks nothing of memory, but its result still takes a trip down the pipe. */
+  private void answerEmptyRequests(WarpTimer timer, Bundle bundle) {
+    for (Bundle.Transaction transaction : bundle.transactions()) {
+      if (transaction.entry() >= 0) {
+        timer.expect(transaction, (long) (now + spec.latency(Pipe.FETCH)), false);
+      }
+    }
   }
 
   /** Sends a bundle's requests, and returns when the queue has taken them, or {@code ready}. */

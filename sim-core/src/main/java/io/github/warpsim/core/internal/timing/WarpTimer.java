@@ -35,6 +35,10 @@ final class WarpTimer {
   int lastBlockId;
 
   int pass;
+
+  /** The next guarded block that the path went round and that has yet to issue, or -1. */
+  int passedOver = -1;
+
   @Nullable TimedBlock lastIssued;
 
   Waiting waiting = Waiting.NO;
@@ -65,6 +69,7 @@ final class WarpTimer {
     block = null;
     lastIssued = null;
     lastBlockId = -1;
+    passedOver = -1;
     waiting = Waiting.NO;
     startedAt = cycle;
   }
