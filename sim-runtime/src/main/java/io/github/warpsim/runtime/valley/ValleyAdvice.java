@@ -8,6 +8,7 @@ import io.github.warpsim.runtime.report.LaunchReport;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.IntToDoubleFunction;
 
 /** Says {@code in-the-valley} when a launch would run faster with fewer threads at a time. */
 public final class ValleyAdvice {
@@ -51,16 +52,26 @@ public final class ValleyAdvice {
             profile.activeNanos() * (1 - 1 / speedup)));
   }
 
+  /** Quotes the level whose hit rate the threads have cost the most. */
   private static String message(KernelValley valley, Sample peak) {
     int threads = valley.launch().threads();
+    IntToDoubleFunction nearest = valley::hitRate;
+    IntToDoubleFunction onChip = n -> valley.model().at(n).hitRate();
+    boolean outer = loss(onChip, peak.threads(), threads) > loss(nearest, peak.threads(), threads);
+    IntToDoubleFunction hitRate = outer ? onChip : nearest;
     return String.format(
         Locale.ROOT,
-        "%d warps an SM are too many for the cache and too few to hide its misses: %.0f%% of loads"
-            + " hit, against %.0f%% with %d warps",
+        "%d warps an SM are too many for the cache and too few to hide its misses: by their reuse"
+            + " distances, %.0f%% of loads hit in %s, against %.0f%% with %d warps",
         valley.warpsPerSm(threads),
-        100 * valley.hitRate(threads),
-        100 * valley.hitRate(peak.threads()),
+        100 * hitRate.applyAsDouble(threads),
+        outer ? "any cache" : "the first level",
+        100 * hitRate.applyAsDouble(peak.threads()),
         valley.warpsPerSm(peak.threads()));
+  }
+
+  private static double loss(IntToDoubleFunction hitRate, int few, int many) {
+    return hitRate.applyAsDouble(few) - hitRate.applyAsDouble(many);
   }
 
   private static String fix(KernelValley valley, Sample peak) {
@@ -70,7 +81,7 @@ public final class ValleyAdvice {
             .recovery()
             .map(from -> ", or more than " + valley.warpsPerSm(from.threads()))
             .orElse("");
-    return "keep about %s warps on each SM%s, or shrink each thread's working set; warpsim valley --from draws the curve"
+    return "keep about %s warps on each SM at a time%s, with the same work for each thread; or shrink each thread's working set. warpsim valley --from draws the curve"
         .formatted(valley.warpsPerSm(peak.threads()), more);
   }
 }
