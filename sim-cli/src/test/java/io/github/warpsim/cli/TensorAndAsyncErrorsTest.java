@@ -74,6 +74,14 @@ class TensorAndAsyncErrorsTest {
   }
 
   @Test
+  void onlyAKernelThatAsksForItHasTheScratchOfCooperativeGroups() {
+    String body = "mov.u32 s, %reserved_smem_offset_1; st.shared.b32 [s+4], 7;" + USE;
+    assertThat(errors(1, body)).isEmpty();
+    assertThat(gpu.memory().downloadInts(data, 1)).containsExactly(7);
+    assertThat(errors(1, body.replace("%reserved_smem_offset_1", "512"))).containsExactly("out-of-bounds");
+  }
+
+  @Test
   void aProductNeedsAWholeWarp() {
     assertThat(errors(32, MMA)).isEmpty();
     assertThat(errors(48, MMA)).containsExactly("barrier-divergence");

@@ -52,6 +52,7 @@ public final class KernelCompiler implements Linkage {
         addressTaken.put(Addresses.of(module.program(), function.name()), compiler.routine);
       }
     }
+    layout.addGroupScratch(instructions);
   }
 
   /**

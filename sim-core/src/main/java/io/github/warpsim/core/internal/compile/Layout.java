@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.compile;
 
+import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.ptx.Function;
@@ -52,6 +53,17 @@ final class Layout {
         unsized.stream().mapToInt(Variable::alignment).reduce(DYNAMIC_ALIGNMENT, Math::max);
     dynamicSharedStart =
         place(unsized, (int) Addresses.align(staticEnd, alignment), MOST_SHARED_BYTES);
+  }
+
+  /** Lets a kernel use the scratch space of cooperative groups, if it asks where that is. */
+  void addGroupScratch(List<Instruction> instructions) {
+    Operand request = new Operand.Special("reserved_smem_offset_1");
+    if (instructions.stream().anyMatch(instruction -> instruction.operands().contains(request))) {
+      int bytes = Addresses.FIRST_SHARED - Addresses.GROUP_SCRATCH;
+      regions
+          .computeIfAbsent(StateSpace.SHARED, space -> new ArrayList<>())
+          .add(0, new Region("cooperative groups' scratch", Addresses.GROUP_SCRATCH, bytes, false));
+    }
   }
 
   /** Places variables one after another, and returns their end. */

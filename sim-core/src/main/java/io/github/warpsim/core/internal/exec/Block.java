@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.exec;
 
+import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.spi.BlockView;
@@ -35,7 +36,8 @@ public final class Block implements BlockView {
     }
     barriers = new Barriers(this, sm.launch.observer);
     int end = sm.launch.sharedEnd;
-    shared = new int[end == Addresses.FIRST_SHARED ? 0 : (end + 3) / 4];
+    boolean none = end == Addresses.FIRST_SHARED && !sm.launch.kernel.variables().containsKey(StateSpace.SHARED);
+    shared = new int[none ? 0 : (end + 3) / 4];
   }
 
   /** Starts the block with the given linear index here. */

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.ir;
 
+import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.internal.exec.Chip;
 import io.github.warpsim.core.internal.exec.Specials;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
@@ -30,6 +31,7 @@ public final class SpecialRegisters {
       case "WARP_SZ" -> Term.of(chip.warpSize());
       case "warpid" -> ofPath("warpSlot");
       case "nwarpid" -> Term.of(WARP_SLOTS);
+      case "reserved_smem_offset_1" -> Term.of(Addresses.GROUP_SCRATCH);
       case "smid" -> ofPath("sm");
       case "nsmid" -> Term.of(chip.smCount());
       case "dynamic_smem_size" -> ofPath("dynamicSharedBytes");

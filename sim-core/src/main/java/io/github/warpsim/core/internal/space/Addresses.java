@@ -12,6 +12,9 @@ public final class Addresses {
   /** The first shared address that a kernel can use; the driver keeps what is below. */
   public static final int FIRST_SHARED = 1024;
 
+  /** The part of that which cooperative groups use, and find by {@code %reserved_smem_offset_1}. */
+  public static final int GROUP_SCRATCH = 512;
+
   private static final long SHARED_WINDOW = 0x0F00_0000_0000L;
   private static final long LOCAL_WINDOW = 0x0F02_0000_0000L;
   private static final long PARAMETER_WINDOW = 0x0F04_0000_0000L;

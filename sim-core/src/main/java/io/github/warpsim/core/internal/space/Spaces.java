@@ -22,7 +22,13 @@ public interface Spaces {
       ModuleImage module,
       int[] parameters,
       int sharedEnd,
-      Map<StateSpace, List<Region>> variables) {}
+      Map<StateSpace, List<Region>> variables) {
+
+    /** Returns the first shared address that is the block's. */
+    public int sharedStart() {
+      return (int) variables.getOrDefault(StateSpace.SHARED, List.of()).stream().mapToLong(Region::start).reduce(Addresses.FIRST_SHARED, Math::min);
+    }
+  }
 
   /** The memory of one launch. */
   interface LaunchSpaces {

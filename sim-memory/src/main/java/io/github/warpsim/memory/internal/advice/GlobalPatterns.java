@@ -14,6 +14,11 @@ final class GlobalPatterns {
    */
   static Diagnosis diagnose(Shape shape, int granule) {
     int bytes = shape.sample().bytes();
+    if (shape.sample().site().instruction().opcode().equals("wmma")) {
+      return new Diagnosis(
+          "wmma moves a fragment a few bytes of each row at a time",
+          "pass the tile through shared memory, with 16 bytes a lane along its rows, and use the fragments there");
+    }
     if (shape.distinct() == 1) {
       return new Diagnosis(
           "every lane uses one address, and this chip cannot broadcast from global memory",

@@ -18,6 +18,7 @@ final class Bounds {
 
   private final DeviceMemory memory;
   private final Spaces.Layout layout;
+  private final int sharedStart;
   private final Allocation constants;
   private final Regions regions;
   private final long launch;
@@ -30,6 +31,7 @@ final class Bounds {
       long launch) {
     this.memory = memory;
     this.layout = layout;
+    sharedStart = layout.sharedStart();
     this.constants = constants;
     this.regions = regions;
     this.launch = launch;
@@ -48,7 +50,7 @@ final class Bounds {
       checkOrigin(access);
     }
     switch (access.space) {
-      case SHARED -> checkRange(access, Addresses.FIRST_SHARED, layout.sharedEnd());
+      case SHARED -> checkRange(access, sharedStart, layout.sharedEnd());
       case LOCAL -> checkRange(access, 0, access.localEnd);
       case CONST -> checkReadOnly(access, constants.bytes());
       default -> checkReadOnly(access, 4L * layout.parameters().length);
