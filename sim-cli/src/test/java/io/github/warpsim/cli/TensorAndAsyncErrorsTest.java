@@ -78,7 +78,8 @@ class TensorAndAsyncErrorsTest {
     String body = "mov.u32 s, %reserved_smem_offset_1; st.shared.b32 [s+4], 7;" + USE;
     assertThat(errors(1, body)).isEmpty();
     assertThat(gpu.memory().downloadInts(data, 1)).containsExactly(7);
-    assertThat(errors(1, body.replace("%reserved_smem_offset_1", "512"))).containsExactly("out-of-bounds");
+    assertThat(errors(1, body.replace("%reserved_smem_offset_1", "512")))
+        .containsExactly("out-of-bounds");
   }
 
   @Test

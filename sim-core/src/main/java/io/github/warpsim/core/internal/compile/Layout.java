@@ -1,9 +1,9 @@
 package io.github.warpsim.core.internal.compile;
 
-import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.PtxException;
 import io.github.warpsim.ptx.StateSpace;

@@ -1,9 +1,9 @@
 package io.github.warpsim.core.internal.exec;
 
-import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.spi.BlockView;
+import io.github.warpsim.ptx.StateSpace;
 import java.util.Arrays;
 import java.util.List;
 
@@ -36,7 +36,9 @@ public final class Block implements BlockView {
     }
     barriers = new Barriers(this, sm.launch.observer);
     int end = sm.launch.sharedEnd;
-    boolean none = end == Addresses.FIRST_SHARED && !sm.launch.kernel.variables().containsKey(StateSpace.SHARED);
+    boolean none =
+        end == Addresses.FIRST_SHARED
+            && !sm.launch.kernel.variables().containsKey(StateSpace.SHARED);
     shared = new int[none ? 0 : (end + 3) / 4];
   }
 

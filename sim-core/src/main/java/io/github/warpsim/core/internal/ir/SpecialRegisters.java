@@ -1,9 +1,9 @@
 package io.github.warpsim.core.internal.ir;
 
-import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.internal.exec.Chip;
 import io.github.warpsim.core.internal.exec.Specials;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+import io.github.warpsim.core.internal.space.Addresses;
 
 /** What each special register reads as. A launch has no clusters, so each block is its own. */
 public final class SpecialRegisters {

@@ -26,7 +26,10 @@ public interface Spaces {
 
     /** Returns the first shared address that is the block's. */
     public int sharedStart() {
-      return (int) variables.getOrDefault(StateSpace.SHARED, List.of()).stream().mapToLong(Region::start).reduce(Addresses.FIRST_SHARED, Math::min);
+      return (int)
+          variables.getOrDefault(StateSpace.SHARED, List.of()).stream()
+              .mapToLong(Region::start)
+              .reduce(Addresses.FIRST_SHARED, Math::min);
     }
   }
 

@@ -1,7 +1,6 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.Finding;
-import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.internal.space.Spaces;
 import io.github.warpsim.core.internal.space.WarpAccess;
