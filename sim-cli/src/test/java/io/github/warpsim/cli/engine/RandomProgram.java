@@ -14,7 +14,10 @@ import java.util.stream.IntStream;
  * which is all that the compiler's fast paths depend on.
  */
 final class RandomProgram {
-  /** Variables, of which each thread stores all at its end, and words of scratch memory. */
+  /**
+   * Variables, of which each thread stores all at its end, and words of global and of shared
+   * scratch.
+   */
   static final int VARIABLES = 6;
 
   static final int SCRATCH = 4;
@@ -47,7 +50,7 @@ final class RandomProgram {
     int[] variables = IntStream.range(0, VARIABLES).toArray();
     variables[0] = thread;
     variables[1] = block;
-    body.run(new Thread(variables, new int[SCRATCH]));
+    body.run(new Thread(variables, new int[2 * SCRATCH]));
     return variables;
   }
 
@@ -75,7 +78,8 @@ final class RandomProgram {
           bra again;
         }
         .visible .entry random(.param .u64 results, .param .u64 words) {
-          .reg .b32 %%v<%d>, %%n<%d>, %%t, %%u;
+          .reg .b32 %%v<%d>, %%n<%d>, %%t, %%u, %%own;
+          .shared .align 4 .b8 tile[1024];
           .reg .b64 %%out, %%scratch, %%a;
           .reg .pred %%p;
           mov.u32 %%t, %%ctaid.x;
@@ -83,6 +87,8 @@ final class RandomProgram {
           mul.lo.u32 %%t, %%t, %%u;
           mov.u32 %%u, %%tid.x;
           add.u32 %%t, %%t, %%u;
+          mov.u32 %%own, tile;
+          mad.lo.u32 %%own, %%u, 16, %%own;
           ld.param.u64 %%out, [results];
           mad.wide.u32 %%out, %%t, %d, %%out;
           ld.param.u64 %%scratch, [words];
@@ -107,7 +113,7 @@ final class RandomProgram {
   }
 
   private Statement statement(int depth, int loop) {
-    int kind = random.nextInt(depth == 0 ? 7 : 11);
+    int kind = random.nextInt(depth == 0 ? 10 : 15);
     return switch (kind) {
       case 0, 1 -> arithmetic();
       case 2 -> constant();
@@ -115,7 +121,8 @@ final class RandomProgram {
       case 4 -> access();
       case 5 -> call();
       case 6 -> loop < 0 ? constant() : leave(loop);
-      case 7, 8 -> branch(depth, loop);
+      case 7, 8, 9 -> sharedAccess();
+      case 10, 11, 12 -> branch(depth, loop);
       default -> loop(depth);
     };
   }
@@ -152,6 +159,18 @@ final class RandomProgram {
     }
     line("ld.global.u32 %%v%d, [%%a];", data);
     return effect(t -> t.variables[data] = t.scratch[t.variables[index] & SCRATCH - 1]);
+  }
+
+  /** Fixed offsets from one register, so that neighbouring loads are grouped. */
+  private Statement sharedAccess() {
+    int word = random.nextInt(SCRATCH);
+    int data = variable();
+    if (random.nextBoolean()) {
+      line("st.shared.u32 [%%own+%d], %%v%d;", 4 * word, data);
+      return effect(t -> t.scratch[SCRATCH + word] = t.variables[data]);
+    }
+    line("ld.shared.u32 %%v%d, [%%own+%d];", data, 4 * word);
+    return effect(t -> t.variables[data] = t.scratch[SCRATCH + word]);
   }
 
   private Statement call() {

@@ -27,6 +27,7 @@ public final class KernelCompiler implements Linkage {
   private final Function kernel;
   private final Chip chip;
   private final Map<String, Intrinsic> intrinsics;
+  private final boolean observed;
   private final Layout layout;
   private final Map<String, RoutineCompiler> compilers = new LinkedHashMap<>();
   private final Map<Long, Routine> addressTaken = new HashMap<>();
@@ -36,11 +37,16 @@ public final class KernelCompiler implements Linkage {
   private int barriers;
 
   private KernelCompiler(
-      ModuleImage module, Function kernel, Chip chip, Map<String, Intrinsic> intrinsics) {
+      ModuleImage module,
+      Function kernel,
+      Chip chip,
+      Map<String, Intrinsic> intrinsics,
+      boolean observed) {
     this.module = module;
     this.kernel = kernel;
     this.chip = chip;
     this.intrinsics = intrinsics;
+    this.observed = observed;
     CallGraph graph = new CallGraph(module.program(), kernel, intrinsics.keySet());
     layout = new Layout(module.program().file(), kernel, graph.variables());
     for (Function function : graph.functions()) {
@@ -56,14 +62,18 @@ public final class KernelCompiler implements Linkage {
   }
 
   /**
-   * Compiles a kernel for a chip.
+   * Compiles a kernel for a chip, and for launches with or without an observer.
    *
    * @throws io.github.warpsim.ptx.PtxException at the first instruction that it can reach and that
    *     is not supported
    */
   public static CompiledKernel compile(
-      ModuleImage module, Function kernel, Chip chip, Map<String, Intrinsic> intrinsics) {
-    return new KernelCompiler(module, kernel, chip, intrinsics).compile();
+      ModuleImage module,
+      Function kernel,
+      Chip chip,
+      Map<String, Intrinsic> intrinsics,
+      boolean observed) {
+    return new KernelCompiler(module, kernel, chip, intrinsics, observed).compile();
   }
 
   private CompiledKernel compile() {
@@ -91,6 +101,11 @@ public final class KernelCompiler implements Linkage {
   @Override
   public Chip chip() {
     return chip;
+  }
+
+  @Override
+  public boolean observed() {
+    return observed;
   }
 
   @Override

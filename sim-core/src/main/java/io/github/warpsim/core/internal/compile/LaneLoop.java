@@ -5,6 +5,7 @@ import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.V17;
 
 import io.github.warpsim.core.internal.exec.Bits;
+import io.github.warpsim.core.internal.exec.Block;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Step;
 import io.github.warpsim.core.internal.exec.Value;
@@ -39,6 +40,7 @@ final class LaneLoop {
   private static final Type STEP = Type.getType(Step.class);
   private static final Type PATH = Type.getType(Path.class);
   private static final Type WARP = Type.getType(Warp.class);
+  private static final Type BLOCK = Type.getType(Block.class);
   private static final Type INTS = Type.getType(int[].class);
   private static final Type LONGS = Type.getType(long[].class);
   private static final Type INT = Type.INT_TYPE;
@@ -54,6 +56,7 @@ final class LaneLoop {
   private final int scalars;
   private final int scalarFrame;
   private final int registers;
+  private final int shared;
   private final int lane;
   private final int at;
 
@@ -66,6 +69,7 @@ final class LaneLoop {
     scalars = keepField("scalars", LONGS);
     scalarFrame = keepField("scalarFrame", INT);
     registers = code.newLocal(INTS);
+    shared = code.newLocal(INTS);
     lane = code.newLocal(INT);
     at = code.newLocal(INT);
   }
@@ -88,6 +92,13 @@ final class LaneLoop {
   }
 
   private void generateBody() {
+    if (segment.ops().stream().anyMatch(op -> ((Op.Compute) op).term().contains(Term.SHARED))) {
+      code.loadArg(0);
+      code.getField(PATH, "warp", WARP);
+      code.getField(WARP, "block", BLOCK);
+      code.getField(BLOCK, "shared", INTS);
+      code.storeLocal(shared);
+    }
     List<LaneOp> laneOps = new ArrayList<>();
     for (Op op : segment.ops()) {
       Op.Compute compute = (Op.Compute) op;
@@ -176,6 +187,8 @@ final class LaneLoop {
           call.method().getReturnType(),
           "int floatToRawIntBits (float)",
           "long doubleToRawLongBits (double)");
+    } else if (term instanceof Term.SharedMemory) {
+      code.loadLocal(shared);
     } else if (term instanceof Term.Lane) {
       code.loadLocal(lane);
     } else {

@@ -34,6 +34,7 @@ final class Segmenter {
   private final Map<Value, Value> aliases = new IdentityHashMap<>();
   private int floor;
   private int effectRank;
+  private int sharedReadAt;
   private int top;
 
   Segmenter(int values) {
@@ -83,7 +84,8 @@ final class Segmenter {
     if (op instanceof Op.Effect effect) {
       List<Value> reads =
           effect.reads().stream().map(value -> aliases.getOrDefault(value, value)).toList();
-      return new Op.Effect(reads, effect.writes(), effect.keepsUniform(), effect.step());
+      return new Op.Effect(
+          reads, effect.writes(), effect.onlyLoads(), effect.keepsUniform(), effect.step());
     }
     return op;
   }
@@ -98,7 +100,9 @@ final class Segmenter {
   }
 
   private int rank(Op op) {
-    int earliest = floor;
+    boolean readsShared = op instanceof Op.Compute compute && compute.term().contains(Term.SHARED);
+    boolean mayWriteShared = op instanceof Op.Effect effect && !effect.onlyLoads();
+    int earliest = Math.max(floor, readsShared ? effectRank : mayWriteShared ? sharedReadAt : 0);
     for (Value value : op.reads()) {
       earliest = Math.max(earliest, writtenAt[value.id]);
     }
@@ -115,6 +119,7 @@ final class Segmenter {
     for (Value value : op.writes()) {
       writtenAt[value.id] = rank;
     }
+    sharedReadAt = readsShared ? Math.max(sharedReadAt, rank) : sharedReadAt;
     top = Math.max(top, rank);
     return rank;
   }

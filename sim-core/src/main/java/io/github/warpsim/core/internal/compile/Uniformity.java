@@ -70,12 +70,7 @@ final class Uniformity {
   }
 
   private static boolean variesByItself(Op op) {
-    if (!(op instanceof Op.Compute compute)) {
-      return true;
-    }
-    boolean[] usesLane = {false};
-    compute.term().walk(term -> usesLane[0] |= term instanceof Term.Lane);
-    return usesLane[0];
+    return !(op instanceof Op.Compute compute) || compute.term().contains(Term.LANE);
   }
 
   private void vary(Value value) {

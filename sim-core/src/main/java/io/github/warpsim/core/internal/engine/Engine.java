@@ -24,7 +24,6 @@ import io.github.warpsim.core.spi.Observer;
 import io.github.warpsim.ptx.Function;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -42,10 +41,12 @@ public final class Engine implements AutoCloseable {
   private final Parameters parameters;
   private final Spaces spaces;
   private final ThreadTeam team;
-  private final Map<ModuleImage, Map<String, Kernel>> kernels = new IdentityHashMap<>();
+  private final Map<Variant, Kernel> kernels = new HashMap<>();
   private @Nullable MemoryHierarchy hierarchy;
   private @Nullable SmSpec smSpec;
   private long cycle;
+
+  private record Variant(ModuleImage module, String kernel, boolean observed) {}
 
   /** A compiled kernel, and what has been worked out from it so far. */
   private static final class Kernel {
@@ -80,7 +81,7 @@ public final class Engine implements AutoCloseable {
    * @throws io.github.warpsim.ptx.PtxException if it can reach an instruction that is not supported
    */
   public KernelInfo describe(ModuleImage module, Function function) {
-    Kernel kernel = kernel(module, function);
+    Kernel kernel = kernel(module, function, false);
     if (kernel.info == null) {
       CompiledKernel code = kernel.code;
       kernel.info =
@@ -95,14 +96,13 @@ public final class Engine implements AutoCloseable {
     return kernel.info;
   }
 
-  private Kernel kernel(ModuleImage module, Function function) {
-    return kernels
-        .computeIfAbsent(module, key -> new HashMap<>())
-        .computeIfAbsent(
-            function.name(),
-            name ->
-                new Kernel(
-                    KernelCompiler.compile(module, function, chip, architecture.intrinsics())));
+  private Kernel kernel(ModuleImage module, Function function, boolean observed) {
+    return kernels.computeIfAbsent(
+        new Variant(module, function.name(), observed),
+        key ->
+            new Kernel(
+                KernelCompiler.compile(
+                    module, function, chip, architecture.intrinsics(), observed)));
   }
 
   /**
@@ -111,7 +111,7 @@ public final class Engine implements AutoCloseable {
    * @throws WarpsimException if the chip cannot start it
    */
   public LaunchResult launch(Launch launch) {
-    Kernel kernel = kernel(launch.module(), launch.kernel());
+    Kernel kernel = kernel(launch.module(), launch.kernel(), !launch.checks().isEmpty());
     int[] arguments = words(launch.parameters(), kernel.code.parameterBytes());
     LaunchDescription info = describe(launch, kernel.code, arguments);
     FindingLog findings = new FindingLog();

@@ -52,6 +52,11 @@ public final class MemoryPort {
     }
   }
 
+  /** Checks a shared load whose data the caller reads for itself. */
+  public void checkShared(Path path, SiteCursor cursor) {
+    spaces.check(cursor.describe(path));
+  }
+
   private void performBySpace(Path path, SiteCursor cursor) {
     for (StateSpace space : GENERIC_SPACES) {
       int lanes = 0;

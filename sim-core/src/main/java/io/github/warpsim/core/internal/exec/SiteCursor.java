@@ -4,7 +4,9 @@ import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.LanePattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where a site last pointed on one host thread. Most sites keep their pattern and move their base. */
+/**
+ * Where a site last pointed on one host thread. Most sites keep their pattern and move their base.
+ */
 public final class SiteCursor {
   public final AccessSite site;
   public final WarpAccess access = new WarpAccess();
@@ -28,6 +30,7 @@ public final class SiteCursor {
     access.space = site.space();
     access.bytes = site.bytes();
     access.pattern = own;
+    access.missedLanes = -1;
   }
 
   /** Points the given lanes at addresses, which are indexed by lane. */
@@ -41,7 +44,8 @@ public final class SiteCursor {
 
   /** Points the given lanes at a register, or at nothing, plus an offset. */
   public void aim(Path path, int lanes, @Nullable Value register, long offset) {
-    long first = register == null ? 0 : path.getLong(register, Integer.numberOfTrailingZeros(lanes));
+    long first =
+        register == null ? 0 : path.getLong(register, Integer.numberOfTrailingZeros(lanes));
     boolean unchanged =
         own.mask() == lanes
             && (register == null || !register.varying
@@ -64,6 +68,14 @@ public final class SiteCursor {
     if (pattern != leader.pattern) {
       pattern = leader.pattern;
     }
+  }
+
+  /** Returns the access that it has been aimed for, in the space that its instruction names. */
+  public WarpAccess describe(Path path) {
+    access.warp = path.warp;
+    access.base = base;
+    access.pattern = pattern;
+    return access;
   }
 
   /** Compares low words, which is enough while no lane's offset carries into the high word. */

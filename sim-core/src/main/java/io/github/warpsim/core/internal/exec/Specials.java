@@ -61,6 +61,15 @@ public final class Specials {
     return path.warp.launch().parameters[word];
   }
 
+  /** Returns the word at a shared address that has been checked. */
+  public static int sharedWord(int[] shared, int base, int offset) {
+    return shared[base + offset >> 2];
+  }
+
+  public static long sharedWide(int[] shared, int base, int offset) {
+    return Bits.join(shared[base + offset >> 2], shared[(base + offset >> 2) + 1]);
+  }
+
   /** Returns the local address of a variable in the current function's frame. */
   public static long local(Path path, int offset) {
     return (long) path.localFrame + offset;

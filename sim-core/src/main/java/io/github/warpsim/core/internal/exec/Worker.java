@@ -6,8 +6,8 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one host thread reuses from warp to warp in a launch. No result depends on which worker
- * runs an SM: everything here is a sum or a cache.
+ * What one host thread reuses from warp to warp in a launch. No result depends on which worker runs
+ * an SM: everything here is a sum or a cache.
  */
 public final class Worker {
   private static final int[] NO_REGISTERS = new int[0];
@@ -34,6 +34,9 @@ public final class Worker {
   /** Keeps what the timer needs to know of a block's accesses. */
   public interface Recorder {
     void blockEntered(Path path);
+
+    /** Returns whether a site makes a request, and has not been merged into another's. */
+    boolean wants(AccessSite site);
 
     void record(Path path, AccessSite site, WarpAccess access);
   }

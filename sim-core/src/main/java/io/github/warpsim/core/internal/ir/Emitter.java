@@ -41,6 +41,9 @@ public final class Emitter {
   /** For each address register, a site of this block whose lanes it still describes. */
   private final Map<Value, Leader> leaders = new HashMap<>();
 
+  /** For each address register, the shared loads through it that a later one can still join. */
+  private final Map<Value, List<Leader>> sharedReads = new HashMap<>();
+
   private List<Op> ops = new ArrayList<>();
   private Instruction instruction;
   private boolean polls;
@@ -59,6 +62,7 @@ public final class Emitter {
   public List<Op> startBlock() {
     ops = new ArrayList<>();
     polls = false;
+    sharedReads.clear();
     leaders.clear();
     return ops;
   }
@@ -201,8 +205,13 @@ public final class Emitter {
   }
 
   private void compute(Value target, Term term) {
-    leaders.remove(target);
+    changed(target);
     ops.add(new Op.Compute(target, term, instruction.ptxLine()));
+  }
+
+  private void changed(Value value) {
+    leaders.remove(value);
+    sharedReads.remove(value);
   }
 
   private Value hold(Term term) {
@@ -284,8 +293,18 @@ public final class Emitter {
 
   /** Adds an effect; if {@code keepsUniform}, its outputs are scalars when its inputs are. */
   public void emit(boolean keepsUniform, Supplier<Step> step) {
-    ops.add(new Op.Effect(List.copyOf(reads), List.copyOf(writes), keepsUniform, step));
-    writes.forEach(leaders::remove);
+    sharedReads.clear();
+    add(false, keepsUniform, step);
+  }
+
+  /** Adds an effect that leaves memory as it is. */
+  public void emitLoad(boolean keepsUniform, Supplier<Step> step) {
+    add(true, keepsUniform, step);
+  }
+
+  private void add(boolean onlyLoads, boolean keepsUniform, Supplier<Step> step) {
+    ops.add(new Op.Effect(List.copyOf(reads), List.copyOf(writes), onlyLoads, keepsUniform, step));
+    writes.forEach(this::changed);
     reads.clear();
     writes.clear();
     afterwards.forEach(Runnable::run);
@@ -311,6 +330,11 @@ public final class Emitter {
     if (!afterwards.isEmpty()) {
       throw new UnsupportedFormException("its destination must be a register of exactly its type");
     }
+  }
+
+  /** Returns the open group of shared loads through a register, for the caller to add to. */
+  public List<Leader> sharedReads(Value register) {
+    return sharedReads.computeIfAbsent(register, key -> new ArrayList<>());
   }
 
   /** Returns the access that has already aimed with a register, or makes this one the leader. */

@@ -42,10 +42,16 @@ public sealed interface Op {
   /**
    * An access or a collective. Effects keep their order.
    *
+   * @param onlyLoads whether memory is the same after it, so that reads of it may move past
    * @param keepsUniform whether its outputs are uniform if its inputs are
    * @param step called once the values have their places
    */
-  record Effect(List<Value> reads, List<Value> writes, boolean keepsUniform, Supplier<Step> step)
+  record Effect(
+      List<Value> reads,
+      List<Value> writes,
+      boolean onlyLoads,
+      boolean keepsUniform,
+      Supplier<Step> step)
       implements Op {}
 
   /**

@@ -6,12 +6,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A pure computation of 32 or 64 bits. */
+/** A computation of 32 or 64 bits, with no side effect. */
 public sealed interface Term {
   /** The running path, as an argument of a call. */
   Term PATH = new CurrentPath();
 
   Term LANE = new Lane();
+
+  /** The block's shared memory, as an argument of a call that reads it. */
+  Term SHARED = new SharedMemory();
 
   default boolean wide() {
     return false;
@@ -20,6 +23,13 @@ public sealed interface Term {
   /** Visits this term and all those inside it. */
   default void walk(Consumer<Term> visitor) {
     visitor.accept(this);
+  }
+
+  /** Returns whether another term is this one or inside it. */
+  default boolean contains(Term wanted) {
+    boolean[] found = {false};
+    walk(term -> found[0] |= wanted.equals(term));
+    return found[0];
   }
 
   /** Returns the values that it reads. */
@@ -63,6 +73,9 @@ public sealed interface Term {
 
   /** See {@link #PATH}. */
   record CurrentPath() implements Term {}
+
+  /** See {@link #SHARED}. */
+  record SharedMemory() implements Term {}
 
   /** A call of a static method, with bits reinterpreted as its parameters declare them. */
   record Call(Method method, List<Term> arguments) implements Term {

@@ -30,11 +30,14 @@ public final class Transfers {
         || cache == Site.CacheOperator.CG) {
       code.markPolling();
     }
+    if (SharedReads.lower(code, site, data)) {
+      return;
+    }
     Guard guard = code.guard();
     Address address = Address.lower(code, 1, site);
     List<Value> values = data.unpack(code);
     // One local address is a different word in each lane, and a generic address may be local.
-    code.emit(
+    code.emitLoad(
         space != StateSpace.LOCAL && space != StateSpace.GENERIC,
         () ->
             values.get(0).varying

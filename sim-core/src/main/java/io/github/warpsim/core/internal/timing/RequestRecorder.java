@@ -43,6 +43,11 @@ final class RequestRecorder implements Worker.Recorder {
   }
 
   @Override
+  public boolean wants(AccessSite site) {
+    return kernel.slotOf[site.site().id()] != TimedKernel.NO_REQUEST;
+  }
+
+  @Override
   public void record(Path path, AccessSite site, WarpAccess access) {
     int id = site.site().id();
     int slot = kernel.slotOf[id];

@@ -56,7 +56,7 @@ class KernelCompilerTest {
   }
 
   @Test
-  void arithmeticBetweenIndependentLoadsBecomesOneLoop() {
+  void sharedLoadsAndTheArithmeticBetweenThemBecomeOneCheckAndOneLoop() {
     String products =
         repeat(
             8,
@@ -67,7 +67,7 @@ class KernelCompilerTest {
         compile(
             "mov.u32 %r0, %tid.x; mov.u32 %r1, 0;" + products + "st.shared.u32 [%r0], %r1; ret;");
     assertThat(loops(kernel)).hasSize(2);
-    assertThat(kernel.entry().steps).hasSize(2 + 8 + 1);
+    assertThat(kernel.entry().steps).hasSize(4);
   }
 
   @Test
@@ -120,7 +120,7 @@ class KernelCompilerTest {
             "k.ptx");
     Chip chip = new Chip(1, WARP, 1e9, true);
     return KernelCompiler.compile(
-            new NoVariables(program), program.kernels().get(0), chip, Map.of())
+            new NoVariables(program), program.kernels().get(0), chip, Map.of(), false)
         .entry();
   }
 

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * again only when the pattern changes.
  */
 abstract class PatternPlan extends SitePlan {
-  /** Answers are kept by the base's word in its line. */
-  private static final int MOST_ANSWERS = 32;
+  /** Answers are kept by the base's word in the period. */
+  private static final int MOST_ANSWERS = 64;
 
   private final int period;
   private final @Nullable Answer[] answers;

@@ -219,6 +219,18 @@ public final class Allocation {
         : null;
   }
 
+  /** Loads consecutive words. */
+  void getWords(long offset, int[] words, int to, int count) {
+    int[] page = page(offset, offset + 4L * count - 1);
+    if (page != null) {
+      System.arraycopy(page, index(offset), words, to, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        words[to + i] = word(offset + 4L * i);
+      }
+    }
+  }
+
   /** Stores consecutive words. */
   void setWords(long offset, int[] words, int from, int count) {
     if (page(offset, offset + 4L * count - 1) != null) {

@@ -33,10 +33,19 @@ final class GlobalSpace {
     boolean stored = dirty.overlaps(first, last);
     if (stored) {
       replay();
-    } else if (access.buffer instanceof Allocation buffer) {
-      int[] page = buffer.page(first - buffer.start(), last - buffer.start());
+    }
+    if (access.buffer instanceof Allocation buffer) {
+      long base = access.base - buffer.start();
+      first -= buffer.start();
+      last -= buffer.start();
+      int own = stored ? overlay.locate(buffer, first, last) : Overlay.NONE;
+      if (own >= 0) {
+        Moves.load(access, overlay.words(), own + (int) (base - first));
+        return;
+      }
+      int[] page = own == Overlay.NONE ? buffer.page(first, last) : null;
       if (page != null) {
-        Moves.load(access, page, (int) (access.base - buffer.start()) & Allocation.PAGE_BYTES - 1);
+        Moves.load(access, page, (int) base & Allocation.PAGE_BYTES - 1);
         return;
       }
     }
@@ -69,19 +78,15 @@ final class GlobalSpace {
     return overlay.word(buffer, address - buffer.start());
   }
 
-  /** Copies a line at once, and returns true, if it lies in one page and has no pending store. */
+  /** Copies a line at once, and returns true, if it lies in one buffer and has no pending store. */
   boolean copyLine(long address, int[] to, int at) {
     Allocation buffer = find(address);
     long last = address + Request.LINE_BYTES - 1;
     if (buffer == null || !buffer.region().contains(last) || dirty.overlaps(address, last)) {
       return false;
     }
-    int[] page = buffer.page(address - buffer.start(), last - buffer.start());
-    if (page != null) {
-      int offset = (int) (address - buffer.start()) & (Allocation.PAGE_BYTES - 1);
-      System.arraycopy(page, offset / Integer.BYTES, to, at, Request.LINE_BYTES / Integer.BYTES);
-    }
-    return page != null;
+    buffer.getWords(address - buffer.start(), to, at, Request.LINE_BYTES / Integer.BYTES);
+    return true;
   }
 
   void store(WarpAccess access) {

@@ -4,6 +4,13 @@ import java.util.Arrays;
 
 /** Copies of the lines that an SM has stored to, with those stores applied: a hash table. */
 final class Overlay {
+  /** The SM has stored to none of a range's lines. */
+  static final int NONE = -1;
+
+  /** A range must be read word by word. */
+  static final int MIXED = -2;
+
+  private static final int MOST_LINES_LOCATED = 8;
   private static final int LINE_WORDS = 32;
   private static final int LINE_BYTES = 4 * LINE_WORDS;
 
@@ -23,6 +30,27 @@ final class Overlay {
   int word(Allocation buffer, long offset) {
     int place = place(key(buffer, offset));
     return keys[place] == 0 ? buffer.word(offset) : words[starts[place] + inLine(offset)];
+  }
+
+  /**
+   * Says where the bytes from one offset to another are: the byte of {@link #words} at which the
+   * first is, if they are in one line that the SM has; or else {@link #NONE} or {@link #MIXED}.
+   */
+  int locate(Allocation buffer, long first, long last) {
+    if (last - first > MOST_LINES_LOCATED * LINE_BYTES) {
+      return MIXED;
+    }
+    for (long line = first & -LINE_BYTES; line <= last; line += LINE_BYTES) {
+      int place = place(key(buffer, line));
+      if (keys[place] != 0) {
+        return (first ^ last) < LINE_BYTES ? 4 * starts[place] + (int) (first - line) : MIXED;
+      }
+    }
+    return NONE;
+  }
+
+  int[] words() {
+    return words;
   }
 
   /** Stores one, two or four bytes. */
@@ -72,9 +100,8 @@ final class Overlay {
     if (start == words.length) {
       words = Arrays.copyOf(words, 2 * start + 8 * LINE_WORDS);
     }
-    for (int i = 0; i < LINE_WORDS && offset + 4L * i < buffer.bytes(); i++) {
-      words[start + i] = buffer.word(offset + 4L * i);
-    }
+    buffer.getWords(
+        offset, words, start, (int) Math.min(LINE_WORDS, (buffer.bytes() - offset + 3) / 4));
     int place = place(key);
     keys[place] = key;
     starts[place] = start;
