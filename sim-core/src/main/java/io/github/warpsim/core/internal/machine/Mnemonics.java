@@ -31,8 +31,8 @@ final class Mnemonics {
     // SKIP is the branch, nearly always taken, round a call of the slow path.
     add(OpClass.JUMP, 1, "CALL BSYNC SKIP");
     // A target in a register must first be read and compared across the lanes.
-    add(OpClass.JUMP, 2, "RET BRX");
-    add(OpClass.JUMP, 3, "CALL.INDIRECT");
+    add(OpClass.JUMP, 3, "RET BRX");
+    add(OpClass.JUMP, 4, "CALL.INDIRECT");
     add(OpClass.SHUFFLE, 1, "SHFL LDS");
     add(OpClass.SHUFFLE, 2, "REDUX MATCH");
     add(OpClass.SPILL_LOAD, 1, "LDL");

@@ -56,6 +56,7 @@ final class Bundler {
     final List<Bundle.Transaction> transactions = new ArrayList<>();
     int instructions;
     int constantMisses;
+    double issueCycles;
 
     Open(int firstId, int awaits, double start) {
       this.firstId = firstId;
@@ -128,8 +129,12 @@ final class Bundler {
     } else if (Scoreboard.isTransaction(op.kind())) {
       addTransaction(op);
     }
+    // A product of two words keeps the register file's write port, and so the scheduler, as long.
+    double slots = op.kind() == OpClass.MULTIPLY ? op.repeat() : 1;
     open.instructions++;
-    cycle += spec.issueCycles + (op.kind() == OpClass.JUMP ? op.repeat() * spec.jumpCycles : 0);
+    open.issueCycles += slots * spec.issueCycles;
+    cycle +=
+        slots * spec.issueCycles + (op.kind() == OpClass.JUMP ? op.repeat() * spec.jumpCycles : 0);
   }
 
   private double earliest(MachineOp op, @Nullable Pipe pipe) {
@@ -183,7 +188,7 @@ final class Bundler {
             open.firstId,
             open.awaits,
             open.instructions,
-            open.instructions * spec.issueCycles,
+            open.issueCycles,
             end - open.start,
             context.allocate(open.instructions),
             open.constantMisses,

@@ -14,7 +14,8 @@ enum Pipe {
   SPECIAL,
   TENSOR,
   UNIFORM,
-  FETCH;
+  FETCH,
+  BRANCH;
 
   static final Pipe[] ALL = values();
 
@@ -30,6 +31,7 @@ enum Pipe {
       case TENSOR -> TENSOR;
       case UNIFORM -> UNIFORM;
       case FETCH -> FETCH;
+      case BRANCH, JUMP -> BRANCH;
       default -> null;
     };
   }

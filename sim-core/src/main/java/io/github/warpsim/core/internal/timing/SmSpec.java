@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.Parameters;
+import java.util.EnumSet;
 
 /**
  * The SM's rates and latencies, in cycles, from the chip's parameters. docs/timing.md explains
@@ -59,7 +60,8 @@ public final class SmSpec {
         parameters.has("launch.nanosPerBlock") ? parameters.number("launch.nanosPerBlock") : 0;
     tensorSlowdown = optional(parameters, "sm.tensorSlowdown");
     int warpSize = parameters.integer("sm.warpSize");
-    for (Pipe pipe : Pipe.ALL) {
+    intervals[Pipe.BRANCH.ordinal()] = optional(parameters, "sm.branchIssueCycles");
+    for (Pipe pipe : EnumSet.complementOf(EnumSet.of(Pipe.BRANCH))) {
       double lanesPerScheduler = parameters.positive("pipe." + pipe.key() + ".lanes") / schedulers;
       intervals[pipe.ordinal()] = warpSize / lanesPerScheduler;
       latencies[pipe.ordinal()] = parameters.number("pipe." + pipe.key() + ".latency");

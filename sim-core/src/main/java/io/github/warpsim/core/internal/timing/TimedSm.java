@@ -58,13 +58,13 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private final int[] runningWarps;
   private final Server barrierUnit = new Server();
   private final Server warpStarter = new Server();
-  private final double[] fetchedAt;
+  private final ColdCode code;
   private final @Nullable SplittableRandom shuffle;
   private double now;
   private double wakeAt;
   private long epochEnd;
   private long warpsStarted;
-  private int streamedTo;
+
   private int activeBlocks;
   private double activeSince;
 
@@ -86,7 +86,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     schedulers = new Scheduler[Math.min(spec.schedulers, timers.length)];
     Arrays.setAll(schedulers, index -> new Scheduler(index, timers.length / schedulers.length + 1));
     queue = new SchedulerQueue(schedulers);
-    fetchedAt = new double[kernel.bundles];
+    code = new ColdCode(spec, kernel.bundles);
     state.onWake(this::woken);
   }
 
@@ -126,6 +126,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       WarpTimer timer = scheduler.chosen();
       long unselected = (long) now - (long) scheduler.readyAt(timer);
       counters.add(Counters.LAUNCH, Stall.NOT_SELECTED.metric, unselected);
+
       scheduler.requeue(timer, advance(timer, counters));
       queue.update(scheduler);
     }
@@ -258,10 +259,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
             now + bundle.cycles(),
             timer.scheduler.issue(bundle, now),
             counters);
-    if (fetchedAt[bundle.id()] == 0) {
-      fetchedAt[bundle.id()] = now + fetchCycles(bundle);
-    }
-    ready = stall(id, Stall.NO_INSTRUCTION, ready, fetchedAt[bundle.id()], counters);
+
+    ready = stall(id, Stall.NO_INSTRUCTION, ready, code.fetchedAt(bundle, now), counters);
     if (timer.passedOver >= 0) {
       answerEmptyRequests(timer, bundle);
     } else if (bundle.transactions().length > 0) {
@@ -273,18 +272,6 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       timer.warp.stallCycles = 0;
     }
     return readyFrom(timer, ready);
-  }
-
-  /**
-   * Returns how long the SM takes to fetch a bundle for the first time. Instructions stream in
-   * order, so a jump ahead waits for those in between or for a miss, whichever is less.
-   */
-  private double fetchCycles(Bundle bundle) {
-    int skipped = Math.max(0, bundle.address() - streamedTo);
-    streamedTo = Math.max(streamedTo, bundle.address() + bundle.instructions());
-    return Math.min(skipped * spec.coldInstructionCycles, spec.instructionMissCycles)
-        + bundle.instructions() * spec.coldInstructionCycles
-        + bundle.constantMisses() * spec.constantMissCycles;
   }
 
   /** A load for no lane asks nothing of memory, but its result still takes a trip down the pipe. */
