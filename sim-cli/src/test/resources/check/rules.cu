@@ -234,3 +234,19 @@ RULE(local_array, 1, 32) {
     out[T] = a[*flag + 7 + T % 2];
     out[T + 32] = a[*flag + 8];  // => uninitialized-read
 }
+
+RULE(mbarrier_phase, 1, 64) {
+    __shared__ int s[64];
+    __shared__ unsigned long long barrier;
+    unsigned at = __cvta_generic_to_shared(&barrier);
+    if (T == 0) asm volatile("mbarrier.init.shared.b64 [%0], 64;" :: "r"(at) : "memory");
+    __syncthreads();
+    s[T] = T;
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" :: "r"(at) : "memory");
+    data[T] = T;
+    for (int done = 0; !done;)
+        asm volatile("{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], 0; selp.b32 %0, 1, 0, p; }"
+                     : "=r"(done) : "r"(at) : "memory");
+    out[T] = s[63 - T];
+    out[T + 64] = data[63 - T];  // => global-race
+}

@@ -21,9 +21,10 @@ final class BlockOrder {
 
   private final Stamps stamps;
   private final Map<Integer, Barrier> barriers = new HashMap<>();
-  private final Map<Long, Mbarrier> mbarriers = new HashMap<>();
+  private final Map<Long, MbarrierOrder> mbarriers = new HashMap<>();
   private int now;
   private long nowStamp;
+  private boolean nowUsed;
 
   /** The lanes of each warp that wait at a named barrier, and what those that went on left. */
   private static final class Barrier {
@@ -36,11 +37,6 @@ final class BlockOrder {
     }
   }
 
-  private static final class Mbarrier {
-    View arriving = View.EMPTY;
-    View completed = View.EMPTY;
-  }
-
   BlockOrder(Stamps stamps, Clock.Layout layout, int warpCount) {
     this.stamps = stamps;
     this.layout = layout;
@@ -51,6 +47,7 @@ final class BlockOrder {
   void start(BlockHistory started) {
     history = started;
     now = 0;
+    nowUsed = true;
     nowStamp = stamps.first(serial(), 0);
     history.floor = nowStamp;
     for (WarpOrder warp : warps) {
@@ -70,14 +67,18 @@ final class BlockOrder {
     return stamps.time(history.floor);
   }
 
-  /** Returns the least stamp of the present time. */
+  /** Returns the least stamp of the present time, for an access that is made at it. */
   long nowStamp() {
+    nowUsed = true;
     return nowStamp;
   }
 
-  /** Starts a new time, which is later than every access so far, and returns it. */
+  /** Makes the present time later than every access so far, and returns it. */
   int tick() {
-    nowStamp = stamps.first(serial(), ++now);
+    if (nowUsed) {
+      nowStamp = stamps.first(serial(), ++now);
+      nowUsed = false;
+    }
     return now;
   }
 
@@ -151,22 +152,7 @@ final class BlockOrder {
     }
   }
 
-  void arriveAt(long address, int warp, int lanes) {
-    Mbarrier barrier = mbarrier(address);
-    barrier.arriving = barrier.arriving.join(warps[warp].arrival(lanes));
-  }
-
-  void complete(long address) {
-    Mbarrier barrier = mbarrier(address);
-    barrier.completed = barrier.arriving;
-  }
-
-  void pass(long address, int warp, int lanes) {
-    View completed = mbarrier(address).completed;
-    warps[warp].update(lanes, view -> view.join(completed));
-  }
-
-  private Mbarrier mbarrier(long address) {
-    return mbarriers.computeIfAbsent(address, key -> new Mbarrier());
+  MbarrierOrder mbarrier(long address) {
+    return mbarriers.computeIfAbsent(address, key -> new MbarrierOrder());
   }
 }

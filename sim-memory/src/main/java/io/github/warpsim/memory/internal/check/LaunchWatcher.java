@@ -220,17 +220,19 @@ final class LaunchWatcher implements Observer {
 
   @Override
   public void mbarrierArrived(WarpView warp, int lanes, long address) {
-    order(warp.block()).arriveAt(address, warp.index(), lanes);
+    BlockOrder block = order(warp.block());
+    block.mbarrier(address).arrive(block.warps[warp.index()], lanes);
   }
 
   @Override
   public void mbarrierCompleted(BlockView block, long address) {
-    order(block).complete(address);
+    order(block).mbarrier(address).complete();
   }
 
   @Override
   public void mbarrierPassed(WarpView warp, int lanes, long address) {
-    order(warp.block()).pass(address, warp.index(), lanes);
+    BlockOrder block = order(warp.block());
+    block.mbarrier(address).pass(block.warps[warp.index()], lanes);
   }
 
   @Override

@@ -111,9 +111,14 @@ final class WarpOrder {
   }
 
   private Clock deeds(int lanes) {
-    Clock own = block.layout.lanes(block.serial(), index, lanes, block.tick());
-    return settled <= block.settled()
+    return deeds(lanes, block.tick(), settled);
+  }
+
+  /** Returns what some lanes did before a time, and all lanes before another. */
+  Clock deeds(int lanes, int time, int warpTime) {
+    Clock own = block.layout.lanes(block.serial(), index, lanes, time);
+    return warpTime <= block.settled()
         ? own
-        : own.join(block.layout.lanes(block.serial(), index, -1, settled));
+        : own.join(block.layout.lanes(block.serial(), index, -1, warpTime));
   }
 }
