@@ -1,15 +1,16 @@
 package io.github.warpsim.cli;
 
 import io.github.warpsim.cli.command.ArchCommand;
+import io.github.warpsim.cli.command.CompareCommand;
 import io.github.warpsim.cli.command.CompletionCommand;
 import io.github.warpsim.cli.command.DoctorCommand;
 import io.github.warpsim.cli.command.InitCommand;
 import io.github.warpsim.cli.command.OccupancyCommand;
 import io.github.warpsim.cli.command.RunCommand;
-import io.github.warpsim.core.CacheConfig;
-import io.github.warpsim.core.Mode;
 import io.github.warpsim.cli.sweep.SweepCommand;
 import io.github.warpsim.cli.valley.ValleyCommand;
+import io.github.warpsim.core.CacheConfig;
+import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.Names;
@@ -48,6 +49,7 @@ public final class Main {
     commands.put("occupancy", OccupancyCommand::new);
     commands.put("valley", ValleyCommand::new);
     commands.put("sweep", SweepCommand::new);
+    commands.put("compare", CompareCommand::new);
     commands.put("init", InitCommand::new);
     commands.put("doctor", DoctorCommand::new);
     commands.put("completion", CompletionCommand::new);

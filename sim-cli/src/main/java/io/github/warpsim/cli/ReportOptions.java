@@ -1,12 +1,17 @@
 package io.github.warpsim.cli;
 
+import io.github.warpsim.cli.review.Sarif;
+import io.github.warpsim.cli.review.Suppressions;
 import io.github.warpsim.cli.text.SideBySide;
 import io.github.warpsim.cli.text.Style;
 import io.github.warpsim.cli.text.TerminalReport;
+import io.github.warpsim.cli.text.Text;
 import io.github.warpsim.runtime.report.Report;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -24,6 +29,23 @@ public final class ReportOptions {
       description = "Show the report only if it has an error.")
   private boolean quiet;
 
+  @Option(
+      names = "--sarif",
+      paramLabel = "FILE",
+      description = "Write the findings as SARIF, for code review tools.")
+  private @Nullable Path sarif;
+
+  private @Nullable Suppressions suppressions;
+
+  /** The file is read at once, so that a mistake in it does not cost a simulation. */
+  @Option(
+      names = "--suppress",
+      paramLabel = "FILE",
+      description = "Leave out the findings that this file accepts.")
+  void readSuppressions(Path file) {
+    suppressions = Suppressions.read(file);
+  }
+
   /** Tells whether a report goes to standard output as data, so that nothing else may. */
   public boolean takesStandardOutput() {
     return json.takesStandardOutput();
@@ -31,7 +53,7 @@ public final class ReportOptions {
 
   /** Returns the files that {@link #publish} will write. */
   public List<Path> files() {
-    return json.file().stream().toList();
+    return Stream.concat(json.file().stream(), Stream.ofNullable(sarif)).toList();
   }
 
   /**
@@ -41,8 +63,11 @@ public final class ReportOptions {
    * @param text the stream for the text
    * @return the exit status that the reports call for
    */
-  public int publish(List<Report> reports, Console console, PrintWriter text) {
+  public int publish(List<Report> complete, Console console, PrintWriter text) {
     console.eraseProgress();
+    List<Report> reports =
+        suppressions == null ? complete : complete.stream().map(suppressions::apply).toList();
+    int suppressed = countFindings(complete) - countFindings(reports);
     boolean errors = reports.stream().anyMatch(Report::hasErrors);
     boolean taken = takesStandardOutput() && text.equals(console.out());
     if (!taken && (errors || !quiet)) {
@@ -51,6 +76,7 @@ public final class ReportOptions {
           reports.size() == 1
               ? new TerminalReport(reports.get(0), style, all).render()
               : new SideBySide(reports, style, all).render());
+      text.print(suppressed == 0 ? "" : Text.plural(suppressed, "finding") + " suppressed.\n");
       text.flush();
     }
     if (console.isInterrupted()) {
@@ -58,6 +84,13 @@ public final class ReportOptions {
       return ExitStatus.INTERRUPTED;
     }
     json.write(console, reports.size() == 1 ? reports.get(0) : reports);
+    if (sarif != null) {
+      Sarif.write(sarif, reports);
+    }
     return errors ? ExitStatus.FINDING : ExitStatus.SUCCESS;
+  }
+
+  private static int countFindings(List<Report> reports) {
+    return reports.stream().mapToInt(report -> report.findings().size()).sum();
   }
 }
