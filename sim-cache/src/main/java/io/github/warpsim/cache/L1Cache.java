@@ -125,9 +125,9 @@ public final class L1Cache {
     return policy.writesThrough();
   }
 
-  /** See {@link SectoredCache#anticipate}. */
-  public void anticipate(long line) {
-    tags.anticipate(line);
+  /** Adds a line that is about to be used to a batch. */
+  public void anticipate(long line, Lookahead lookahead) {
+    lookahead.add(tags, line);
   }
 
   /** Drops a line, if it is there. */

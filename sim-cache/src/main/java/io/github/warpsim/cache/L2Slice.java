@@ -4,6 +4,7 @@ import static io.github.warpsim.cache.SectoredCache.ABSENT;
 import static java.lang.Integer.bitCount;
 
 import io.github.warpsim.cache.internal.RefetchSampler;
+import io.github.warpsim.cache.internal.SlotSet;
 import io.github.warpsim.core.spi.Request;
 
 /**
@@ -23,6 +24,10 @@ final class L2Slice {
   private final L2Spec spec;
   private final BackingMemory memory;
   private final RefetchSampler history;
+  // The tags know which slots are dirty or partial too, but a set's bits are read at one go.
+  private final SlotSet dirtySlots;
+  private final SlotSet partialSlots;
+
   private final int channel;
   private final int rowShift;
 
@@ -37,6 +42,8 @@ final class L2Slice {
     this.spec = spec;
     this.memory = memory;
     this.channel = channel;
+    dirtySlots = new SlotSet(tags.slots());
+    partialSlots = new SlotSet(tags.slots());
     history = new RefetchSampler(lines);
     rowShift = Integer.numberOfTrailingZeros(spec.interleaveLines());
   }
@@ -48,6 +55,8 @@ final class L2Slice {
 
   void clear() {
     tags.clear();
+    dirtySlots.clear();
+    partialSlots.clear();
   }
 
   /** Returns a line's slot, making room for it if the retention allows. */
@@ -60,8 +69,13 @@ final class L2Slice {
     return slot;
   }
 
-  void anticipate(long line) {
-    tags.anticipate(line);
+  /** Returns whether the last line used was absent, which suggests that the next will be. */
+  boolean isMissing() {
+    return tags.allocated();
+  }
+
+  void anticipate(long line, Lookahead lookahead) {
+    lookahead.add(tags, line);
   }
 
   int valid(int slot) {
@@ -78,6 +92,9 @@ final class L2Slice {
     if (slot != ABSENT) {
 
       tags.mark(slot, sectors, 0);
+      if (tags.dirty(slot) != 0) {
+        partialSlots.set(slot, isPartial(slot));
+      }
       stamp(slot, cycle);
     }
   }
@@ -137,11 +154,13 @@ final class L2Slice {
     tags.setNote(slot, note & ~WORDS | written & WORDS);
     stamp(slot, cycle);
     tags.mark(slot, SlicedL2.wholeSectors(written), sectors);
+    dirtySlots.set(slot, true);
+    partialSlots.set(slot, isPartial(slot));
     if (!wasPartial && isPartial(slot)) {
-      cleanOldest(slot, true, spec.partialWays(), cycle, traffic);
+      cleanOldest(slot, partialSlots, spec.partialWays(), cycle, traffic);
     }
     if (!wasDirty) {
-      cleanOldest(slot, false, spec.dirtyWays(), cycle, traffic);
+      cleanOldest(slot, dirtySlots, spec.dirtyWays(), cycle, traffic);
     }
     return roomAt;
   }
@@ -185,30 +204,34 @@ final class L2Slice {
   }
 
   /** Writes back the longest unwritten of a set's dirty or partial lines, if there are too many. */
-  private void cleanOldest(int slot, boolean partial, int most, double cycle, L2Traffic traffic) {
+  private void cleanOldest(int slot, SlotSet among, int most, double cycle, L2Traffic traffic) {
     if (most >= tags.ways()) {
       return;
     }
     int first = tags.firstOfSet(slot);
-    int count = 0;
+    int end = first + tags.ways();
+    if (among.count(first, end) <= most) {
+      return;
+    }
     int oldest = slot;
-    for (int way = first; way < first + tags.ways(); way++) {
-      if (partial ? isPartial(way) : tags.dirty(way) != 0) {
-        count++;
-        oldest = filledAt(way) < filledAt(oldest) ? way : oldest;
+    for (int other = first; other < end; other++) {
+      if (among.get(other) && filledAt(other) < filledAt(oldest)) {
+        oldest = other;
       }
     }
-    if (count > most) {
-      writeBack(tags.line(oldest), tags.dirty(oldest), tags.valid(oldest), cycle, traffic);
-      tags.mark(oldest, tags.dirty(oldest), 0);
-      tags.clean(oldest);
-    }
+    writeBack(tags.line(oldest), tags.dirty(oldest), tags.valid(oldest), cycle, traffic);
+    tags.mark(oldest, tags.dirty(oldest), 0);
+    tags.clean(oldest);
+    dirtySlots.set(oldest, false);
+    partialSlots.set(oldest, false);
   }
 
   /** Finishes with the line that has just been evicted from a slot. */
   private void retire(int slot, double cycle, L2Traffic traffic) {
     tags.setNote(slot, 0);
     if (tags.evictedDirty() != 0) {
+      dirtySlots.set(slot, false);
+      partialSlots.set(slot, false);
       writeBack(tags.evictedLine(), tags.evictedDirty(), tags.evictedValid(), cycle, traffic);
     }
   }

@@ -1,6 +1,7 @@
 package io.github.warpsim.cache;
 
 import io.github.warpsim.cache.internal.Fingerprints;
+import io.github.warpsim.cache.internal.Foreseeable;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 
@@ -43,14 +44,11 @@ public final class SectoredCache {
   private final int digitBits;
 
   private final ReplacementPolicy replacement;
+  private final Foreseeable foresight;
   private final SplittableRandom random = new SplittableRandom(1);
   private int held;
   private boolean allocated;
   private long evicted;
-
-  /** What {@link #anticipate} read, kept so that the compiler keeps the reads. */
-  @SuppressWarnings("UnusedVariable")
-  private long anticipated;
 
   /** Whether any line has had a retention flag; until then no eviction need look for one. */
   private boolean hinted;
@@ -73,6 +71,7 @@ public final class SectoredCache {
             MOST_DIGIT_BITS,
             Math.max(LEAST_DIGIT_BITS, Integer.numberOfTrailingZeros(Integer.highestOneBit(sets))));
     replacement = spec.replacement().create(sets, ways);
+    foresight = replacement instanceof Foreseeable foreseeable ? foreseeable : set -> 0;
   }
 
   /** Returns one more than the highest slot. */
@@ -112,16 +111,6 @@ public final class SectoredCache {
       entries[2 * slot] = entries[2 * slot] & ~EVICT_FIRST | flags(retention);
     }
     return slot;
-  }
-
-  /**
-   * Changes nothing, but starts bringing a line's tag into the host's cache. Waiting for the host's
-   * memory is most of the cost of a look-up, and the waits of successive calls overlap.
-   */
-  public void anticipate(long line) {
-    int first = setOf(line) * ways;
-    int way = Math.min(ways - 1, prints.guess(Fingerprints.of(line), first));
-    anticipated += entries[2 * (first + way)];
   }
 
   /** Returns whether the last {@link #use} gave its line a new slot. */
@@ -199,9 +188,21 @@ public final class SectoredCache {
    * set is about the sum of the line's digits, in the base of the sets. Like the address hashes of
    * real chips, this spreads strides that are powers of two evenly.
    */
-  private int setOf(long line) {
+  int setOf(long line) {
     long folded = line + (line >>> 2 * digitBits) + (line >>> 3 * digitBits);
     return (int) ((folded * setStep >>> Integer.SIZE) * sets >>> Integer.SIZE);
+  }
+
+  /** Reads what a look-up in a set reads first, for a {@link Lookahead}. */
+  long summary(int set) {
+    return prints.word(set * ways) + foresight.likelyVictim(set);
+  }
+
+  /** Returns the slot that a line probably has or would be given, for a {@link Lookahead}. */
+  int likelySlot(int set, long line) {
+    int found = prints.nextInPair(Fingerprints.of(line), set * ways) - set * ways;
+    int victim = foresight.likelyVictim(set);
+    return set * ways + (found < ways ? found : victim);
   }
 
   private int search(int set, long line) {

@@ -143,10 +143,25 @@ public final class SlicedL2 {
     }
   }
 
-  /** Prepares for a read or a change of a place; see {@link SectoredCache#anticipate}. */
-  public void anticipate(long place, int entry, boolean reads) {
+  /** Adds the tags that a read of a place will probably need to a batch. */
+  public void anticipateRead(long place, int entry, Lookahead lookahead) {
+    int home = SliceMap.home(place);
     if (slices.length > 0) {
-      slices[reads ? entry : SliceMap.home(place)].anticipate(tag(place));
+      slices[entry].anticipate(tag(place), lookahead);
+      if (entry != home && slices[entry].isMissing()) {
+        slices[home].anticipate(tag(place), lookahead);
+      }
+    }
+  }
+
+  /** Adds the tags that a change of some words of a place will probably need to a batch. */
+  public void anticipateChange(long place, int words, int entry, Lookahead lookahead) {
+    int home = SliceMap.home(place);
+    if (slices.length > 0) {
+      slices[home].anticipate(tag(place), lookahead);
+      if (words == -1 && entry != home) {
+        slices[entry].anticipate(tag(place), lookahead);
+      }
     }
   }
 

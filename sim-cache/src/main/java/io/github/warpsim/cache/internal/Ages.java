@@ -3,14 +3,14 @@ package io.github.warpsim.cache.internal;
 import java.util.Arrays;
 
 /** The order in which the ways of each set were last renewed. */
-interface Ages {
+interface Ages extends Foreseeable {
   void renew(int set, int way);
 
   /** Returns the oldest among the first {@code count} ways of a set. */
   int oldest(int set, int count);
 
   static Ages of(int sets, int ways) {
-    return ways <= Packed.MAX_WAYS ? new Packed(sets) : new Stamped(sets, ways);
+    return ways <= Packed.MAX_WAYS ? new Packed(sets, ways) : new Stamped(sets, ways);
   }
 
   /** A set's ways as the hexadecimal digits of one word, with the youngest lowest. */
@@ -20,8 +20,10 @@ interface Ages {
     private static final long ONES = 0x1111_1111_1111_1111L;
 
     private final long[] orders;
+    private final int ways;
 
-    Packed(int sets) {
+    Packed(int sets, int ways) {
+      this.ways = ways;
       orders = new long[sets];
       Arrays.fill(orders, 0xFEDC_BA98_7654_3210L);
     }
@@ -39,6 +41,11 @@ interface Ages {
     @Override
     public int oldest(int set, int count) {
       return (int) (orders[set] >>> 4 * (count - 1)) & 0xF;
+    }
+
+    @Override
+    public int likelyVictim(int set) {
+      return oldest(set, ways);
     }
   }
 
@@ -66,6 +73,12 @@ interface Ages {
         oldest = renewedAt[first + way] < renewedAt[first + oldest] ? way : oldest;
       }
       return oldest;
+    }
+
+    /** A search would cost more than it saves. */
+    @Override
+    public int likelyVictim(int set) {
+      return 0;
     }
   }
 }

@@ -17,7 +17,7 @@ public final class Fingerprints {
 
   public Fingerprints(int slots) {
     // Spare words let a search read past the last slot.
-    words = new long[slots / Long.BYTES + 3];
+    words = new long[slots / Long.BYTES + 2];
   }
 
   public static int of(long line) {
@@ -35,23 +35,27 @@ public final class Fingerprints {
    */
   public int next(int print, int from, int end) {
     int at = from;
-    for (; at < end; at += 2 * Long.BYTES) {
-      int matches =
-          matches(at, print)
-              | (end - at > Long.BYTES ? matches(at + Long.BYTES, print) << Long.BYTES : 0);
-      if (matches != 0) {
-        return at + Integer.numberOfTrailingZeros(matches);
+    while (at < end) {
+      int pairEnd = (at & -Long.BYTES) + 2 * Long.BYTES;
+      at = nextInPair(print, at);
+      if (at < pairEnd) {
+        break;
       }
     }
     return at;
   }
 
-  /**
-   * Returns how many slots after {@code from} the first with this fingerprint is, or 16 or more.
-   */
-  public int guess(int print, int from) {
-    return Integer.numberOfTrailingZeros(
-        matches(from, print) | matches(from + Long.BYTES, print) << Long.BYTES);
+  /** Searches the word of slot {@code from} and the next one; the slot after them if in vain. */
+  public int nextInPair(int print, int from) {
+    int word = from >>> 3;
+    int first = Long.numberOfTrailingZeros(matches(word, print) & -1L << (from << 3));
+    int second = Long.numberOfTrailingZeros(matches(word + 1, print));
+    return (word << 3) + (first + (second & -(first >>> 6)) >>> 3);
+  }
+
+  /** Returns the word that holds a slot's fingerprint. */
+  public long word(int slot) {
+    return words[slot >>> 3];
   }
 
   public boolean isOccupied(int slot) {
@@ -75,12 +79,9 @@ public final class Fingerprints {
     Arrays.fill(words, 0);
   }
 
-  /** Returns a bit for each of eight slots, set if it has this fingerprint. */
-  private int matches(int from, int print) {
-    int shift = from << 3;
-    long eight = words[from >>> 3] >>> shift | words[(from >>> 3) + 1] << 1 << ~shift;
-    long differences = eight ^ print * ONES;
-    long zeros = ~((differences & LOW_BITS) + LOW_BITS | differences | LOW_BITS);
-    return (int) ((zeros >>> 7) * 0x0102_0408_1020_4080L >>> 56);
+  /** Returns the top bit of each byte of a word that is this fingerprint. */
+  private long matches(int word, int print) {
+    long differences = words[word] ^ print * ONES;
+    return ~((differences & LOW_BITS) + LOW_BITS | differences | LOW_BITS);
   }
 }

@@ -3,7 +3,7 @@ package io.github.warpsim.cache.internal;
 import io.github.warpsim.cache.ReplacementPolicy;
 
 /** Evicts the line that came in first: using a line does not keep it longer, as in Fermi's L1. */
-public final class FirstInFirstOut implements ReplacementPolicy {
+public final class FirstInFirstOut implements ReplacementPolicy, Foreseeable {
   private final Ages ages;
 
   public FirstInFirstOut(int sets, int ways) {
@@ -21,5 +21,10 @@ public final class FirstInFirstOut implements ReplacementPolicy {
   @Override
   public int victim(int set, int ways) {
     return ages.oldest(set, ways);
+  }
+
+  @Override
+  public int likelyVictim(int set) {
+    return ages.likelyVictim(set);
   }
 }

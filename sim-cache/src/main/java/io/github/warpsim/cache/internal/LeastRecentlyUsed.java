@@ -3,7 +3,7 @@ package io.github.warpsim.cache.internal;
 import io.github.warpsim.cache.ReplacementPolicy;
 
 /** Evicts the line that has gone unused for longest. */
-public final class LeastRecentlyUsed implements ReplacementPolicy {
+public final class LeastRecentlyUsed implements ReplacementPolicy, Foreseeable {
   private final Ages ages;
 
   public LeastRecentlyUsed(int sets, int ways) {
@@ -23,5 +23,10 @@ public final class LeastRecentlyUsed implements ReplacementPolicy {
   @Override
   public int victim(int set, int ways) {
     return ages.oldest(set, ways);
+  }
+
+  @Override
+  public int likelyVictim(int set) {
+    return ages.likelyVictim(set);
   }
 }

@@ -12,6 +12,8 @@ public final class ReadMerger {
 
   // Well above the reads that a slice has in flight, so that few entries are overwritten.
   private static final int ENTRY_BITS = 9;
+  private static final int PLACE_SHIFT = 10;
+  private static final int LINE_SHIFT = PLACE_SHIFT + SliceMap.HOME_BITS;
   private static final int ROOM_BITS = 8;
   private static final long ROOM_MASK = (1 << ROOM_BITS) - 1;
 
@@ -26,7 +28,7 @@ public final class ReadMerger {
 
   /** Names a read. Only reads with the same name merge. */
   public static long key(long place, int sectors, int group) {
-    return place << 10 | (long) group << 4 | sectors;
+    return place << PLACE_SHIFT | (long) group << 4 | sectors;
   }
 
   /** Joins a read that was served after the given cycle, and returns when; or {@link #ALONE}. */
@@ -52,7 +54,9 @@ public final class ReadMerger {
     Arrays.fill(entries, 0);
   }
 
+  /** Consecutive lines get neighbouring entries, which share a line of the host's cache. */
   private static int entryOf(long key) {
-    return (int) (key * 0x9E3779B97F4A7C15L >>> Long.SIZE - ENTRY_BITS) * 2;
+    long hash = (key & ~(3L << LINE_SHIFT)) * 0x9E3779B97F4A7C15L >>> Long.SIZE - ENTRY_BITS;
+    return (int) (hash ^ key >>> LINE_SHIFT & 3) * 2;
   }
 }

@@ -9,7 +9,7 @@ import java.util.SplittableRandom;
  * and no stride camps on a few.
  */
 public final class SliceMap {
-  private static final int HOME_BITS = 10;
+  static final int HOME_BITS = 10;
 
   public static final int MAX_SLICES = 1 << HOME_BITS;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
@@ -32,6 +33,17 @@ class AddressingTest {
     IntStream.range(0, 40).forEach(slot -> searched.set(slot, prints.get(slot)));
     int found = prints.subList(from, 40).indexOf(128);
     assertThat(Math.min(40, searched.next(128, from, 40))).isEqualTo(found < 0 ? 40 : from + found);
+  }
+
+  @Property(seed = "1")
+  void aSlotSetCountsAnyRange(
+      @ForAll Set<@IntRange(max = 191) Integer> members,
+      @ForAll @IntRange(max = 96) int from,
+      @ForAll @IntRange(max = 96) int length) {
+    SlotSet slots = new SlotSet(192);
+    IntStream.range(0, 192).forEach(slot -> slots.set(slot, members.contains(slot)));
+    assertThat(slots.count(from, from + length))
+        .isEqualTo(IntStream.range(from, from + length).filter(members::contains).count());
   }
 
   @ParameterizedTest

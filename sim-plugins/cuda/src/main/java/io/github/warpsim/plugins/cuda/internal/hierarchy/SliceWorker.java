@@ -3,6 +3,7 @@ package io.github.warpsim.plugins.cuda.internal.hierarchy;
 import static java.lang.Integer.bitCount;
 
 import io.github.warpsim.cache.L2Traffic;
+import io.github.warpsim.cache.Lookahead;
 import io.github.warpsim.cache.SlicedL2;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Metric;
@@ -12,12 +13,13 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 
 /** Serves the lines of an epoch that belong to some of the L2's columns, on one host thread. */
 final class SliceWorker {
-  private static final int ANTICIPATED_LINES = 128;
+  private static final int ANTICIPATED_LINES = 64;
 
   private final SlicedL2 l2;
 
   private final SmSpec spec;
   private final L2Traffic traffic = new L2Traffic();
+  private final Lookahead lookahead = new Lookahead();
   private final boolean[] ownSlices;
 
   /** Makes one of several workers that share out the columns. */
@@ -67,12 +69,19 @@ final class SliceWorker {
       Message message = agenda.get(next);
       Outbox outbox = message.outbox;
       for (int index = message.first; index < message.end; index++, lines++) {
-        int entry = l2.entry(outbox.places[index], outbox.partition);
-        if (ownSlices[entry]) {
-          l2.anticipate(outbox.places[index], entry, message.kind == Kind.READ);
+        long place = outbox.places[index];
+        int entry = l2.entry(place, outbox.partition);
+        if (!ownSlices[entry] || outbox.masks[index] == 0) {
+          continue;
+        }
+        if (message.kind == Kind.READ) {
+          l2.anticipateRead(place, entry, lookahead);
+        } else {
+          l2.anticipateChange(place, outbox.masks[index], entry, lookahead);
         }
       }
     }
+    lookahead.fetch();
     return next;
   }
 
