@@ -5,6 +5,8 @@ final class GlobalPatterns {
   /** A lone access with a stride up to this is taken for one field of a struct. */
   private static final int SHORT_STRIDE = 64;
 
+private static final long FAR_APART = 1L << 31;
+
   private GlobalPatterns() {}
 
   /**
@@ -47,22 +49,30 @@ final class GlobalPatterns {
               + " apart, as in one field of an array of structs",
           "keep what is used together in an array of its own (a struct of arrays), so that lane i takes element i");
     }
-    return new Diagnosis(
-        "the lanes' addresses are scattered over "
-            + (shape.highest() - shape.lowest() + bytes)
-            + " bytes",
-        shape.sample().site().operation().isAtomic()
+    long span = shape.highest() - shape.lowest() + bytes;
+return new Diagnosis(
+        "the lanes' addresses are scattered over " + (span < FAR_APART ? span + " bytes" : "gigabytes, or several buffers"),
+shape.sample().site().operation().isAtomic()
             ? "accumulate in shared memory, and add each block's totals once"
             : "sort or group the indices so that a warp's are near each other, or let a whole warp work on each item");
   }
 
-  static Diagnosis struct(Shape shape) {
+  /**
+   * Says what is wrong with accesses that take the parts of one stride in turn.
+   *
+   * @param oneLine whether they are all on one source line, as the steps of an unrolled loop are
+   */
+  static Diagnosis struct(Shape shape, boolean oneLine) {
+    int bytes = shape.sample().bytes();
+    if (oneLine && shape.stride() >= 4L * bytes) {
+      return new Diagnosis(
+          "each lane goes through its own %s bytes, %s at a time: an array of structs, or a run of elements for each thread".formatted(shape.stride(), bytes),
+          "use a struct of arrays; for runs, interleave the threads (element i + k * blockDim.x), or move 16 bytes at a time");
+    }
     return new Diagnosis(
-        "it is an array of structs of %s bytes, and each access takes %s bytes of each"
-            .formatted(shape.stride(), shape.sample().bytes()),
+        "it is an array of structs of %s bytes, and each access takes one %s-byte field".formatted(shape.stride(), bytes),
         Long.bitCount(shape.stride()) == 1 && shape.stride() <= 16
-            ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole"
-                .formatted(shape.stride())
+            ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole".formatted(shape.stride())
             : "use a struct of arrays, with one array for each field");
   }
 

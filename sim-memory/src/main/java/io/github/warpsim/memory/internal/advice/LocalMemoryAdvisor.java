@@ -1,5 +1,6 @@
 package io.github.warpsim.memory.internal.advice;
 
+import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
@@ -55,16 +56,7 @@ public final class LocalMemoryAdvisor implements Advisor {
             .formatted(
                 Spot.mean((double) spot.sum(MemoryMetrics.LOCAL_LOAD.requests()), warps),
                 Spot.mean((double) spot.sum(MemoryMetrics.LOCAL_STORE.requests()), warps));
-    Diagnosis diagnosis =
-        spills
-            ? new Diagnosis(
-                "the live values do not fit in "
-                    + profile.launch().resources().registers()
-                    + " registers and are spilled",
-                "allow more registers (__launch_bounds__, -maxrregcount), or keep fewer values live by unrolling less")
-            : new Diagnosis(
-                "an array that is indexed at run time, or whose address is taken, cannot stay in registers",
-                "index it only with constants (#pragma unroll its loops), or move it to shared memory as array[i][threadIdx.x]");
+    Diagnosis diagnosis = diagnose(profile.launch(), spills);
     return Optional.of(
         Finding.advice(
             "local-memory",
@@ -72,5 +64,21 @@ public final class LocalMemoryAdvisor implements Advisor {
             diagnosis.cause() + ": " + traffic,
             diagnosis.cure(),
             relief.savedNanos()));
+  }
+
+  private static Diagnosis diagnose(LaunchInfo launch, boolean spills) {
+    if (!spills) {
+      return new Diagnosis(
+          "an array that is indexed at run time, or whose address is taken, cannot stay in registers",
+          "index it only with constants (#pragma unroll its loops), or move it to shared memory as array[i][threadIdx.x]");
+    }
+    boolean runsCallees = launch.instructions().size() > launch.kernel().instructions().size();
+    return runsCallees
+        ? new Diagnosis(
+            "registers are saved on the stack across calls, or spilled",
+            "let the compiler inline the calls (no recursion, function pointers or __noinline__), or allow more registers")
+        : new Diagnosis(
+            "the live values do not fit in " + launch.resources().registers() + " registers and are spilled",
+            "allow more registers (__launch_bounds__, -maxrregcount), or keep fewer values live by unrolling less");
   }
 }

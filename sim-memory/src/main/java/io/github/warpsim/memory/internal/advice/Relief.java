@@ -18,7 +18,7 @@ import java.util.function.Function;
  */
 final class Relief {
   /** Work that is less than this part of the busiest unit's is not worth a finding. */
-  private static final double WORTH_MENTIONING = 0.04;
+  private static final double WORTH_MENTIONING = 0.08;
 
   /** Even a unit that is not the busiest adds queueing; a guess, used only for ranking. */
   private static final double OFF_THE_BOTTLENECK = 0.1;

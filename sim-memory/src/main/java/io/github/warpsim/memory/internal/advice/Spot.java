@@ -103,7 +103,9 @@ record Spot(LaunchProfile profile, String variable, List<AccessSample> samples) 
     return samples.get(0).site().operation();
   }
 
-  long sum(Metric metric) {
+  boolean onOneLine() { return samples.stream().map(sample -> sample.site().source()).distinct().count() == 1; }
+
+long sum(Metric metric) {
     return samples.stream()
         .mapToInt(sample -> sample.site().id())
         .distinct()

@@ -12,7 +12,7 @@ import java.util.List;
 /** How the hardware carries out an atomic in shared memory. */
 enum SharedAtomic {
   /**
-   * Adding 1: ptxas makes it one addition of the lanes' count for each address, so it costs what a
+   * Adding 1 and dropping the result: ptxas makes it one addition of the lanes' count for each address, so it costs what a
    * store does. This gives the H100's count for a histogram.
    */
   COUNTED(1),
@@ -43,12 +43,13 @@ enum SharedAtomic {
     if (!rules.nativeSharedAtomics() || !(swaps || integer32)) {
       return LOOP;
     }
-    boolean addsOne =
-        instruction.has("add")
-            && instruction.operand(instruction.operands().size() - 1)
-                instanceof Operand.Immediate amount
-            && amount.bits() == 1;
-    return addsOne ? COUNTED : NATIVE;
+    return site.operation() == Site.Operation.REDUCTION && addsOne(instruction) ? COUNTED : NATIVE;
+  }
+
+  private static boolean addsOne(Instruction instruction) {
+    Operand last = instruction.operand(instruction.operands().size() - 1);
+    return last instanceof Operand.Immediate amount
+        && ((instruction.has("add") && amount.bits() == 1) || (instruction.has("inc") && (int) amount.bits() == -1));
   }
 
   int passesPerRound() {
