@@ -20,8 +20,8 @@ public final class BankAdvisor implements Advisor {
   private static final double LEAST_RATIO = 1.25;
   private static final int LANES_NAMED = 4;
 
-/** Fewer evenly spaced lanes in a row than this make no pattern. */
-private static final int SHORTEST_RUN = 3;
+  /** Fewer evenly spaced lanes in a row than this make no pattern. */
+  private static final int SHORTEST_RUN = 3;
 
   private final BankModel banks;
 
@@ -91,10 +91,15 @@ private static final int SHORTEST_RUN = 3;
           collision,
           "combine a warp's values first, with shuffles, or keep several copies of the counters");
     }
-    if (shape.stride() == 0 || (shape.runs() > 1 && shape.runs() * SHORTEST_RUN > shape.distinct())) {
+    if (shape.stride() == 0
+        || (shape.runs() > 1 && shape.runs() * SHORTEST_RUN > shape.distinct())) {
       return new Diagnosis(
           "the addresses are uneven, and " + collision,
-          "skip an element after every " + banks.banks() + " (index + index / " + banks.banks() + "); for a table that the data indexes, give each lane a column of its own");
+          "skip an element after every "
+              + banks.banks()
+              + " (index + index / "
+              + banks.banks()
+              + "); for a table that the data indexes, give each lane a column of its own");
     }
     if (shape.stride() == bytes && shape.runs() > 1) {
       return new Diagnosis(

@@ -120,7 +120,9 @@ public final class CoalescingAdvisor implements Advisor {
     int granule = rules.coalescer(worst.site(), StateSpace.GLOBAL).granuleBytes();
     Shape shape = Shape.of(worst);
     Diagnosis diagnosis =
-        struct ? GlobalPatterns.struct(shape, spot.onOneLine()) : GlobalPatterns.diagnose(shape, granule);
+        struct
+            ? GlobalPatterns.struct(shape, spot.onOneLine())
+            : GlobalPatterns.diagnose(shape, granule);
     long requests = spot.sum(traffic.requests());
     String message =
         "%s use %s sectors a request where %s would do: %s"

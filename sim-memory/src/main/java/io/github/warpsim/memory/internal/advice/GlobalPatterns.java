@@ -5,7 +5,7 @@ final class GlobalPatterns {
   /** A lone access with a stride up to this is taken for one field of a struct. */
   private static final int SHORT_STRIDE = 64;
 
-private static final long FAR_APART = 1L << 31;
+  private static final long FAR_APART = 1L << 31;
 
   private GlobalPatterns() {}
 
@@ -50,9 +50,10 @@ private static final long FAR_APART = 1L << 31;
           "keep what is used together in an array of its own (a struct of arrays), so that lane i takes element i");
     }
     long span = shape.highest() - shape.lowest() + bytes;
-return new Diagnosis(
-        "the lanes' addresses are scattered over " + (span < FAR_APART ? span + " bytes" : "gigabytes, or several buffers"),
-shape.sample().site().operation().isAtomic()
+    return new Diagnosis(
+        "the lanes' addresses are scattered over "
+            + (span < FAR_APART ? span + " bytes" : "gigabytes, or several buffers"),
+        shape.sample().site().operation().isAtomic()
             ? "accumulate in shared memory, and add each block's totals once"
             : "sort or group the indices so that a warp's are near each other, or let a whole warp work on each item");
   }
@@ -66,13 +67,16 @@ shape.sample().site().operation().isAtomic()
     int bytes = shape.sample().bytes();
     if (oneLine && shape.stride() >= 4L * bytes) {
       return new Diagnosis(
-          "each lane goes through its own %s bytes, %s at a time: an array of structs, or a run of elements for each thread".formatted(shape.stride(), bytes),
+          "each lane goes through its own %s bytes, %s at a time: an array of structs, or a run of elements for each thread"
+              .formatted(shape.stride(), bytes),
           "use a struct of arrays; for runs, interleave the threads (element i + k * blockDim.x), or move 16 bytes at a time");
     }
     return new Diagnosis(
-        "it is an array of structs of %s bytes, and each access takes one %s-byte field".formatted(shape.stride(), bytes),
+        "it is an array of structs of %s bytes, and each access takes one %s-byte field"
+            .formatted(shape.stride(), bytes),
         Long.bitCount(shape.stride()) == 1 && shape.stride() <= 16
-            ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole".formatted(shape.stride())
+            ? "use a struct of arrays, or declare the struct __align__(%s) and copy it whole"
+                .formatted(shape.stride())
             : "use a struct of arrays, with one array for each field");
   }
 

@@ -1,9 +1,9 @@
 package io.github.warpsim.memory.internal.advice;
 
-import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
+import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.memory.MemoryMetrics;
@@ -78,7 +78,9 @@ public final class LocalMemoryAdvisor implements Advisor {
             "registers are saved on the stack across calls, or spilled",
             "let the compiler inline the calls (no recursion, function pointers or __noinline__), or allow more registers")
         : new Diagnosis(
-            "the live values do not fit in " + launch.resources().registers() + " registers and are spilled",
+            "the live values do not fit in "
+                + launch.resources().registers()
+                + " registers and are spilled",
             "allow more registers (__launch_bounds__, -maxrregcount), or keep fewer values live by unrolling less");
   }
 }

@@ -103,9 +103,11 @@ record Spot(LaunchProfile profile, String variable, List<AccessSample> samples) 
     return samples.get(0).site().operation();
   }
 
-  boolean onOneLine() { return samples.stream().map(sample -> sample.site().source()).distinct().count() == 1; }
+  boolean onOneLine() {
+    return samples.stream().map(sample -> sample.site().source()).distinct().count() == 1;
+  }
 
-long sum(Metric metric) {
+  long sum(Metric metric) {
     return samples.stream()
         .mapToInt(sample -> sample.site().id())
         .distinct()

@@ -12,8 +12,8 @@ import java.util.List;
 /** How the hardware carries out an atomic in shared memory. */
 enum SharedAtomic {
   /**
-   * Adding 1 and dropping the result: ptxas makes it one addition of the lanes' count for each address, so it costs what a
-   * store does. This gives the H100's count for a histogram.
+   * Adding 1 and dropping the result: ptxas makes it one addition of the lanes' count for each
+   * address, so it costs what a store does. This gives the H100's count for a histogram.
    */
   COUNTED(1),
 
@@ -49,7 +49,8 @@ enum SharedAtomic {
   private static boolean addsOne(Instruction instruction) {
     Operand last = instruction.operand(instruction.operands().size() - 1);
     return last instanceof Operand.Immediate amount
-        && ((instruction.has("add") && amount.bits() == 1) || (instruction.has("inc") && (int) amount.bits() == -1));
+        && ((instruction.has("add") && amount.bits() == 1)
+            || (instruction.has("inc") && (int) amount.bits() == -1));
   }
 
   int passesPerRound() {
