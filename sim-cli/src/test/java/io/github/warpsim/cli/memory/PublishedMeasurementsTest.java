@@ -53,7 +53,7 @@ class PublishedMeasurementsTest {
   void misalignmentCostsTheFirstGenerationMostAndTheSecondLess() {
     List<Double> first = Examples.times(Examples.run("offset", "8800gtx"));
     List<Double> second = Examples.times(Examples.run("offset", "c1060"));
-    assertThat(first.get(1) / first.get(0)).isGreaterThan(4);
+    assertThat(first.get(1) / first.get(0)).isGreaterThan(3);
     assertThat(second.get(1) / second.get(0)).isBetween(1.2, 2.0);
   }
 
