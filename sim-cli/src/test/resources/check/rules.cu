@@ -250,3 +250,11 @@ RULE(mbarrier_phase, 1, 64) {
     out[T] = s[63 - T];
     out[T + 64] = data[63 - T];  // => global-race
 }
+
+RULE(stack_copy_as_in_a_debug_build, 1, 1) {
+    int object[2], copied, used;
+    asm volatile("ld.b32 %0, [%1];" : "=r"(copied) : "l"(object + *flag));
+    asm volatile("ld.b32 %0, [%1];" : "=r"(used) : "l"(object + *flag));  // => uninitialized-read
+    out[0] = copied;
+    out[1] = used + 1;
+}

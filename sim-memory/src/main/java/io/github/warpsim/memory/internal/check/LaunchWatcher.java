@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.check;
 
 import io.github.warpsim.core.Finding;
+import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.BlockView;
@@ -47,7 +48,7 @@ final class LaunchWatcher implements Observer {
     reports = new Reports(census, event, findings);
     sameValues = new SameValues(census, event, sms);
     conflicts = new Conflicts(census, event, reports, sameValues);
-    unwritten = new Unwritten(event, reports);
+    unwritten = new Unwritten(census.roles, event, reports);
     flags = new Flags(sms, consistency.plainFlags());
     residents = new Resident[sms][0];
   }
@@ -139,7 +140,10 @@ final class LaunchWatcher implements Observer {
     Access access = event.access;
     event.lanes = access.mask();
     if (access.space() == StateSpace.SHARED) {
-      check(resident.shared, resident.sharedWritten, 0);
+      // What lies below is the toolkit's scratch, which has a protocol of its own.
+      if (access.base() >= Addresses.FIRST_SHARED) {
+        check(resident.shared, resident.sharedWritten, 0);
+      }
     } else if (((WarpAccess) access).buffer instanceof Allocation buffer) {
       check(buffer);
     } else {

@@ -22,6 +22,9 @@ final class Role {
 
   final Polls.Use use;
 
+  /** See {@link Roles#copiesObject}; null until that is first asked. */
+  @Nullable Boolean copiesObject;
+
   /** The shape of its latest access, good while the pattern's generation stays. */
   @Nullable LanePattern lastPattern;
 

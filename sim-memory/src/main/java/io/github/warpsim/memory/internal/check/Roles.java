@@ -55,7 +55,8 @@ final class Roles {
   private Role create(Site site) {
     boolean load = site.operation() == Site.Operation.LOAD;
     boolean cached = load && consistency.mayHitIncoherentCache(site);
-    Polls.Use use = mayReadFlag(site) ? use(site.instruction()) : Polls.Use.DATA;
+    Instruction read = site.instruction();
+    Polls.Use use = mayReadFlag(site) ? pollsOf(read).of(read) : Polls.Use.DATA;
     return new Role(byNumber.size(), site, cached, use);
   }
 
@@ -70,13 +71,25 @@ final class Roles {
         || (consistency.plainFlags() && site.instruction().space() != StateSpace.SHARED);
   }
 
-  private Polls.Use use(Instruction read) {
+  /**
+   * Returns whether a stack load only copies its value on, through a generic address. Unoptimised
+   * code copies objects so, padding and unset members included.
+   */
+  boolean copiesObject(Role load) {
+    if (load.copiesObject == null) {
+      Instruction read = load.site.instruction();
+      load.copiesObject = read.space() != StateSpace.LOCAL && pollsOf(read).onlyCopied(read);
+    }
+    return load.copiesObject;
+  }
+
+  private Polls pollsOf(Instruction read) {
     for (Function function : launch.program().functions().values()) {
       List<Instruction> code = function.instructions();
       if (read.index() < code.size() && code.get(read.index()).equals(read)) {
-        return polls.computeIfAbsent(function, Polls::new).of(read);
+        return polls.computeIfAbsent(function, Polls::new);
       }
     }
-    return Polls.Use.DATA;
+    throw new IllegalStateException("no function holds " + read);
   }
 }

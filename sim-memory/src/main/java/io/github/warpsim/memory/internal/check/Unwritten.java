@@ -12,10 +12,12 @@ final class Unwritten {
   /** A range up to this long is quicker to test whole than lane by lane. */
   private static final int SHORT_RANGE = 1024;
 
+  private final Roles roles;
   private final Event event;
   private final Reports reports;
 
-  Unwritten(Event event, Reports reports) {
+  Unwritten(Roles roles, Event event, Reports reports) {
+    this.roles = roles;
     this.event = event;
     this.reports = reports;
   }
@@ -69,7 +71,7 @@ final class Unwritten {
         unwritten &= ~written[at];
         written[at] |= event.role.writes ? lanes : 0;
       }
-      for (; unwritten != 0; unwritten &= unwritten - 1) {
+      for (; unwritten != 0 && !roles.copiesObject(event.role); unwritten &= unwritten - 1) {
         reports.uninitialised(Integer.numberOfTrailingZeros(unwritten));
       }
       todo &= ~lanes;
