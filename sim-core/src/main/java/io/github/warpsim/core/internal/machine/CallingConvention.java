@@ -110,8 +110,8 @@ final class CallingConvention {
           node.isAccess() && !calls.isEmpty() && mayBeGlobal(node.instruction.space());
     }
     if (calls.isEmpty()) {
-      // The first pair of registers that ptxas takes includes one that the caller owns.
-      return needsPair ? 1 : 0;
+      // All but the simplest leaves are seen to take one register that the caller owns.
+      return needsPair || reconverges ? 1 : 0;
     }
     for (Node node : nodes) {
       int nextCall = calls.nextSetBit(node.position);

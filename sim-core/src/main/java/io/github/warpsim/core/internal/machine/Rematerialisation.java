@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Reloads a pointer from the constant bank in each block that needs it in a register, as ptxas does
- * to keep two registers free. Only a loop of one block has it loaded beforehand.
+ * Reloads a word of the constant bank in each block that needs it, as ptxas does to keep registers
+ * free. Only a loop of one block has it loaded beforehand.
  */
 final class Rematerialisation {
   private Rematerialisation() {}
@@ -30,7 +30,7 @@ final class Rematerialisation {
             stillRead.add(input);
           } else if (isParameter(input)) {
             if (!reloaded.containsKey(input)) {
-              reloaded.put(input, node.beside("LDC", input.bits, List.of()));
+              reloaded.put(input, node.beside(input.opcode, input.bits, List.of()));
               reloaded.get(input).constantLine = input.constantLine;
               rewritten.add(reloaded.get(input));
             }
@@ -47,7 +47,7 @@ final class Rematerialisation {
   }
 
   private static boolean isParameter(Node node) {
-    return node.is("LDC")
+    return (node.is("LDC") || node.is("ULDC"))
         && node.name instanceof Variable
         && node.inputs.isEmpty()
         && node.variables.isEmpty();

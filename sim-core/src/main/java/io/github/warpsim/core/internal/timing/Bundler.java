@@ -34,6 +34,9 @@ final class Bundler {
   interface Context {
     int nextBundleId();
 
+    /** Returns how many of the values that an operation reads are not in uniform registers. */
+    int registerOperands(MachineOp op);
+
     /** Returns the address of the next instructions of the kernel, and takes that many. */
     int allocate(int instructions);
 
@@ -129,12 +132,23 @@ final class Bundler {
     } else if (Scoreboard.isTransaction(op.kind())) {
       addTransaction(op);
     }
-    // A product of two words keeps the register file's write port, and so the scheduler, as long.
-    double slots = op.kind() == OpClass.MULTIPLY ? op.repeat() : 1;
+    double issueCycles = issueCycles(op);
     open.instructions++;
-    open.issueCycles += slots * spec.issueCycles;
-    cycle +=
-        slots * spec.issueCycles + (op.kind() == OpClass.JUMP ? op.repeat() * spec.jumpCycles : 0);
+    open.issueCycles += issueCycles;
+    cycle += issueCycles + (op.kind() == OpClass.JUMP ? op.repeat() * spec.jumpCycles : 0);
+  }
+
+  /**
+   * The register file has two banks, each of which reads one operand and writes one result a cycle.
+   * A 64-bit product therefore holds the scheduler twice, and a full-rate instruction with three
+   * register operands often has to wait for one.
+   */
+  private double issueCycles(MachineOp op) {
+    if (op.kind() == OpClass.MULTIPLY) {
+      return op.repeat() * spec.issueCycles;
+    }
+    boolean third = op.kind() == OpClass.FLOAT && context.registerOperands(op) > 2;
+    return spec.issueCycles + (third ? spec.thirdOperandCycles : 0);
   }
 
   private double earliest(MachineOp op, @Nullable Pipe pipe) {

@@ -24,6 +24,7 @@ public final class SmSpec {
   final double instructionMissCycles;
   final double constantMissCycles;
   final double memoryIssueCycles;
+  final double thirdOperandCycles;
   final double parameterMissCycles;
   final double warpStartCycles;
   final double launchNanos;
@@ -52,6 +53,7 @@ public final class SmSpec {
     coldInstructionCycles = parameters.number("sm.coldInstructionCycles");
     instructionMissCycles = optional(parameters, "sm.instructionMissCycles");
     constantMissCycles = optional(parameters, "sm.constantMissCycles");
+    thirdOperandCycles = optional(parameters, "sm.thirdOperandCycles");
     memoryIssueCycles = optional(parameters, "sm.memoryIssueCycles");
     parameterMissCycles = optional(parameters, "launch.parameterCycles");
     warpStartCycles = parameters.number("launch.warpCycles");

@@ -14,6 +14,7 @@ import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +90,7 @@ public final class TimedKernel {
     private final Routine routine;
     private final MachineCode code;
     private final Scoreboard scoreboard;
+    private final BitSet uniformValues = new BitSet();
 
     /** By block: the results of fixed latency that are not ready at its end. */
     private final Map<Integer, Map<Integer, Bundler.Result>> inFlightAfter = new HashMap<>();
@@ -97,6 +99,13 @@ public final class TimedKernel {
       this.routine = routine;
       this.code = code;
       scoreboard = new Scoreboard(code);
+      for (List<MachineOp> ops : code.blocks()) {
+        for (MachineOp op : ops) {
+          if (op.kind() == OpClass.UNIFORM) {
+            op.writes().forEach(uniformValues::set);
+          }
+        }
+      }
     }
 
     void addBlocks() {
@@ -168,6 +177,15 @@ public final class TimedKernel {
     @Override
     public int nextBundleId() {
       return bundles++;
+    }
+
+    @Override
+    public int registerOperands(MachineOp op) {
+      int count = 0;
+      for (int value : op.reads()) {
+        count += uniformValues.get(value) ? 0 : 1;
+      }
+      return count;
     }
 
     @Override

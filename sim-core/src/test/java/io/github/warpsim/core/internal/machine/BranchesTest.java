@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -8,7 +9,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class BranchesTest {
   private static List<String> conditional(String compared, String arm) {
-    return new Snippet("mov.u32 u, t; setp.gt.s32 p, " + compared + ", 5; @p bra L;" + arm + "L:").mnemonics();
+    return new Snippet("mov.u32 u, t; setp.gt.s32 p, " + compared + ", 5; @p bra L;" + arm + "L:")
+        .mnemonics();
   }
 
   private static String products(int count) {
@@ -33,15 +35,27 @@ class BranchesTest {
   }
 
   @Test
-  void guardedArithmeticIssuesEvenIfNoLaneTakesTheArm() {
-    MachineCode code = new Snippet("mov.u32 u, t; setp.gt.s32 p, t, 5; @p bra L; mul.f32 u, u, u; L:").code();
-    assertThat(code.blocks().get(1)).isEmpty();
-    assertThat(Snippet.all(code)).filteredOn(op -> op.kind() == OpClass.FLOAT).singleElement().matches(op -> op.guard() != MachineOp.UNGUARDED);
+  void anArmsArithmeticCarriesItsGuard() {
+    MachineCode code =
+        new Snippet("mov.u32 u, t; setp.gt.s32 p, t, 5; @p bra L; mul.f32 u, u, u; L:").code();
+    assertThat(code.guarded()).containsExactly(1);
+    assertThat(Snippet.all(code))
+        .filteredOn(op -> op.kind() == OpClass.FLOAT)
+        .singleElement()
+        .matches(op -> op.guard() != MachineOp.UNGUARDED);
+  }
+
+  @Test
+  void theTermsOfAShortCircuitConditionBecomePredicates() {
+    String arm = "setp.eq.s32 q, t, n; @q bra L;" + products(2);
+    assertThat(conditional("t", arm)).doesNotContain("BRA", "BSSY");
+    assertThat(conditional("t", "ld.shared.u32 n, [t];" + arm)).containsOnlyOnce("BRA");
   }
 
   @Test
   void aJumpAfterABranchCostsNothing() {
-    String body = "mov.u32 u, t; setp.gt.s32 p, n, 5; @p bra A; bra.uni L; A:" + products(20) + "L:";
+    String body =
+        "mov.u32 u, t; setp.gt.s32 p, n, 5; @p bra A; bra.uni L; A:" + products(20) + "L:";
     assertThat(new Snippet(body).mnemonics()).containsOnlyOnce("BRA");
   }
 }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -32,6 +33,29 @@ class MachineCodeTest {
       program.functions().values().stream()
           .filter(Function::defined)
           .forEach(function -> check(program, function));
+    }
+  }
+
+  /**
+   * The parser keeps any well-formed instruction, and registers are estimated before it is judged.
+   */
+  @Test
+  void survivesInstructionsWithTheWrongOperands() {
+    String opcodes =
+        "mov.b32 add.s32 add.s64 add.f32 mul.hi.u32 mad.lo.s32 and.b32 not.b32 shl.b32 shr.u64 min.s32 "
+            + "setp.eq.s32 selp.b32 cvt.sat.f32.f32 cvt cvta.global.u64 div.rn.f32 rem.u64 ld.shared.u32 "
+            + "st.shared.u32 ld.param.u32 st.param.u32 ld.const.u32 ld.shared atom.add.u32 red.add.f32 mma wgmma";
+    List<String> operands =
+        List.of("", "u", "[x]", "3", "u, t", "u, [s]", "[x], t", "_, {t}", "{u, i}, [x], 1, t");
+    for (String opcode : opcodes.split(" ", -1)) {
+      for (String operand : operands) {
+        Snippet snippet =
+            new Snippet(Snippet.times(2, opcode + " " + operand + "; add.s32 u, u, n;"));
+        assertThat(Ptxas.estimateRegisters(snippet.program, snippet.kernel))
+            .as("%s %s", opcode, operand)
+            .isPositive();
+        assertThat(snippet.code().blocks()).isNotEmpty();
+      }
     }
   }
 

@@ -78,6 +78,23 @@ class SchedulerTest {
   }
 
   @Test
+  void soIsOneWhoseOnlyBranchBecameAGuard() {
+    String body = "ld.global.f32 f0, [l0]; setp.gt.f32 q, f0, u; @q bra M; mul.f32 u, u, f0; M:";
+    List<MachineCode.Pass> passes =
+        new Snippet(COUNTED.formatted(body, "1")).code().unrolled().get(1);
+    assertThat(passes).hasSize(4).allMatch(pass -> pass.blocks().size() == 3);
+  }
+
+  @Test
+  void aLoadThatIsNotNeededForLongStartsLate() {
+    String body =
+        "ld.global.f32 u, [g+4];"
+            + Snippet.times(120, "mul.rn.f32 u, u, u;")
+            + "ld.global.f32 f0, [g+8]; add.f32 u, u, f0;";
+    assertThat(shape(body, 32)).startsWith("Lff");
+  }
+
+  @Test
   void otherLoopsAreNot() {
     String sum = SUM.replace("[g", "[l0");
     assertThat(new Snippet(COUNTED.formatted(Snippet.times(16, sum), "1")).code().unrolled())

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,8 +64,31 @@ class SelectionTest {
   }
 
   @Test
+  void differentOperationsOfOneUnitAreNotTakenForEachOther() {
+    String body = "min.s32 r0, t, n; max.s32 r1, t, n; mul.lo.s32 u, r0, r1;";
+    assertThat(new Snippet(body).mnemonics()).containsExactly("MNMX", "MNMX", "IMAD");
+  }
+
+  @Test
+  void aMajorityIsOneInstruction() {
+    String body =
+        "mov.u32 x, %laneid; xor.b32 r0, t, n; and.b32 r1, r0, x; and.b32 r2, t, n; or.b32 u, r1, r2;";
+    assertThat(new Snippet(body).mnemonics()).containsExactly("S2R", "LOP3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"add.u32, [g], 1", "add.u32, [t], 0", "add.f32, [g], 0", "exch.b32, [g], 0"})
+  void oneLaneMakesAnIntegerAtomicOnAUniformAddress(
+      String operation, String address, int aggregated) {
+    assertThat(
+            new Snippet("atom.global." + operation + " u, " + address + ", t;").code().aggregated())
+        .hasSize(aggregated);
+  }
+
+  @Test
   void aQuotientAndItsRemainderShareOneReciprocal() {
-    List<String> both = new Snippet("div.u32 r0, t, n; rem.u32 r1, t, n; xor.b32 u, r0, r1;").mnemonics();
+    List<String> both =
+        new Snippet("div.u32 r0, t, n; rem.u32 r1, t, n; xor.b32 u, r0, r1;").mnemonics();
     assertThat(both).containsOnlyOnce("MUFU");
     // ptxas takes 18 instructions for the quotient alone.
     assertThat(new Snippet("div.u32 u, t, n;").mnemonics()).hasSize(18);
@@ -72,21 +96,33 @@ class SelectionTest {
 
   @Test
   void theReciprocalOfAnUnchangingDivisorLeavesTheLoop() {
-    String loop = "mov.u32 u, t; L: rem.u32 x, u, n; add.s32 u, u, x; setp.lt.s32 p, u, 99; @p bra L;";
+    String loop =
+        "mov.u32 u, t; L: rem.u32 x, u, n; add.s32 u, u, x; setp.lt.s32 p, u, 99; @p bra L;";
     List<Node> nodes = new Snippet(loop).nodes();
-    assertThat(nodes).filteredOn(node -> node.is("MUFU")).extracting(node -> node.block).containsExactly(0);
-    assertThat(nodes).filteredOn(node -> node.is("IMAD.HI")).extracting(node -> node.block).containsExactly(0, 1);
+    assertThat(nodes)
+        .filteredOn(node -> node.is("MUFU"))
+        .extracting(node -> node.block)
+        .containsExactly(0);
+    assertThat(nodes)
+        .filteredOn(node -> node.is("IMAD.HI"))
+        .extracting(node -> node.block)
+        .containsExactly(0, 1);
   }
 
   @Test
   void workOnParametersAloneUsesTheUniformDatapath() {
     List<Node> nodes = new Snippet("mul.lo.s32 x, n, n; xor.b32 u, x, t;").nodes();
-    assertThat(nodes).extracting(node -> node.kind).containsExactly(OpClass.UNIFORM, OpClass.INTEGER);
+    assertThat(nodes)
+        .extracting(node -> node.kind)
+        .containsExactly(OpClass.UNIFORM, OpClass.INTEGER);
   }
 
   @Test
   void additionsGoToTheMultiplierWhenTheIntegerUnitIsBusy() {
     String body = "mov.u32 u, t;" + Snippet.times(8, "shr.u32 u, u, t; add.s32 u, u, n;");
-    assertThat(new Snippet(body).nodes()).filteredOn(node -> node.is("IADD")).hasSize(8).allMatch(node -> node.kind == OpClass.MULTIPLY);
+    assertThat(new Snippet(body).nodes())
+        .filteredOn(node -> node.is("IADD"))
+        .hasSize(8)
+        .allMatch(node -> node.kind == OpClass.MULTIPLY);
   }
 }

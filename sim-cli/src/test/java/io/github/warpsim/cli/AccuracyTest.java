@@ -1,0 +1,53 @@
+package io.github.warpsim.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.github.warpsim.runtime.json.JsonFile;
+import io.github.warpsim.runtime.json.JsonValue;
+import java.nio.file.Path;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * A few quick cases against the H100's recordings, each chosen for a different mechanism. The whole
+ * corpus is scored by tools/accuracy.py.
+ */
+class AccuracyTest {
+  private static final Path CORPUS = Invocation.ROOT.resolve("corpus");
+  private static final int TOLERANCE_PERCENT = 15;
+
+  @ParameterizedTest(name = "{3}: {2}")
+  @CsvSource({
+    "launch, h100-launch, launch-copy-132x256, the start of a launch",
+    "launch, h100-launch, launch-code-8k-132x128, cold code",
+    "launch, h100-launch, launch-constant-1x16, cold constants",
+    "launch, h100-launch, launch-store-alone, the gap between blocks",
+    "issue, h100-issue, steady-exp-log-04, dependent latency",
+    "issue, h100-issue, steady-network-32, the integer pipe",
+    "issue, h100-issue, steady-outer-product-12, register operands",
+    "issue, h100-issue, steady-root-divide-12, expansions with a slow path",
+    "issue, h100-issue, steady-butterflies-32, shuffles",
+    "kernels, h100, reuse-chase-l2, the latency of L2",
+    "kernels, h100, stream-copy-float-1mb, DRAM",
+    "apps, h100-apps, learning-batch-statistics, loads that cannot overlap",
+    "apps, h100-apps, stencil-align-sequences, barriers and divergence",
+    "apps, h100-apps, recursion-place-queens, recursion"
+  })
+  void predictsWhatTheH100Did(String folder, String recording, String name, String mechanism) {
+    JsonValue recorded =
+        JsonFile.read(CORPUS.resolve("recorded/" + recording + ".json"))
+            .get("cases")
+            .get(name)
+            .get("metrics");
+    Invocation run =
+        Invocation.of("run", CORPUS.resolve(folder + "/" + name + ".json"), "--json", "-");
+    JsonValue predicted = run.json().get("launches").elements().get(0).get("metrics");
+
+    for (String metric : new String[] {"gpu__time_duration.sum", "smsp__inst_executed.sum"}) {
+      assertThat(predicted.get(metric).asDouble())
+          .as("%s, for %s", metric, mechanism)
+          .isCloseTo(recorded.get(metric).asDouble(), withinPercentage(TOLERANCE_PERCENT));
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package io.github.warpsim.core.internal.timing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.internal.machine.MachineCode;
+import io.github.warpsim.core.internal.machine.MachineOp;
+import io.github.warpsim.core.internal.machine.OpClass;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** Schedules that can be worked out on paper: every pipe takes 2 cycles, with a latency of 4. */
+class BundlerTest {
+  private static final SmSpec SPEC = spec();
+
+  private final Map<Integer, Bundler.Result> inFlight = new HashMap<>();
+
+  private static SmSpec spec() {
+    Map<String, String> values = new HashMap<>();
+    String settings =
+        "sm.schedulers=1 sm.warpSize=32 sm.issueCycles=1 sm.guardLatency=13 sm.forwardCycles=1 "
+            + "sm.takenBranchCycles=10 sm.untakenBranchCycles=4 sm.jumpCycles=11 sm.divergenceCycles=0 "
+            + "sm.barrierLatency=0 sm.barrierArrivalCycles=0 sm.fenceCycles=0 sm.memoryIssueCycles=4 "
+            + "sm.coldInstructionCycles=3 sm.instructionMissCycles=280 sm.constantMissCycles=650 "
+            + "sm.thirdOperandCycles=0.5 launch.warpCycles=0 launch.nanos=0";
+    for (String setting : settings.split(" ", -1)) {
+      values.put(
+          setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
+    }
+    for (Pipe pipe : Pipe.ALL) {
+      values.put("pipe." + pipe.key() + ".lanes", "16");
+      values.put("pipe." + pipe.key() + ".latency", "4");
+    }
+    return SmSpec.from(new Parameters("paper", values));
+  }
+
+  private static final class Counting implements Bundler.Context {
+    private int bundles;
+    private int address;
+
+    @Override
+    public int nextBundleId() {
+      return bundles++;
+    }
+
+    @Override
+    public int registerOperands(MachineOp op) {
+      return op.reads().size();
+    }
+
+    @Override
+    public int allocate(int instructions) {
+      address += instructions;
+      return address - instructions;
+    }
+
+    @Override
+    public int id(MachineOp op) {
+      return op.instruction();
+    }
+
+    @Override
+    public Bundle.Transaction transaction(MachineOp op, int entry, int lead) {
+      return new Bundle.Transaction(op.kind(), 0, 0, entry, lead, null);
+    }
+  }
+
+  private static MachineOp op(OpClass kind, int result, Integer... reads) {
+    return MachineOp.of(kind, 0, List.of(reads), List.of(result));
+  }
+
+  private Bundle[] cut(MachineOp... ops) {
+    MachineCode code =
+        new MachineCode(
+            List.of(List.of(ops)), Map.of(), Set.of(), Set.of(), Map.of(), List.of(-1), 9);
+    return Bundler.cut(List.of(ops), inFlight, SPEC, new Scoreboard(code), new Counting(), 0);
+  }
+
+  @Test
+  void aDependentInstructionWaitsTheLatencyAndOneMoreInAnotherPipe() {
+    // They issue at 0, 4 and 9.
+    Bundle[] bundles =
+        cut(op(OpClass.FLOAT, 0), op(OpClass.FLOAT, 1, 0), op(OpClass.INTEGER, 2, 1));
+    assertThat(bundles).extracting(Bundle::cycles).containsExactly(10.0);
+  }
+
+  @Test
+  void aPredicateMadeInOneBlockDelaysTheBranchOfTheNext() {
+    cut(op(OpClass.INTEGER, 0));
+    Bundle[] next = cut(new MachineOp(OpClass.BRANCH, 0, List.of(), List.of(), 0, 1, 0));
+    assertThat(next).extracting(Bundle::cycles).containsExactly(13.0);
+  }
+
+  @Test
+  void theFirstUseOfALoadStartsABundleThatAwaitsIt() {
+    Bundle[] bundles = cut(op(OpClass.MEMORY, 0), op(OpClass.MEMORY, 1), op(OpClass.FLOAT, 2, 1));
+    assertThat(bundles).extracting(Bundle::awaits).containsExactly(0, 0b10);
+    assertThat(bundles[0].cycles()).as("requests issue four cycles apart").isEqualTo(5);
+  }
+
+  @Test
+  void aThirdRegisterOperandHoldsTheScheduler() {
+    assertThat(cut(op(OpClass.FLOAT, 0, 1, 2), op(OpClass.FLOAT, 4, 1, 2, 3))[0].issueCycles())
+        .isEqualTo(2.5);
+  }
+
+  @Test
+  void aWaitForAPipeDelaysTheWholeOfAnotherWarpsBundle() {
+    Bundle three = cut(op(OpClass.INTEGER, 0), op(OpClass.INTEGER, 1), op(OpClass.INTEGER, 2))[0];
+    Scheduler scheduler = new Scheduler(0, 2);
+    assertThat(scheduler.issue(three, 0)).isEqualTo(5);
+    assertThat(scheduler.issue(three, 3)).as("the pipe is busy until 6").isEqualTo(11);
+  }
+
+  @Test
+  void onlyTheFirstWarpPaysForColdCodeAndConstants() {
+    Bundle[] bundles =
+        cut(
+            op(OpClass.FLOAT, 0),
+            MachineOp.of(OpClass.CONSTANT_MISS, 0, List.of(), List.of()),
+            op(OpClass.UNIFORM, 1));
+    ColdCode code = new ColdCode(SPEC, bundles.length);
+    assertThat(code.fetchedAt(bundles[0], 100)).isEqualTo(100 + 3 + 650);
+    assertThat(code.fetchedAt(bundles[0], 900)).isEqualTo(753);
+  }
+}
