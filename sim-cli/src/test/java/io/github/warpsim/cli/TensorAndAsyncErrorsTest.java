@@ -14,6 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the tensor cores and asynchronous copies do with kernels that are wrong, or nearly. */
 class TensorAndAsyncErrorsTest {
@@ -47,6 +48,18 @@ class TensorAndAsyncErrorsTest {
   void aCopyThatIsWaitedForIsQuiet() {
     assertThat(errors(32, COPY + "cp.async.wait_group 0;" + USE)).isEmpty();
     assertThat(gpu.memory().downloadInts(data, 5)).containsExactly(1, 1, 2, 3, 5);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {
+        "cp.async.wait_all;",
+        """
+        cp.async.mbarrier.arrive.noinc.shared.b64 [barrier];
+        WAIT: mbarrier.try_wait.parity.shared.b64 p, [barrier], 0; @!p bra WAIT;"""})
+  void waitingForACopyTakesTheLatencyOfMemory(String wait) {
+    String start = "mbarrier.init.shared.b64 [barrier], 1; cp.async.ca.shared.global [s], [g], 16; mov.u32 r0, %clock;";
+    assertThat(errors(1, start + wait + "mov.u32 r1, %clock; sub.u32 r0, r1, r0; st.global.b32 [g], r0;")).isEmpty();
+    assertThat(gpu.memory().downloadInts(data, 1)[0]).isBetween(250, 1500);
   }
 
   @Test

@@ -18,6 +18,7 @@ final class Selection {
   private final boolean standardCalls;
   private final Map<Node, Node> loadedConstants = new HashMap<>();
   private List<Node> selected = new ArrayList<>();
+  private int uncommittedTurns;
 
   private Selection(Body body, boolean standardCalls) {
     this.body = body;
@@ -68,8 +69,23 @@ final class Selection {
     Recipe.of(recipe).expand(node, selected);
     if (node.kind == OpClass.TENSOR) {
       node.repeat = TensorCost.turns(node.instruction);
-    } else if (node.is("wgmma") && Effects.makesRequest(node)) {
-      selected.get(selected.size() - 1).repeat = TensorCost.turns(node.instruction);
+    } else if (node.is("wgmma")) {
+      queueProduct(node);
+    }
+  }
+
+  /**
+   * A warp does not wait for its wgmma products, nor one of them for another. So each only reads its
+   * shared operands, and the commit of their group takes all their turns, which the warp can leave
+   * running until its next group.
+   */
+  private void queueProduct(Node node) {
+    if (node.has("mma_async")) {
+      uncommittedTurns += TensorCost.turns(node.instruction);
+      node.inputs.removeIf(input -> input.instruction.has("mma_async"));
+    } else if (node.has("commit_group")) {
+      selected.get(selected.size() - 1).repeat = Math.max(1, uncommittedTurns);
+      uncommittedTurns = 0;
     }
   }
 
@@ -90,7 +106,7 @@ final class Selection {
       case "exit", "trap" -> "EXIT";
       case "bar", "barrier" -> node.has("warp") ? "NOP" : node.has("red") ? "BAR *; d=S2R" : "BAR";
       case "membar", "fence", "cp", "nanosleep" -> "BAR";
-      case "wgmma" -> TensorCost.drains(node.instruction) ? "x=MMA; BAR x" : "BAR";
+      case "wgmma" -> node.has("commit_group") ? "x=BAR; MMA x" : TensorCost.drains(node.instruction) ? "y=BAR; x=MMA y; BAR x" : "BAR";
       // It is served by shared memory, in order, but makes no counted request.
       case "mbarrier" -> "x=BAR; d=SHFL * x";
       case "shfl", "movmatrix" -> "SHFL";
@@ -103,9 +119,7 @@ final class Selection {
   }
 
   private static String request(Node node) {
-    if (node.is("wgmma")) {
-      return "d=self *; MMA";
-    }
+    
     if (node.is("atom") || node.is("red")) {
       if (node.type.isFloat() && node.instruction.space() == StateSpace.SHARED) {
         // Shared memory has no float adder: this is one round of a compare-and-swap loop.
