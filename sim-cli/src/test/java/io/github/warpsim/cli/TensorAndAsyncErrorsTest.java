@@ -51,14 +51,20 @@ class TensorAndAsyncErrorsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
+  @ValueSource(
+      strings = {
         "cp.async.wait_all;",
         """
         cp.async.mbarrier.arrive.noinc.shared.b64 [barrier];
-        WAIT: mbarrier.try_wait.parity.shared.b64 p, [barrier], 0; @!p bra WAIT;"""})
+        WAIT: mbarrier.try_wait.parity.shared.b64 p, [barrier], 0; @!p bra WAIT;"""
+      })
   void waitingForACopyTakesTheLatencyOfMemory(String wait) {
-    String start = "mbarrier.init.shared.b64 [barrier], 1; cp.async.ca.shared.global [s], [g], 16; mov.u32 r0, %clock;";
-    assertThat(errors(1, start + wait + "mov.u32 r1, %clock; sub.u32 r0, r1, r0; st.global.b32 [g], r0;")).isEmpty();
+    String start =
+        "mbarrier.init.shared.b64 [barrier], 1; cp.async.ca.shared.global [s], [g], 16; mov.u32 r0, %clock;";
+    assertThat(
+            errors(
+                1, start + wait + "mov.u32 r1, %clock; sub.u32 r0, r1, r0; st.global.b32 [g], r0;"))
+        .isEmpty();
     assertThat(gpu.memory().downloadInts(data, 1)[0]).isBetween(250, 1500);
   }
 

@@ -75,9 +75,9 @@ final class Selection {
   }
 
   /**
-   * A warp does not wait for its wgmma products, nor one of them for another. So each only reads its
-   * shared operands, and the commit of their group takes all their turns, which the warp can leave
-   * running until its next group.
+   * A warp does not wait for its wgmma products, nor one of them for another. So each only reads
+   * its shared operands, and the commit of their group takes all their turns, which the warp can
+   * leave running until its next group.
    */
   private void queueProduct(Node node) {
     if (node.has("mma_async")) {
@@ -106,7 +106,10 @@ final class Selection {
       case "exit", "trap" -> "EXIT";
       case "bar", "barrier" -> node.has("warp") ? "NOP" : node.has("red") ? "BAR *; d=S2R" : "BAR";
       case "membar", "fence", "cp", "nanosleep" -> "BAR";
-      case "wgmma" -> node.has("commit_group") ? "x=BAR; MMA x" : TensorCost.drains(node.instruction) ? "y=BAR; x=MMA y; BAR x" : "BAR";
+      case "wgmma" ->
+          node.has("commit_group")
+              ? "x=BAR; MMA x"
+              : TensorCost.drains(node.instruction) ? "y=BAR; x=MMA y; BAR x" : "BAR";
       // It is served by shared memory, in order, but makes no counted request.
       case "mbarrier" -> "x=BAR; d=SHFL * x";
       case "shfl", "movmatrix" -> "SHFL";
@@ -119,7 +122,7 @@ final class Selection {
   }
 
   private static String request(Node node) {
-    
+
     if (node.is("atom") || node.is("red")) {
       if (node.type.isFloat() && node.instruction.space() == StateSpace.SHARED) {
         // Shared memory has no float adder: this is one round of a compare-and-swap loop.
