@@ -130,6 +130,16 @@ public final class L1Cache {
     lookahead.add(tags, line);
   }
 
+  /** Writes back every dirty line. */
+  public void writeBackAll() {
+    for (int each = 0; each < tags.slots(); each++) {
+      if (tags.dirty(each) != 0) {
+        writeBacks.write(tags.line(each), tags.dirty(each));
+        tags.clean(each);
+      }
+    }
+  }
+
   /** Drops a line, if it is there. */
   public void invalidate(long line) {
     int found = tags.find(line);

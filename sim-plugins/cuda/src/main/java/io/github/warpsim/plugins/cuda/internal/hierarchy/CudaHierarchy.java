@@ -100,11 +100,13 @@ public final class CudaHierarchy implements MemoryHierarchy {
     if (outboxes.size() != outboxesBySm.size()) {
       outboxes = List.copyOf(outboxesBySm.values());
     }
-    shared.serve(outboxes, threads);
+    shared.serve(outboxes, threads, threads.counters());
   }
 
   @Override
   public long endLaunch(long cycle, Counters counters) {
+    units.forEach(unit -> unit.flush(cycle));
+    shared.serve(outboxes, null, counters);
     return Math.max(cycle, shared.lastStore());
   }
 

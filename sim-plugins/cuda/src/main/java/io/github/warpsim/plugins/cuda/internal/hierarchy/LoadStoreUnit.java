@@ -45,6 +45,9 @@ final class LoadStoreUnit implements SmMemory {
 
   private int evictedCount;
 
+  /** The latest global store that the L1 was allowed to hold back. */
+  private @Nullable Route lastHeldStore;
+
   /** How much more backlog the last request's warp may leave behind it than a load's may. */
   private int leeway;
 
@@ -101,6 +104,15 @@ final class LoadStoreUnit implements SmMemory {
   @Override
   public void collect(Completions completions, Counters counters) {
     uplink.collect(completions);
+  }
+
+  /** Sends on what a write-back L1 still holds when the launch ends, if any of it is global. */
+  void flush(long cycle) {
+    if (l1 != null && lastHeldStore != null) {
+      uplink.collect((ticket, ready) -> {});
+      l1.writeBackAll();
+      writeBack(lastHeldStore, cycle, (double) cycle);
+    }
   }
 
   double pipeBusy() {
@@ -192,6 +204,9 @@ final class LoadStoreUnit implements SmMemory {
       policy = WritePolicy.THROUGH;
     }
     Message message = uplink.open(Kind.WRITE, route, request.inHostMemory(), cycle, start);
+    if (!policy.writesThrough() && route.space() != StateSpace.LOCAL) {
+      lastHeldStore = route;
+    }
     boolean buffered = uplink.buffers(request.lineCount());
     leeway = buffered ? spec.storeQueueCycles : 0;
     for (int index = 0; index < request.lineCount(); index++) {

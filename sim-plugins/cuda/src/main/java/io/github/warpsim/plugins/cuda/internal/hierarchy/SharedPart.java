@@ -16,6 +16,7 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the SMs share: the crossbar, the L2, DRAM and the host link. Every unit on a line's way is
@@ -112,15 +113,18 @@ final class SharedPart {
     lastStore = 0;
   }
 
-  /** Answers every message that waits in the outboxes, which are in order of SM. */
-  void serve(List<Outbox> outboxes, HostThreads threads) {
+  /**
+   * Answers every message that waits in the outboxes, which are in order of SM, on any threads
+   * given.
+   */
+  void serve(List<Outbox> outboxes, @Nullable HostThreads threads, Counters counters) {
     agenda.gather(outboxes);
     if (agenda.size() == 0) {
       return;
     }
     dram.advanceTo(agenda.get(0).cycle);
-    if (threads.count() == 1 || agenda.lines() < LINES_WORTH_SHARING) {
-      soleWorker.serve(agenda, threads.counters());
+    if (threads == null || threads.count() == 1 || agenda.lines() < LINES_WORTH_SHARING) {
+      soleWorker.serve(agenda, counters);
     } else {
       hire(threads.count());
       threads.run(workers.length, task);
@@ -128,7 +132,7 @@ final class SharedPart {
     for (int index = 0; index < agenda.size(); index++) {
       Message message = agenda.get(index);
       if (message.inHostMemory) {
-        crossHostLink(message, threads.counters());
+        crossHostLink(message, counters);
       }
       crossPorts(message);
     }

@@ -135,6 +135,17 @@ class HierarchyTest {
   }
 
   @Test
+  void globalStoresThatAWriteBackL1HoldsReachTheL2WhenTheLaunchEnds() {
+    Rig rig = new Rig("l1.writePolicy=write-back");
+    rig.latency(rig.request(STORE, WHOLE_LINE, 1));
+    assertThat(rig.counters.total(CacheMetrics.L2_WRITES)).isZero();
+    rig.hierarchy.endLaunch(rig.now, rig.counters);
+    assertThat(rig.counters.total(CacheMetrics.L2_WRITES)).isEqualTo(4);
+    rig.launch(0);
+    assertThat(rig.latency(LOAD, 1)).isEqualTo(200);
+  }
+
+  @Test
   void aStreamRunsAtTheBandwidthOfDram() {
     Rig rig = new Rig();
     long last = 0;
