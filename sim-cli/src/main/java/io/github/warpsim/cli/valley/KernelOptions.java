@@ -22,7 +22,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options of {@code valley --from}, and the simulations that they ask for. */
 final class KernelOptions {
@@ -30,6 +33,10 @@ final class KernelOptions {
 
   /** With this many turns, a last one that is partly empty costs at most a tenth of the time. */
   private static final int ENOUGH_TURNS = 10;
+
+  @Spec
+  @SuppressWarnings("NullAway.Init") // Set by picocli.
+  private CommandSpec spec;
 
   @Option(
       names = "--from",
@@ -83,8 +90,10 @@ final class KernelOptions {
   /** Simulates the workloads, if {@code --from} was given. */
   Optional<MeasuredKernel> measure(Console console) {
     if (workload == null) {
-      if (points != null || !beside.isEmpty() || recorded != null || useFit) {
-        throw new WarpsimException("--points, --beside, --recorded and --fit need --from");
+      for (OptionSpec option : spec.options()) {
+        if (!option.longestName().equals("--set") && !option.stringValues().isEmpty()) {
+          throw new WarpsimException(option.longestName() + " needs --from");
+        }
       }
       return Optional.empty();
     }

@@ -59,7 +59,7 @@ function newChart() {
     width: place.clientWidth,
     height: 400,
     scales: {x: {time: false, distr: logarithmic ? 3 : 1, log: 2}, y: {range: (_, low, high) => [0, high * 1.05]}},
-    axes: [{label: 'threads'}, {label: 'GOPS', size: 64}],
+    axes: [{label: 'threads', space: 70}, {label: 'GOPS', size: 64}],
     series: [
       {label: 'threads'},
       {label: 'the sliders', stroke: '#0072b2', width: 3, value},

@@ -134,6 +134,12 @@ class ValleyCommandTest {
     assertThat(run.err()).contains(message);
   }
 
+  @ParameterizedTest
+  @CsvSource({"--arch=h100, --arch", "--fit, --fit", "--points=2, --points"})
+  void optionsThatOnlyAKernelHasAreNotIgnored(String argument, String option) {
+    assertThat(Invocation.of("valley", argument).err()).contains(option + " needs --from");
+  }
+
   @Test
   void theModelIsNeverOverwritten() throws IOException {
     Path model = write("{}");
