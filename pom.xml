@@ -81,6 +81,16 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>io.airlift</groupId>
+        <artifactId>aircompressor</artifactId>
+        <version>2.0.3</version>
+      </dependency>
+      <dependency>
+        <groupId>net.fornwall</groupId>
+        <artifactId>jelf</artifactId>
+        <version>0.9.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.hipparchus</groupId>
         <artifactId>hipparchus-core</artifactId>
         <version>4.0.2</version>

@@ -29,6 +29,7 @@ public final class Console {
   private final boolean outIsTerminal;
   private final boolean errIsTerminal;
   private final CountDownLatch finished = new CountDownLatch(1);
+  private boolean ofProcess;
   private volatile boolean interrupted;
   private volatile boolean stopsByItself;
 
@@ -54,7 +55,8 @@ public final class Console {
             new FileOutputStream(FileDescriptor.err),
             isTerminal(1),
             isTerminal(2));
-    Runtime.getRuntime().addShutdownHook(new Thread(console::interrupt));
+    console.ofProcess = true;
+Runtime.getRuntime().addShutdownHook(new Thread(console::interrupt));
     return console;
   }
 
@@ -66,6 +68,21 @@ public final class Console {
   /** Returns standard error. */
   public PrintWriter err() {
     return err;
+  }
+
+  /** Returns standard output as bytes. */
+  public OutputStream rawOut() {
+    return rawOut;
+  }
+
+  /** Returns standard error as bytes. */
+  public OutputStream rawErr() {
+    return rawErr;
+  }
+
+  /** Tells whether the streams are this process's own, which a child can inherit. */
+  public boolean isOfProcess() {
+    return ofProcess;
   }
 
   /** Tells whether someone is watching standard error, so that progress is worth showing. */

@@ -4,6 +4,7 @@ import io.github.warpsim.cli.command.ArchCommand;
 import io.github.warpsim.cli.command.CompareCommand;
 import io.github.warpsim.cli.command.CompletionCommand;
 import io.github.warpsim.cli.command.DoctorCommand;
+import io.github.warpsim.cli.command.ExecCommand;
 import io.github.warpsim.cli.command.InitCommand;
 import io.github.warpsim.cli.command.OccupancyCommand;
 import io.github.warpsim.cli.command.RunCommand;
@@ -45,6 +46,7 @@ public final class Main {
   private static Map<String, Function<Console, Object>> commands() {
     Map<String, Function<Console, Object>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand::new);
+    commands.put("exec", ExecCommand::new);
     commands.put("arch", ArchCommand::new);
     commands.put("occupancy", OccupancyCommand::new);
     commands.put("valley", ValleyCommand::new);

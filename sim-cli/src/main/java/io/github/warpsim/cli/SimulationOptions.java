@@ -1,5 +1,9 @@
 package io.github.warpsim.cli;
 
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.Names;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.Chip;
@@ -10,6 +14,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -101,6 +106,21 @@ public final class SimulationOptions {
   public Simulator.Builder builder(Chip chip, Console console) {
     Simulator.Builder builder = builder(chip).cancelWhen(console.stopSignal());
     return console.errIsTerminal() ? builder.onProgress(new ProgressLine(console.err())) : builder;
+  }
+
+    /** Refuses an {@code --only} that matched nothing, which would pass every check without looking. */
+  public void requireMatches(Report report) {
+    List<String> names =
+        report.launches().stream()
+            .flatMap(l -> Stream.of(l.kernel(), l.entry()))
+            .distinct()
+            .toList();
+    boolean ranAll = report.launches().stream().allMatch(LaunchReport::completed);
+    for (String pattern : only) {
+      if (ranAll && names.stream().noneMatch(matcher(pattern))) {
+        throw new WarpsimException("--only: " + Names.unknown("kernel", pattern, names));
+      }
+    }
   }
 
   /** Returns the test of a kernel's name. Namespaces and template arguments may be left out. */

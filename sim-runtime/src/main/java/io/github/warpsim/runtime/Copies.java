@@ -37,24 +37,29 @@ final class Copies {
   }
 
   void copy(Span to, Span from, MemcpyKind claimed, boolean waits) {
+    if (to.overlaps(from)) {
+      throw undefined(
+          "the two ends of a copy overlap in " + Names.quote(to.name()),
+          "copy through a second buffer");
+    }
+    copyRows(to, from, to.bytes(), claimed, waits, () -> from.copyTo(to));
+  }
+
+  /** Copies only some bytes of two spans, which may interleave, as one transfer. */
+  void copyRows(Span to, Span from, long bytes, MemcpyKind claimed, boolean waits, Runnable move) {
     if (!agrees(claimed, to.side(), from.side())) {
       String sides = from.side() + " to " + to.side();
       throw undefined(
           "a " + words(claimed.name()) + " copy was given " + words(sides) + " memory",
           "give the destination first, and a kind that matches the pointers or the default kind");
     }
-    if (to.overlaps(from)) {
-      throw undefined(
-          "the two ends of a copy overlap in " + Names.quote(to.name()),
-          "copy through a second buffer");
-    }
     Transfer transfer = classify(to.side(), from.side());
     // Even an asynchronous copy into pageable memory returns only when it is done.
     if (waits ? transfer != Transfer.DEVICE_TO_DEVICE : to.side() == Side.PAGEABLE) {
       stream.synchronize();
     }
-    from.copyTo(to);
-    account(transfer, to.side() != Side.DEVICE && from.side() == Side.DEVICE ? from : to);
+    move.run();
+ account(transfer, to.side() != Side.DEVICE && from.side() == Side.DEVICE ? from : to, bytes);
   }
 
   /** Returns the advice to pin, if the copies from and to pageable memory cost enough. */
@@ -77,8 +82,7 @@ final class Copies {
             .withTotals(pageableCopies, saved));
   }
 
-  private void account(Transfer transfer, Span named) {
-    long bytes = named.bytes();
+  private void account(Transfer transfer, Span named, long bytes) {
     double nanos = timed ? architecture.transferNanos(transfer, bytes) : 0;
     journal.transferred(
         transfer, named.name(), bytes, timed ? Optional.of(nanos) : Optional.empty());

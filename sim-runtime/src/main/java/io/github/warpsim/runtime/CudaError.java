@@ -12,7 +12,8 @@ public enum CudaError {
   LAUNCH_TIMEOUT(702, "cudaErrorLaunchTimeout"),
   ASSERT(710, "cudaErrorAssert"),
   MISALIGNED_ADDRESS(716, "cudaErrorMisalignedAddress"),
-  LAUNCH_FAILURE(719, "cudaErrorLaunchFailure");
+  LAUNCH_FAILURE(719, "cudaErrorLaunchFailure"),
+  COOPERATIVE_LAUNCH_TOO_LARGE(720, "cudaErrorCooperativeLaunchTooLarge");
 
   private final int code;
   private final String cudaName;

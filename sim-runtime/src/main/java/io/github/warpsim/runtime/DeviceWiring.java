@@ -1,7 +1,11 @@
 package io.github.warpsim.runtime;
 
+import io.github.warpsim.core.WarpsimException;
 import com.google.inject.AbstractModule;
+import com.google.inject.Guice;
+import com.google.inject.Injector;
 import com.google.inject.Provides;
+import com.google.inject.ProvisionException;
 import io.github.warpsim.core.internal.engine.Engine;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
@@ -18,6 +22,17 @@ final class DeviceWiring extends AbstractModule {
     this.chip = chip;
     this.architecture = chip.newArchitecture();
     this.settings = settings;
+  }
+
+  /** Returns the parts of a new device. The engine is built here, since it may refuse the chip. */
+  static Injector assemble(Chip chip, Settings settings) {
+    try {
+      Injector parts = Guice.createInjector(new DeviceWiring(chip, settings));
+      parts.getInstance(ModuleLoader.class);
+      return parts;
+    } catch (ProvisionException e) {
+      throw e.getCause() instanceof WarpsimException refusal ? refusal : e;
+    }
   }
 
   @Override

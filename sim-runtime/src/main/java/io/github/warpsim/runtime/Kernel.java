@@ -116,7 +116,16 @@ public final class Kernel {
    * @throws CudaException if the arguments are wrong, or the chip cannot start such a launch
    */
   public LaunchReport launch(LaunchConfig config, @Nullable Object... arguments) {
-    return launcher.launch(this, config, pack(arguments));
+    return launcher.launch(this, config, pack(arguments), false);
+  }
+
+  /**
+   * {@code cudaLaunchCooperativeKernel}: as {@link #launch}, for a kernel that synchronises its grid.
+   *
+   * @throws CudaException also if the chip cannot hold all the blocks at once
+   */
+  public LaunchReport launchCooperative(LaunchConfig config, @Nullable Object... arguments) {
+    return launcher.launch(this, config, pack(arguments), true);
   }
 
   /** Throws what {@link #launch} would for these arguments, without running anything. */

@@ -35,6 +35,8 @@ final class Launcher {
   private final Stream stream;
   private final Journal journal;
   private final List<Check> checks = new ArrayList<>();
+  private final int smCount;
+  private long gridBarrier;
 
   @Inject
   Launcher(
@@ -46,7 +48,8 @@ final class Launcher {
       LaunchEvents events,
       Stream stream,
       Journal journal) {
-    this.engine = engine;
+    smCount = chip.parameters().integer("sm.count");
+this.engine = engine;
     this.architecture = architecture;
     this.memory = memory;
     this.settings = settings;
@@ -68,7 +71,7 @@ final class Launcher {
     }
   }
 
-  LaunchReport launch(Kernel kernel, LaunchConfig config, ByteBuffer arguments) {
+  LaunchReport launch(Kernel kernel, LaunchConfig config, ByteBuffer arguments, boolean cooperative) {
     if (stream.hasFaulted()) {
       stream.synchronize();
     }
@@ -76,7 +79,7 @@ final class Launcher {
     boolean chosen =
         settings.kernelFilter().test(kernel.name()) || settings.kernelFilter().test(kernel.entry());
     Mode mode = chosen ? settings.mode() : Mode.FUNCTIONAL;
-    Request request = new Request(kernel, config, arguments, mode);
+    Request request = new Request(kernel, config, arguments, mode, cooperative ? gridWorkspace(kernel, config) : 0);
     if (mode == Mode.TIMING && settings.caches() == CacheStart.WARM) {
       rehearse(request);
     }
@@ -94,7 +97,22 @@ final class Launcher {
     return report;
   }
 
-  private record Request(Kernel kernel, LaunchConfig config, ByteBuffer arguments, Mode mode) {}
+  private record Request(Kernel kernel, LaunchConfig config, ByteBuffer arguments, Mode mode, long gridWorkspace) {}
+
+  /** Returns where the driver keeps the grid's barrier. All blocks must be resident to reach it. */
+  private long gridWorkspace(Kernel kernel, LaunchConfig config) {
+    int threads = (int) Math.min(config.block().count(), Integer.MAX_VALUE);
+    long resident = (long) smCount * architecture.occupancy(kernel.resources(threads, config.sharedBytes())).blocks();
+    if (resident > 0 && config.grid().count() > resident) {
+      throw new CudaException(
+          CudaError.COOPERATIVE_LAUNCH_TOO_LARGE,
+          "a cooperative launch of %s can have %s blocks, not %s".formatted(kernel.name(), resident, config.grid().count()));
+    }
+    if (gridBarrier == 0) {
+      gridBarrier = memory.allocate("the grid's barrier", Long.BYTES, Allocation.Kind.DEVICE).start();
+    }
+    return gridBarrier;
+  }
 
   private LaunchResult run(Request request, List<Check> watching) {
     Kernel kernel = request.kernel();
@@ -111,9 +129,9 @@ final class Launcher {
             kernel.carveoutPercent(),
             request.mode(),
             settings.caches() == CacheStart.COLD,
-            watching);
+            watching, request.gridWorkspace());
     try {
-      return engine.launch(launch);
+ return engine.launch(launch);
     } catch (PtxException e) {
       throw new WarpsimException(String.valueOf(e.getMessage()), e);
     } catch (WarpsimException e) {

@@ -1,9 +1,16 @@
 package io.github.warpsim.runtime;
 
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Supplier;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.spi.SourceDialect;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
 import io.github.warpsim.memory.internal.space.LoadedModule;
+import io.github.warpsim.memory.internal.space.Allocation;
+import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.Ptx;
 import io.github.warpsim.ptx.PtxException;
 import io.github.warpsim.runtime.io.TextFiles;
@@ -67,18 +74,33 @@ final class ModuleLoader {
     return load(ptx, file, true);
   }
 
+  /** Links and loads the PTX of several files. Some variables have their memory already. */
+  DeviceModule link(List<String> parts, String file, Map<String, Pointer> placed) {
+    Map<String, Allocation> given = new HashMap<>();
+    placed.forEach((name, at) -> given.put(name, Objects.requireNonNull(deviceMemory.find(at.address()))));
+    Supplier<Program> program =
+        () -> {
+          List<Program> parsed = parts.stream().map(ptx -> Ptx.parse(ptx, file)).toList();
+          return parsed.size() == 1 ? parsed.get(0) : Ptx.link(parsed);
+        };
+    return load(program, file, parts.size() == 1 ? parts.get(0) : null, given);
+  }
+
   List<String> sourceFolders() {
     return List.copyOf(sourceFolders);
   }
 
   private DeviceModule load(String ptx, String file, boolean forPtxas) {
+    return load(() -> Ptx.parse(ptx, file), file, forPtxas ? ptx : null, Map.of());
+  }
+
+  private DeviceModule load(Supplier<Program> program, String file, @Nullable String forPtxas, Map<String, Allocation> given) {
     try {
-      LoadedModule image = new LoadedModule(Ptx.parse(ptx, file), deviceMemory);
+      LoadedModule image = new LoadedModule(program.get(), deviceMemory, given);
       SourceNames names = new SourceNames(file);
       sourceFolders.add(names.folder().toString());
       RegisterCounts registers =
-          new RegisterCounts(
-              forPtxas ? ptx : null, image.program(), chip, settings.compilerFlags());
+          new RegisterCounts(forPtxas, image.program(), chip, settings.compilerFlags());
       return new DeviceModule(image, names, registers, memory, launcher);
     } catch (PtxException e) {
       throw new WarpsimException(String.valueOf(e.getMessage()), e);

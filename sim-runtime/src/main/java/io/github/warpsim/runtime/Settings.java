@@ -24,4 +24,10 @@ record Settings(
     long scheduleSeed,
     long instructionLimit,
     Consumer<String> output,
-    BooleanSupplier cancelled) {}
+    BooleanSupplier cancelled) {
+
+  /** Returns these with another listener and another reason to stop. */
+  Settings with(Consumer<String> otherOutput, BooleanSupplier otherCancelled) {
+    return new Settings(mode, check, caches, kernelFilter, compilerFlags, extraChecks, profiles, progress, threads, scheduleSeed, instructionLimit, otherOutput, otherCancelled);
+  }
+}

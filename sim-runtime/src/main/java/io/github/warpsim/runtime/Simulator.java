@@ -62,7 +62,7 @@ public final class Simulator implements AutoCloseable {
     void advanced(String kernel, double done);
   }
 
-  private Simulator(Injector parts) {
+  Simulator(Injector parts) {
     chip = parts.getInstance(Chip.class);
     settings = parts.getInstance(Settings.class);
     engine = parts.getInstance(Engine.class);
@@ -165,7 +165,7 @@ public final class Simulator implements AutoCloseable {
         settings.mode(),
         journal.launches(),
         journal.transfers(),
-        List.copyOf(findings),
+        List.copyOf(findings), List.of(),
         new Report.Host(seconds, settings.threads(), version(), loader.sourceFolders()));
   }
 
@@ -282,8 +282,15 @@ public final class Simulator implements AutoCloseable {
 
     /** Builds a device with empty memory and caches. */
     public Simulator build() {
-      Settings settings =
-          new Settings(
+      return new Simulator(DeviceWiring.assemble(chip, settings()));
+    }
+
+    Chip chip() {
+      return chip;
+    }
+
+    Settings settings() {
+      return new Settings(
               mode,
               check,
               caches,
@@ -297,11 +304,7 @@ public final class Simulator implements AutoCloseable {
               instructionLimit,
               output,
               cancelled);
-      try {
-        return new Simulator(Guice.createInjector(new DeviceWiring(chip, settings)));
-      } catch (ProvisionException e) {
-        throw e.getCause() instanceof WarpsimException refusal ? refusal : e;
-      }
+      
     }
 
     private static long positive(String what, long value) {

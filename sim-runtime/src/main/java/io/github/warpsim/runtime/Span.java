@@ -49,6 +49,10 @@ record Span(HostBytes store, @Nullable Allocation allocation, long offset, long 
     return new Span(new Pages(allocation), allocation, offset, bytes);
   }
 
+  Span part(long start, long length) {
+    return new Span(store, allocation, offset + start, length);
+  }
+
   String name() {
     return nameOf(allocation);
   }

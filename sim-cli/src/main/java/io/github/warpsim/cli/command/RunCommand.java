@@ -92,7 +92,7 @@ public final class RunCommand implements Callable<Integer> {
       Buffers buffers = workload.run(simulator);
       Report report = simulator.report();
       if (!console.isInterrupted()) {
-        requireMatches(report);
+        simulation.requireMatches(report);
         dumpFolder.ifPresent(buffers::dump);
       }
       return report;
@@ -121,18 +121,4 @@ public final class RunCommand implements Callable<Integer> {
     outputs.forEach(target -> OutputFiles.requireWritable(target, inputs));
   }
 
-  /** A filter that matches nothing would pass every check without looking. */
-  private void requireMatches(Report report) {
-    List<String> names =
-        report.launches().stream()
-            .flatMap(l -> Stream.of(l.kernel(), l.entry()))
-            .distinct()
-            .toList();
-    boolean ranAll = report.launches().stream().allMatch(LaunchReport::completed);
-    for (String pattern : simulation.only()) {
-      if (ranAll && names.stream().noneMatch(SimulationOptions.matcher(pattern))) {
-        throw new WarpsimException("--only: " + Names.unknown("kernel", pattern, names));
-      }
-    }
-  }
 }

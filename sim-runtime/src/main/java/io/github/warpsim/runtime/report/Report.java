@@ -17,6 +17,7 @@ import java.util.Map;
  * @param validation whether the architecture was checked against hardware or follows documents
  * @param overrides the parameters that the user changed, as they were typed
  * @param findings errors, then warnings, then advice by the time that it would save
+ * @param processes those of a whole program, whose launches and transfers follow each other in this order; empty otherwise
  */
 public record Report(
     int version,
@@ -26,8 +27,7 @@ public record Report(
     Mode mode,
     List<LaunchReport> launches,
     List<TransferReport> transfers,
-    List<ReportedFinding> findings,
-    Host host) {
+    List<ReportedFinding> findings, List<HostProcess> processes, Host host) {
   /** The version of the format that this release writes. */
   public static final int VERSION = 1;
 
@@ -39,6 +39,15 @@ public record Report(
    * @param sourceFolders where the report's relative file names start
    */
   public record Host(double seconds, int threads, String warpsim, List<String> sourceFolders) {}
+
+  /**
+   * A process of a whole program.
+   *
+   * @param launches how many of the report's launches are its own
+   * @param transfers how many of the report's transfers are its own
+   * @param findings the kind and place of each error and warning that it showed
+   */
+  public record HostProcess(String command, int launches, int transfers, List<String> findings) {}
 
   /** Reads a report that {@link #write} or {@code --json} wrote. */
   public static Report read(Path file) {
@@ -64,6 +73,6 @@ public record Report(
   /** Returns this report with other findings. */
   public Report withFindings(List<ReportedFinding> others) {
     return new Report(
-        version, arch, validation, overrides, mode, launches, transfers, List.copyOf(others), host);
+        version, arch, validation, overrides, mode, launches, transfers, List.copyOf(others), processes, host);
   }
 }

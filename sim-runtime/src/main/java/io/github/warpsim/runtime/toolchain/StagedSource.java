@@ -80,7 +80,10 @@ final class StagedSource {
     }
     arguments.addAll(flags);
     Path input = rewritten.isEmpty() ? source : mirror(scratch, source);
-    arguments.addAll(List.of("-x", "cu", input.toString()));
+    if (dialect != null || !source.toString().matches(".*\\.(c|cc|cpp|cxx)")) {
+      arguments.addAll(List.of("-x", "cu"));
+    }
+    arguments.add(input.toString());
     return arguments;
   }
 

@@ -59,7 +59,7 @@ record Plan(
       List<JsonValue> arguments,
       CacheConfig cacheConfig,
       int carveoutPercent,
-      int registers,
+      int registers, boolean cooperative,
       JsonValue json)
       implements Step {}
 

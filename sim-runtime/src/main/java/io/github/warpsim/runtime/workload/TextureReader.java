@@ -1,5 +1,6 @@
 package io.github.warpsim.runtime.workload;
 
+import java.util.List;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.memory.texture.Sampling;
 import io.github.warpsim.memory.texture.TexelFormat;
@@ -15,8 +16,7 @@ final class TextureReader {
 
   static Plan.Texture read(String name, JsonValue json, ElementType type) {
     json.object(
-        "buffer",
-        "width",
+        "buffer", "offset", "type", "pitch", "border", "width",
         "height",
         "depth",
         "array",
@@ -26,16 +26,19 @@ final class TextureReader {
         "normalized",
         "normalizedValues");
     Sampling sampling =
-        Sampling.of(
-                json.find("address")
-                    .map(a -> a.asChoice(Sampling.AddressMode.class))
-                    .orElse(Sampling.AddressMode.CLAMP),
+        at(json, () -> new Sampling(json.find("address").map(TextureReader::addressModes).orElse(Sampling.POINT.addressModes()),
                 json.find("filter")
                     .map(f -> f.asChoice(Sampling.Filter.class))
                     .orElse(Sampling.Filter.POINT),
-                flag(json, "normalized"))
-            .withNormalizedValues(flag(json, "normalizedValues"));
-    return new Plan.Texture(name, layout(json, format(json, type)), sampling, json);
+                flag(json, "normalized"), flag(json, "normalizedValues"), json.find("border").map(b -> b.elements().stream().map(c -> (float) c.asDouble()).toList()).orElse(Sampling.POINT.border())));
+ ElementType channel = json.find("type").map(t -> t.asChoice(ElementType.class)).orElse(type);
+    return new Plan.Texture(name, layout(json, format(json, channel)), sampling, json);
+  }
+
+  /** Reads one mode for all axes, or a list of three. */
+  private static List<Sampling.AddressMode> addressModes(JsonValue json) {
+    List<JsonValue> modes = json.isList() ? json.elements() : List.of(json, json, json);
+    return modes.stream().map(mode -> mode.asChoice(Sampling.AddressMode.class)).toList();
   }
 
   private static TexelFormat format(JsonValue json, ElementType type) {
@@ -56,8 +59,8 @@ final class TextureReader {
     if (depth.isPresent() || flag(json, "array")) {
       return TextureLayout.array(format, width, height.orElse(1), depth.orElse(1));
     }
-    return height
-        .map(rows -> TextureLayout.pitched(format, width, rows, (long) width * format.bytes()))
+    long pitch = json.find("pitch").map(JsonValue::asBytes).orElse((long) width * format.bytes());
+ return height.map(rows -> at(json, () -> TextureLayout.pitched(format, width, rows, pitch)))
         .orElseGet(() -> TextureLayout.linear(format, width));
   }
 

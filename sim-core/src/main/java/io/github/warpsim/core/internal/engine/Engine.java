@@ -128,6 +128,7 @@ public final class Engine implements AutoCloseable {
         Observers.of(launch.checks().stream().map(check -> check.watch(info, findings)).toList());
     LaunchState state = new LaunchState(chip, kernel.code, info, arguments, observer);
     state.firstCycle = cycle;
+    state.gridWorkspace = launch.gridWorkspace();
     LaunchTimer timer = launch.mode() == Mode.TIMING ? startTimer(kernel, info, state) : null;
     LaunchRun run = new LaunchRun(this, info, state, timer, findings);
     LaunchResult result = run.execute(observer == null ? team : new ThreadTeam(1));

@@ -17,6 +17,7 @@ import java.util.List;
  * @param carveoutPercent or -1 for no preference
  * @param coldCaches whether the caches are emptied first
  * @param checks those that watch this launch
+ * @param gridWorkspace the address of a cooperative launch's barrier, or else 0
  */
 public record Launch(
     ModuleImage module,
@@ -30,4 +31,4 @@ public record Launch(
     int carveoutPercent,
     Mode mode,
     boolean coldCaches,
-    List<Check> checks) {}
+    List<Check> checks, long gridWorkspace) {}

@@ -27,6 +27,9 @@ public final class LaunchState {
   /** The device's cycle at the launch's cycle 0. */
   public long firstCycle;
 
+  /** The address of a cooperative launch's barrier, or else 0. */
+  public long gridWorkspace;
+
   /** How long a fence for the whole device makes a warp wait; 0 in functional mode. */
   public int fenceCycles;
 

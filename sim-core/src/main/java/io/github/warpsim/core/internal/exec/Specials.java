@@ -41,6 +41,11 @@ public final class Specials {
     return (1 << lane) - 1 & -below | at << lane | -2 << lane & -above;
   }
 
+  /** Returns a word of the address that cooperative groups find in %envreg1 and %envreg2. */
+  public static int gridWorkspace(Path path, int shift) {
+    return (int) (path.warp.launch().gridWorkspace >>> shift);
+  }
+
   public static int warpSlot(Path path) {
     return path.warp.slot();
   }

@@ -64,6 +64,13 @@ public final class DeviceMemory {
     return add(new Allocation(name, start, bytes, kind, chunks));
   }
 
+  /** Makes {@link #allocate} go on from another address, and returns where it had got to. */
+  public long continueFrom(long address) {
+    long previous = next;
+    next = address;
+    return previous;
+  }
+
   private Allocation add(Allocation allocation) {
     byStart.put(allocation.start(), allocation);
     return allocation;

@@ -38,6 +38,11 @@ public final class LoadedModule implements ModuleImage {
    * @throws PtxException if they cannot be
    */
   public LoadedModule(Program program, DeviceMemory memory) {
+    this(program, memory, Map.of());
+  }
+
+  /** As above, but some global variables have their buffers already, by name. */
+  public LoadedModule(Program program, DeviceMemory memory, Map<String, Allocation> given) {
     this.program = program;
     origins = new Origins(program);
     Map<Variable, Long> offsets = layOutConstants(program);
@@ -51,7 +56,10 @@ public final class LoadedModule implements ModuleImage {
     offsets.forEach((v, offset) -> symbols.put(v.name(), new Symbol(v, constants, offset)));
     for (Variable variable : program.variables()) {
       if (variable.space() == StateSpace.GLOBAL && !variable.external()) {
-        Allocation own = memory.allocate(variable.name(), variable.bytes(), Allocation.Kind.DEVICE);
+        Allocation own = given.get(variable.name());
+        if (own == null) {
+          own = memory.allocate(variable.name(), variable.bytes(), Allocation.Kind.DEVICE);
+        }
         symbols.put(variable.name(), new Symbol(variable, own, 0));
       }
     }

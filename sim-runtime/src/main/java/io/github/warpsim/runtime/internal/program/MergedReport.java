@@ -1,0 +1,87 @@
+package io.github.warpsim.runtime.internal.program;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import io.github.warpsim.runtime.report.LaunchReport;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.util.Set;
+import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.report.TransferReport;
+
+/** One report of several devices' work, process after process. */
+final class MergedReport {
+  private final Report blank;
+  private final List<Report.HostProcess> processes = new ArrayList<>();
+  private final List<LaunchReport> launches = new ArrayList<>();
+  private final List<TransferReport> transfers = new ArrayList<>();
+  private final List<ReportedFinding> findings = new ArrayList<>();
+  private final Map<List<Object>, Integer> findingIndices = new HashMap<>();
+  private final Set<String> sourceFolders = new LinkedHashSet<>();
+  private double seconds;
+
+  /** Takes the report of an unused device, which names the chip and the settings. */
+  MergedReport(Report blank) {
+    this.blank = blank;
+  }
+
+  /** Adds a process, with a report for each device that it had. */
+  void add(String command, List<Report> reports) {
+    int launchesBefore = launches.size();
+    int transfersBefore = transfers.size();
+    Set<String> wrong = new LinkedHashSet<>();
+    for (Report report : reports) {
+      int first = launches.size();
+      launches.addAll(report.launches());
+      for (TransferReport t : report.transfers()) {
+        transfers.add(new TransferReport(t.kind(), t.buffer(), t.bytes(), first + t.launchesBefore(), t.nanos()));
+      }
+      for (ReportedFinding finding : report.findings()) {
+        add(afterLaunches(finding, first));
+        if (finding.severity() != Severity.ADVICE) {
+          wrong.add(finding.kind() + finding.place().map(place -> " at " + place).orElse(""));
+        }
+      }
+      sourceFolders.addAll(report.host().sourceFolders());
+      seconds += report.host().seconds();
+    }
+    processes.add(
+        new Report.HostProcess(
+            command, launches.size() - launchesBefore, transfers.size() - transfersBefore, List.copyOf(wrong)));
+  }
+
+  Report report() {
+    return new Report(
+        blank.version(),
+        blank.arch(),
+        blank.validation(),
+        blank.overrides(),
+        blank.mode(),
+        List.copyOf(launches),
+        List.copyOf(transfers),
+        findings.stream().sorted(ReportedFinding.BY_IMPORTANCE).toList(),
+        List.copyOf(processes),
+        new Report.Host(Math.round(seconds * 1e3) / 1e3, blank.host().threads(), blank.host().warpsim(), List.copyOf(sourceFolders)));
+  }
+
+  /** As within one device, repeats of a kind at one place are one finding. */
+  private void add(ReportedFinding finding) {
+    Object place = finding.kernel().isPresent() ? finding.place() : finding.message();
+    Integer index = findingIndices.putIfAbsent(List.of(finding.kind(), finding.kernel(), place, finding.related()), findings.size());
+    if (index == null) {
+      findings.add(finding);
+    } else {
+      ReportedFinding first = findings.get(index);
+      findings.set(index, first.withTotals(first.count() + finding.count(), first.savedNanos() + finding.savedNanos()));
+    }
+  }
+
+  private static ReportedFinding afterLaunches(ReportedFinding f, int earlier) {
+    return new ReportedFinding(
+        f.kind(), f.severity(), f.kernel(), f.launch().map(launch -> earlier + launch), f.file(), f.line(),
+        f.message(), f.fix(), f.related(), f.count(), f.savedNanos());
+  }
+}

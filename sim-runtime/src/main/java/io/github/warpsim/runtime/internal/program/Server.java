@@ -1,0 +1,113 @@
+package io.github.warpsim.runtime.internal.program;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.github.warpsim.runtime.HostProgram;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.nio.channels.ServerSocketChannel;
+import java.util.Set;
+import io.github.warpsim.runtime.Simulator;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+
+/** Gives each process that connects a thread and a device, and gathers what they leave. */
+final class Server implements AutoCloseable {
+  private final ProgramRun.Plan plan;
+  private final ServerSocketChannel listener;
+  private final List<Connection> connections = new CopyOnWriteArrayList<>();
+  private final Set<String> folderNames = ConcurrentHashMap.newKeySet();
+  private @Nullable Thread acceptor;
+
+  /** Listens on a socket, which is private because its folder is. */
+  Server(Path socket, ProgramRun.Plan plan) throws IOException {
+    this.plan = plan;
+    listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+    try {
+      listener.bind(UnixDomainSocketAddress.of(socket));
+    } catch (IOException e) {
+      listener.close();
+      throw e;
+    }
+  }
+
+  /** Starts to answer, given the process that was started. */
+  void start(long firstPid) {
+    acceptor = new Thread(() -> accept(firstPid), "warpsim-accept");
+    acceptor.setDaemon(true);
+    acceptor.start();
+  }
+
+  /** Ends every session, now that the program has exited, and merges their reports. */
+  HostProgram.Outcome finish(int status) throws IOException, InterruptedException {
+    close();
+    for (Connection connection : connections) {
+      connection.join();
+    }
+    // Processes connect in any order under a parallel test runner.
+    List<Connection> sorted = connections.stream().sorted(Comparator.comparing(Connection::command)).toList();
+    List<String> problems = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    MergedReport merged;
+    try (Simulator idle = plan.devices().create(text -> {}, () -> false).simulator()) {
+      merged = new MergedReport(idle.report());
+    }
+    for (Connection connection : sorted) {
+      problems.addAll(connection.problems);
+      notes.addAll(connection.notes);
+      if (connection.usedRuntime()) {
+        merged.add(connection.command(), connection.reports());
+      }
+    }
+    if (sorted.isEmpty()) {
+      notes.add("no process called the CUDA runtime, so nothing was simulated");
+    }
+    if (plan.saving().isPresent() && problems.isEmpty() && sorted.stream().noneMatch(Connection::hasSaved)) {
+      problems.add("--save-workload saved nothing: no process got to launch " + plan.saving().get().first());
+    }
+    return new HostProgram.Outcome(
+        status, merged.report(), problems.stream().distinct().toList(), notes.stream().distinct().toList());
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    try {
+      if (acceptor != null) {
+        acceptor.join();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    for (Connection connection : connections) {
+      connection.hangUp();
+    }
+  }
+
+  private void accept(long firstPid) {
+    try {
+      while (true) {
+        Connection connection = new Connection(listener.accept(), plan, firstPid, this::folderName);
+        connections.add(connection);
+        connection.start();
+      }
+    } catch (IOException closed) {
+      // The program has exited.
+    }
+  }
+
+  /** Returns a name for the folder of a process's files, which no other process has. */
+  private String folderName(String command) {
+    String plain = command.replaceAll("[^\\w.=-]+", "_").replaceFirst("^\\.", "_");
+    String stem = plain.substring(0, Math.min(plain.length(), 120));
+    String name = stem;
+    for (int repeat = 2; !folderNames.add(name); repeat++) {
+      name = stem + "-" + repeat;
+    }
+    return name;
+  }
+}

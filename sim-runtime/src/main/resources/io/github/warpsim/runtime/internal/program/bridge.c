@@ -1,0 +1,222 @@
+// Carries calls to the simulator, and lets it read and write this process's memory meanwhile.
+// Nothing here knows what a call means.
+#define _GNU_SOURCE
+#include "bridge.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 1 << 16, STATUS_SIMULATOR_LOST = 3 };
+
+// In the order of Peer.Order.
+enum kind { RETURN, READ, READ_THROUGH, READ_TEXT, WRITE, MOVE, KEEP, SHARE, CLOSE, UNSHARE, PRINT, QUIT };
+
+struct call {
+  char name[64];
+  word thread;
+  word arguments[MOST_ARGUMENTS];
+};
+
+struct order {
+  word kind, address, bytes, source;
+};
+
+// One call is under way at a time, and the lock guards everything below.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int channel = -1;
+static char incoming[BUFFER_BYTES], outgoing[BUFFER_BYTES];
+static size_t incoming_start, incoming_end, outgoing_end;
+static struct call* deferred;
+static size_t deferred_count, deferred_room, deferred_sent;
+static word threads;
+static __thread word thread;
+
+static void quit(int status) {
+  fflush(stdout);
+  _exit(status);
+}
+
+static void fail(const char* why) {
+  fprintf(stderr, "warpsim: %s, so %s ends here\n", why, program_invocation_short_name);
+  quit(STATUS_SIMULATOR_LOST);
+}
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+static void flush(void) {
+  for (size_t done = 0; done < outgoing_end;) {
+    ssize_t sent = send(channel, outgoing + done, outgoing_end - done, MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) fail("the simulator has gone");
+    if (sent > 0) done += sent;
+  }
+  outgoing_end = 0;
+}
+
+static void put(const void* from, size_t bytes) {
+  for (size_t done = 0, run; done < bytes; done += run) {
+    if (outgoing_end == BUFFER_BYTES) flush();
+    run = least(bytes - done, BUFFER_BYTES - outgoing_end);
+    memcpy(outgoing + outgoing_end, (const char*)from + done, run);
+    outgoing_end += run;
+  }
+}
+
+static void put_word(word value) { put(&value, sizeof value); }
+
+static void take(void* to, size_t bytes) {
+  for (size_t done = 0, run; done < bytes; done += run) {
+    while (incoming_start == incoming_end) {
+      flush();
+      ssize_t received = recv(channel, incoming, BUFFER_BYTES, 0);
+      if (received == 0 || (received < 0 && errno != EINTR)) fail("the simulator has gone");
+      incoming_start = 0;
+      incoming_end = received > 0 ? received : 0;
+    }
+    run = least(bytes - done, incoming_end - incoming_start);
+    memcpy((char*)to + done, incoming + incoming_start, run);
+    incoming_start += run;
+  }
+}
+
+static void* take_new(size_t bytes) {
+  void* copy = malloc(bytes + 1);
+  if (!copy) fail("there is no memory left");
+  take(copy, bytes);
+  return copy;
+}
+
+// The memory has no name, so it cannot outlive the two processes. The simulator opens it in /proc.
+static void share(size_t bytes) {
+  int file = memfd_create("warpsim", MFD_CLOEXEC);
+  void* address = MAP_FAILED;
+  if (file >= 0 && ftruncate(file, bytes) == 0) {
+    address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  }
+  put_word(address == MAP_FAILED ? 0 : (word)address);
+  put_word(file);
+}
+
+static void obey(const struct order* order) {
+  void* address = (void*)order->address;
+  switch (order->kind) {
+    case READ:
+      put(address, order->bytes);
+      break;
+    case READ_THROUGH:
+      put(*(void**)address, order->bytes);
+      break;
+    case READ_TEXT:
+      put_word(strlen(address));
+      put(address, strlen(address));
+      break;
+    case WRITE:
+      take(address, order->bytes);
+      break;
+    case MOVE:
+      memcpy(address, (void*)order->source, order->bytes);
+      put_word(0);
+      break;
+    case KEEP:
+      put_word((word)take_new(order->bytes));
+      break;
+    case SHARE:
+      share(order->bytes);
+      break;
+    case CLOSE:
+      close((int)order->address);
+      break;
+    case UNSHARE:
+      // Java cannot unmap its view at once, so the pages are given back from here.
+      madvise(address, order->bytes, MADV_REMOVE);
+      munmap(address, order->bytes);
+      break;
+    case PRINT:
+      address = take_new(order->bytes);
+      fwrite(address, 1, order->bytes, stdout);
+      free(address);
+      break;
+    default:
+      quit((int)order->address);
+  }
+}
+
+static word exchange(const struct call* call) {
+  put(call, sizeof *call);
+  for (;;) {
+    struct order order;
+    take(&order, sizeof order);
+    if (order.kind == RETURN) return order.address;
+    obey(&order);
+  }
+}
+
+static struct call new_call(const char* name, const word arguments[MOST_ARGUMENTS]) {
+  if (thread == 0) thread = ++threads;
+  struct call call = {.thread = thread};
+  strncpy(call.name, name, sizeof call.name - 1);
+  memcpy(call.arguments, arguments, sizeof call.arguments);
+  return call;
+}
+
+static void open_channel(void) {
+  const char* path = getenv("WARPSIM_SOCKET");
+  if (!path) fail("WARPSIM_SOCKET was removed from the environment");
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  strncpy(address.sun_path, path, sizeof address.sun_path - 1);
+  channel = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  while (connect(channel, (struct sockaddr*)&address, sizeof address) != 0) {
+    if (errno != EINTR) fail("the simulator has gone");
+  }
+  struct call hello = new_call("hello", ARGUMENTS(getpid(), CUDA_MAJOR));
+  exchange(&hello);
+}
+
+word forward(const char* name, const word arguments[MOST_ARGUMENTS]) {
+  int callers_errno = errno, cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  pthread_mutex_lock(&lock);
+  if (channel < 0) open_channel();
+  while (deferred_sent < deferred_count) exchange(&deferred[deferred_sent++]);
+  struct call call = new_call(name, arguments);
+  word result = exchange(&call);
+  pthread_mutex_unlock(&lock);
+  pthread_setcancelstate(cancel_state, NULL);
+  errno = callers_errno;
+  return result;
+}
+
+void defer(const char* name, const word arguments[MOST_ARGUMENTS]) {
+  pthread_mutex_lock(&lock);
+  if (deferred_count == deferred_room) {
+    deferred_room = 2 * deferred_room + 64;
+    deferred = realloc(deferred, deferred_room * sizeof *deferred);
+    if (!deferred) fail("there is no memory left");
+  }
+  deferred[deferred_count++] = new_call(name, arguments);
+  pthread_mutex_unlock(&lock);
+}
+
+int connected(void) { return __atomic_load_n(&channel, __ATOMIC_RELAXED) >= 0; }
+
+static void before_fork(void) { pthread_mutex_lock(&lock); }
+
+static void after_fork_in_parent(void) { pthread_mutex_unlock(&lock); }
+
+// A child gets a device of its own, if it asks for one.
+static void after_fork_in_child(void) {
+  if (channel >= 0) close(channel);
+  channel = -1;
+  deferred_sent = 0;
+  pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}

@@ -1,0 +1,119 @@
+// The CUDA runtime's calls that cannot be forwarded as they are: they take or return structs by
+// value, call back, or come before main. StandIn.java generates the rest into forwarded.h.
+// The types are declared here, so that building this needs no CUDA toolkit.
+#include <stddef.h>
+
+#include "bridge.h"
+#include "forwarded.h"
+
+typedef struct { unsigned x, y, z; } dim3;
+typedef struct { size_t width, height, depth; } extent;
+typedef struct { void* data; size_t pitch, width, height; } pitched_pointer;
+typedef struct { int x, y, z, w, kind; } channel_format;
+
+// A fat binary's handle is the address of its wrapper, and a kernel's that of its host function.
+EXPORT word __cudaRegisterFatBinary(word wrapper) { return wrapper; }
+
+EXPORT void __cudaRegisterFatBinaryEnd(word binary) {}
+
+EXPORT void __cudaUnregisterFatBinary(word binary) {
+  if (connected()) {
+    forward("unregisterBinary", ARGUMENTS(binary));
+  } else {
+    defer("unregisterBinary", ARGUMENTS(binary));
+  }
+}
+
+EXPORT void __cudaRegisterFunction(word binary, word function, word unused, word name) {
+  defer("registerFunction", ARGUMENTS(binary, function, name));
+}
+
+EXPORT void __cudaRegisterVar(word binary, word variable, word unused, word name) {
+  defer("registerVariable", ARGUMENTS(binary, variable, name));
+}
+
+EXPORT void __cudaRegisterManagedVar(word binary, word slot, word unused, word name, int external,
+                                     word bytes) {
+  defer("registerManagedVariable", ARGUMENTS(binary, slot, name, bytes));
+}
+
+EXPORT char __cudaInitModule(word binary) { return forward("loadBinary", ARGUMENTS(binary)) == 0; }
+
+EXPORT int __cudaGetKernel(word* kernel, word function) {
+  *kernel = function;
+  return 0;
+}
+
+// <<<...>>> pushes its configuration and then evaluates the arguments, which may launch too.
+enum { MOST_NESTED_LAUNCHES = 16, ERROR_MISSING_CONFIGURATION = 52 };
+static __thread struct configuration {
+  dim3 grid, block;
+  size_t shared;
+  word stream;
+} configurations[MOST_NESTED_LAUNCHES];
+static __thread unsigned depth;
+
+EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, word stream) {
+  // A ring, since an argument that throws leaves its configuration behind.
+  configurations[depth++ % MOST_NESTED_LAUNCHES] = (struct configuration){grid, block, shared, stream};
+  return 0;
+}
+
+EXPORT int __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, word* stream) {
+  if (depth == 0) return ERROR_MISSING_CONFIGURATION;
+  struct configuration* top = &configurations[--depth % MOST_NESTED_LAUNCHES];
+  *grid = top->grid;
+  *block = top->block;
+  *shared = top->shared;
+  *stream = top->stream;
+  return 0;
+}
+
+#define LAUNCH(name, cooperative)                                                                 \
+  EXPORT int name(word function, dim3 grid, dim3 block, word values, size_t shared, word stream) { \
+    return forward("launch", ARGUMENTS(function, grid.x, grid.y, grid.z, block.x, block.y,        \
+                                       block.z, values, shared, stream, cooperative));            \
+  }                                                                                               \
+  ALIASES(name)
+
+LAUNCH(__cudaLaunchKernel, 0)
+LAUNCH(cudaLaunchKernel, 0)
+LAUNCH(cudaLaunchCooperativeKernel, 1)
+
+// All earlier work has been done by now, so the callback's turn has come.
+EXPORT int cudaLaunchHostFunc(word stream, void (*function)(void*), void* data) {
+  int status = forward("reachCallback", ARGUMENTS(stream));
+  if (status == 0) function(data);
+  return status;
+}
+ALIASES(cudaLaunchHostFunc)
+
+EXPORT int cudaStreamAddCallback(word stream, void (*function)(word, int, void*), void* data) {
+  function(stream, forward("reachCallback", ARGUMENTS(stream)), data);
+  return 0;
+}
+ALIASES(cudaStreamAddCallback)
+
+EXPORT channel_format cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
+  return (channel_format){x, y, z, w, kind};
+}
+
+EXPORT int cudaMalloc3D(word result, extent size) {
+  return forward("malloc3D", ARGUMENTS(result, size.width, size.height, size.depth));
+}
+
+EXPORT int cudaMalloc3DArray(word result, word format, extent size, word flags) {
+  return forward("malloc3DArray",
+                 ARGUMENTS(result, format, size.width, size.height, size.depth, flags));
+}
+
+EXPORT int cudaMemset3DAsync(pitched_pointer to, word value, extent size, word stream) {
+  return forward("memset3D", ARGUMENTS((word)to.data, to.pitch, to.height, value, size.width,
+                                       size.height, size.depth, stream));
+}
+ALIASES(cudaMemset3DAsync)
+
+EXPORT int cudaMemset3D(pitched_pointer to, word value, extent size) {
+  return cudaMemset3DAsync(to, value, size, 0);
+}
+ALIASES(cudaMemset3D)
