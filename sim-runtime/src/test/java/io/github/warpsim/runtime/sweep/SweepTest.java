@@ -117,9 +117,9 @@ class SweepTest {
       }
       int nanos = Integer.parseInt(value);
       List<LaunchReport> launches = List.of(launch(nanos, 100), launch(3 * nanos, 0));
-      Report.Host host = List.of(), new Report.Host(0, 1, "test", List.of());
+      Report.Host host = new Report.Host(0, 1, "test", List.of());
       return new Report(
-          1, "chip", "documents", Map.of(), Mode.TIMING, launches, List.of(), List.of(), host);
+          1, "chip", "documents", Map.of(), Mode.TIMING, launches, List.of(), List.of(), List.of(), host);
     }
   }
 

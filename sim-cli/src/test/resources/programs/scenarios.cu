@@ -1,0 +1,265 @@
+// Uses of the runtime that the corpus's programs lack. The first argument chooses one, and each
+// prints the conditions that fail.
+#include <cooperative_groups.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <string>
+#include <thread>
+#include <vector>
+
+#define EXPECT(condition) \
+  if (!(condition)) printf("line %d: %s\n", __LINE__, #condition)
+#define OK(call) EXPECT((call) == cudaSuccess)
+
+__managed__ int counter = 5;
+__constant__ int factor = 1;
+
+struct Node {
+  Node* next;
+  int value;
+};
+
+__global__ void add(int* data, int amount) { data[threadIdx.x] += amount; }
+__global__ void count() { atomicAdd(&counter, 1); }
+__global__ void say(int number) { printf("device %d\n", number); }
+__global__ void spin(volatile int* data) { for (;;) data[0] = data[0] + 1; }
+
+__global__ void rotate(int* out, int* scratch) {
+  scratch[blockIdx.x] = blockIdx.x;
+  cooperative_groups::this_grid().sync();
+  out[blockIdx.x] = scratch[(blockIdx.x + 1) % gridDim.x];
+}
+
+__global__ void walk(int* total, const Node* node, cudaTextureObject_t table) {
+  for (; node; node = node->next) *total += factor * node->value + tex1Dfetch<int>(table, 1);
+}
+
+__global__ void sample(float* out, cudaTextureObject_t volume) {
+  *out = tex3D<float>(volume, 2.5f, 1.5f, 1.5f);
+}
+
+static int* zeros(int words) {
+  int* data;
+  OK(cudaMalloc(&data, words * sizeof(int)));
+  OK(cudaMemset(data, 0, words * sizeof(int)));
+  return data;
+}
+
+template <class T>
+static T first(const T* data) {
+  T value = 0;
+  OK(cudaMemcpy(&value, data, sizeof value, cudaMemcpyDefault));
+  return value;
+}
+
+static int attribute(cudaDeviceAttr which) {
+  int value = -1;
+  OK(cudaDeviceGetAttribute(&value, which, 0));
+  return value;
+}
+
+static void properties() {
+  cudaDeviceProp p;
+  OK(cudaGetDeviceProperties(&p, 0));
+  EXPECT(std::string(p.name) == "h100 (warpsim)" && p.major == 9 && p.minor == 0);
+  EXPECT(p.multiProcessorCount == 132 && p.totalGlobalMem == 80ull << 30 && p.l2CacheSize == 50 << 20);
+  EXPECT(p.maxThreadsDim[2] == 64 && p.maxThreadsPerMultiProcessor == 2048 && p.regsPerMultiprocessor == 65536);
+  EXPECT(p.sharedMemPerBlock == 48 << 10 && p.sharedMemPerBlockOptin == 227 << 10);
+  EXPECT(p.maxBlocksPerMultiProcessor == 32 && p.reservedSharedMemPerBlock == 1024 && p.memoryPoolsSupported);
+  EXPECT(attribute(cudaDevAttrClockRate) == 1980000 && attribute(cudaDevAttrMaxGridDimY) == 65535);
+  EXPECT(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) == 228 << 10);
+  double bandwidth = 2e3 * attribute(cudaDevAttrMemoryClockRate) * p.memoryBusWidth / 8;
+  EXPECT(bandwidth > 3352e9 && bandwidth < 3353e9);
+}
+
+static void volumes() {
+  float host[3][2][4], back[3][2][4];
+  for (int i = 0; i < 24; i++) (&host[0][0][0])[i] = i;
+  cudaPitchedPtr pitched;
+  cudaExtent bytes = make_cudaExtent(sizeof host[0][0], 2, 3);
+  OK(cudaMalloc3D(&pitched, bytes));
+  OK(cudaMemset3D(pitched, 0, bytes));
+  cudaMemcpy3DParms up = {};
+  up.srcPtr = make_cudaPitchedPtr(host, sizeof host[0][0], 4, 2);
+  up.dstPtr = pitched;
+  up.srcPos = up.dstPos = make_cudaPos(0, 0, 1);
+  up.extent = make_cudaExtent(sizeof host[0][0], 2, 2);
+  up.kind = cudaMemcpyHostToDevice;
+  OK(cudaMemcpy3D(&up));
+  OK(cudaMemcpy2D(back, 16, pitched.ptr, pitched.pitch, 16, 6, cudaMemcpyDeviceToHost));
+  EXPECT(back[0][1][3] == 0 && memcmp(back[1], host[1], 2 * sizeof host[0]) == 0);
+  EXPECT(cudaMemcpy2D(back, 8, pitched.ptr, pitched.pitch, 16, 2, cudaMemcpyDefault) == cudaErrorInvalidPitchValue);
+  cudaGetLastError();
+
+  cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaMemcpy3DParms in = {};
+  in.srcPtr = pitched;
+  in.extent = make_cudaExtent(4, 2, 3);
+  in.kind = cudaMemcpyDeviceToDevice;
+  OK(cudaMalloc3DArray(&in.dstArray, &format, in.extent));
+  OK(cudaMemcpy3D(&in));
+  cudaResourceDesc resource = {};
+  resource.res.array.array = in.dstArray;
+  cudaTextureDesc settings = {};
+  cudaTextureObject_t texture;
+  OK(cudaCreateTextureObject(&texture, &resource, &settings, nullptr));
+  float* out = (float*)zeros(1);
+  sample<<<1, 1>>>(out, texture);
+  EXPECT(first(out) == host[1][1][2]);
+}
+
+static void hostMemory() {
+  count<<<1, 32>>>();
+  OK(cudaDeviceSynchronize());
+  EXPECT(counter == 37);
+  counter = 100;
+  count<<<1, 2>>>();
+  OK(cudaDeviceSynchronize());
+  EXPECT(counter == 102);
+
+  // Two ranges of one page, on the stack.
+  int words[64] = {};
+  OK(cudaHostRegister(words, 32 * sizeof(int), cudaHostRegisterMapped));
+  OK(cudaHostRegister(words + 32, 32 * sizeof(int), cudaHostRegisterDefault));
+  EXPECT(cudaHostRegister(words + 8, 4, 0) == cudaErrorHostMemoryAlreadyRegistered);
+  cudaGetLastError();
+  words[3] = 4;
+  add<<<1, 32>>>(words, 1);
+  OK(cudaMemcpy(words + 32, words, 32 * sizeof(int), cudaMemcpyDefault));
+  EXPECT(words[3] == 5 && words[35] == 5 && words[63] == 1);
+  cudaPointerAttributes about;
+  OK(cudaPointerGetAttributes(&about, words + 40));
+  EXPECT(about.type == cudaMemoryTypeHost);
+  OK(cudaHostUnregister(words));
+  OK(cudaHostUnregister(words + 32));
+  OK(cudaPointerGetAttributes(&about, words));
+  EXPECT(about.type == cudaMemoryTypeUnregistered);
+
+  std::vector<int> large(700001), back(large.size());
+  for (size_t i = 0; i < large.size(); i++) large[i] = i * 7;
+  int* device = zeros(large.size());
+  OK(cudaMemcpy(device, large.data(), large.size() * sizeof(int), cudaMemcpyHostToDevice));
+  OK(cudaMemcpy(back.data(), device, large.size() * sizeof(int), cudaMemcpyDeviceToHost));
+  EXPECT(large == back);
+}
+
+static void cooperation() {
+  int *out = zeros(8), *scratch = zeros(8);
+  void* arguments[] = {&out, &scratch};
+  OK(cudaLaunchCooperativeKernel((void*)rotate, 8, 1, arguments));
+  EXPECT(first(out) == 1 && first(out + 6) == 7 && first(out + 7) == 0);
+  EXPECT(cudaLaunchCooperativeKernel((void*)rotate, 132 * 32 + 1, 1, arguments) == cudaErrorCooperativeLaunchTooLarge);
+  cudaGetLastError();
+}
+
+static void threads() {
+  std::vector<std::thread> all;
+  for (int t = 0; t < 4; t++) {
+    all.emplace_back([t] {
+      int* data = zeros(1);
+      if (t == 0) cudaSetDevice(9);
+      for (int i = 0; i < 10; i++) add<<<1, 1, 0, cudaStreamPerThread>>>(data, t);
+      EXPECT(first(data) == 10 * t);
+      EXPECT(cudaGetLastError() == (t == 0 ? cudaErrorInvalidDevice : cudaSuccess));
+    });
+  }
+  for (std::thread& thread : all) thread.join();
+}
+
+// Returns the GB/s of two copies of pinned memory, one each way.
+static double copyRate(cudaStream_t up, cudaStream_t down) {
+  const size_t bytes = 8 << 20;
+  char *host, *device = (char*)zeros(bytes / 2);
+  OK(cudaMallocHost(&host, 2 * bytes));
+  cudaEvent_t start, stop;
+  OK(cudaEventCreate(&start));
+  OK(cudaEventCreate(&stop));
+  OK(cudaEventRecord(start));
+  OK(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, up));
+  OK(cudaMemcpyAsync(host + bytes, device + bytes, bytes, cudaMemcpyDeviceToHost, down));
+  OK(cudaEventRecord(stop));
+  OK(cudaEventSynchronize(stop));
+  float millis;
+  OK(cudaEventElapsedTime(&millis, start, stop));
+  OK(cudaFreeHost(host));
+  return 2 * bytes / (millis * 1e6);
+}
+
+static void streams() {
+  cudaStream_t a, b;
+  OK(cudaStreamCreate(&a));
+  OK(cudaStreamCreate(&b));
+  double oneStream = copyRate(a, a), twoStreams = copyRate(a, b);
+  EXPECT(oneStream > 42 && oneStream < 47);
+  EXPECT(twoStreams > 80 && twoStreams < 87);
+  int called = 0;
+  OK(cudaLaunchHostFunc(a, [](void* flag) { *(int*)flag = 1; }, &called));
+  OK(cudaStreamSynchronize(a));
+  EXPECT(called == 1);
+  OK(cudaStreamDestroy(a));
+  EXPECT(cudaStreamSynchronize(a) == cudaErrorInvalidResourceHandle);
+}
+
+static void output() {
+  say<<<1, 1>>>(1);
+  printf("host\n");
+  OK(cudaDeviceSynchronize());
+  printf("end\n");
+}
+
+static void fault() {
+  int* data = zeros(1);
+  add<<<1, 64>>>(data, 1);
+  OK(cudaGetLastError());
+  EXPECT(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+  cudaGetLastError();
+  EXPECT(cudaMalloc(&data, 4) == cudaErrorIllegalAddress);
+  OK(cudaDeviceReset());
+  add<<<1, 1>>>(data = zeros(1), 3);
+  EXPECT(first(data) == 3);
+}
+
+// A list holds addresses, and the host changes a constant between the launches.
+static void list() {
+  Node* nodes = (Node*)zeros(2 * sizeof(Node) / sizeof(int));
+  Node host[2] = {{nodes + 1, 3}, {nullptr, 4}};
+  OK(cudaMemcpy(nodes, host, sizeof host, cudaMemcpyHostToDevice));
+  int *total = zeros(1), *table = zeros(256);
+  add<<<1, 256>>>(table, 1000);
+  cudaResourceDesc resource = {cudaResourceTypeLinear};
+  resource.res.linear = {table + 128, cudaCreateChannelDesc<int>(), 16};
+  cudaTextureDesc settings = {};
+  cudaTextureObject_t texture;
+  OK(cudaCreateTextureObject(&texture, &resource, &settings, nullptr));
+  OK(cudaDestroyTextureObject(texture));
+  OK(cudaCreateTextureObject(&texture, &resource, &settings, nullptr));
+  for (int scale : {1, 10}) {
+    OK(cudaMemcpyToSymbol(factor, &scale, sizeof scale));
+    walk<<<1, 1>>>(total, nodes, texture);
+  }
+  printf("%d\n", first(total));
+}
+
+static void forks() {
+  if (fork() != 0) wait(nullptr);
+  int* data = zeros(1);
+  add<<<1, 1>>>(data, 2);
+  EXPECT(first(data) == 2);
+}
+
+int main(int count, char** words) {
+  std::string scenario = words[1];
+  if (scenario == "api") properties(), volumes(), hostMemory(), cooperation(), threads(), streams();
+  if (scenario == "output") output();
+  if (scenario == "fault") fault();
+  if (scenario == "list") list();
+  if (scenario == "fork") forks();
+  if (scenario == "unchecked") add<<<1, 2048>>>(zeros(2048), 1);
+  if (scenario == "graph") printf("before\n"), cudaGraphLaunch(nullptr, 0), printf("after\n");
+  if (scenario == "killed") alarm(1), spin<<<1, 1>>>(zeros(1));
+  return count > 2 ? atoi(words[2]) : 0;
+}
