@@ -56,7 +56,7 @@ public final class Console {
             isTerminal(1),
             isTerminal(2));
     console.ofProcess = true;
-Runtime.getRuntime().addShutdownHook(new Thread(console::interrupt));
+    Runtime.getRuntime().addShutdownHook(new Thread(console::interrupt));
     return console;
   }
 

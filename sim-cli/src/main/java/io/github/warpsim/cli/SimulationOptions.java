@@ -1,13 +1,13 @@
 package io.github.warpsim.cli;
 
-import io.github.warpsim.runtime.report.LaunchReport;
-import io.github.warpsim.runtime.Names;
-import io.github.warpsim.runtime.report.Report;
-import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.Names;
 import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.Report;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -108,7 +108,9 @@ public final class SimulationOptions {
     return console.errIsTerminal() ? builder.onProgress(new ProgressLine(console.err())) : builder;
   }
 
-    /** Refuses an {@code --only} that matched nothing, which would pass every check without looking. */
+  /**
+   * Refuses an {@code --only} that matched nothing, which would pass every check without looking.
+   */
   public void requireMatches(Report report) {
     List<String> names =
         report.launches().stream()

@@ -59,7 +59,7 @@ final class Copies {
       stream.synchronize();
     }
     move.run();
- account(transfer, to.side() != Side.DEVICE && from.side() == Side.DEVICE ? from : to, bytes);
+    account(transfer, to.side() != Side.DEVICE && from.side() == Side.DEVICE ? from : to, bytes);
   }
 
   /** Returns the advice to pin, if the copies from and to pageable memory cost enough. */

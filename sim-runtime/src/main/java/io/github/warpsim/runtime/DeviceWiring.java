@@ -1,11 +1,11 @@
 package io.github.warpsim.runtime;
 
-import io.github.warpsim.core.WarpsimException;
 import com.google.inject.AbstractModule;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.Provides;
 import com.google.inject.ProvisionException;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.internal.engine.Engine;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.memory.internal.space.DeviceMemory;

@@ -1,21 +1,21 @@
 package io.github.warpsim.runtime;
 
-import io.github.warpsim.runtime.internal.program.CompatibilityHeader;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.cudart.Device;
+import io.github.warpsim.runtime.internal.cudart.Session;
+import io.github.warpsim.runtime.internal.program.CompatibilityHeader;
+import io.github.warpsim.runtime.internal.program.ProgramRun;
+import io.github.warpsim.runtime.report.Report;
+import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.github.warpsim.runtime.internal.program.ProgramRun;
-import io.github.warpsim.runtime.report.Report;
-import io.github.warpsim.runtime.internal.cudart.Session;
-import io.github.warpsim.core.WarpsimException;
 
 /**
  * A whole program with a {@code main}, as {@code warpsim exec} runs it. It runs as a process of its
- * own, and its calls of the CUDA runtime go to a simulator. Each process that it starts gets another.
- * Linux only.
+ * own, and its calls of the CUDA runtime go to a simulator. Each process that it starts gets
+ * another. Linux only.
  *
  * <pre>{@code
  * HostProgram.Outcome outcome =
@@ -36,8 +36,8 @@ public final class HostProgram {
    *
    * @param status the program's exit status; 128 and the signal's number if one killed it
    * @param report of all its processes
-   * @param problems what could not be done, each with its cause and the way out. A process that needs
-   *     what is not supported is ended there, with status 2
+   * @param problems what could not be done, each with its cause and the way out. A process that
+   *     needs what is not supported is ended there, with status 2
    * @param notes what else the user should know
    */
   public record Outcome(int status, Report report, List<String> problems, List<String> notes) {}
@@ -106,10 +106,19 @@ public final class HostProgram {
   public Outcome run(Simulator.Builder devices) {
     Chip chip = devices.chip();
     Settings settings = devices.settings();
-    Device.Factory factory = (output, cancelled) -> new ProgramDevice(chip, settings.with(output, cancelled));
+    Device.Factory factory =
+        (output, cancelled) -> new ProgramDevice(chip, settings.with(output, cancelled));
     return new ProgramRun(
             new ProgramRun.Plan(
-                sources, command, settings.compilerFlags(), chip, factory, settings.cancelled(), streams, dump, saving))
+                sources,
+                command,
+                settings.compilerFlags(),
+                chip,
+                factory,
+                settings.cancelled(),
+                streams,
+                dump,
+                saving))
         .run();
   }
 }

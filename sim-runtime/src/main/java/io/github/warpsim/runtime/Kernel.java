@@ -120,7 +120,8 @@ public final class Kernel {
   }
 
   /**
-   * {@code cudaLaunchCooperativeKernel}: as {@link #launch}, for a kernel that synchronises its grid.
+   * {@code cudaLaunchCooperativeKernel}: as {@link #launch}, for a kernel that synchronises its
+   * grid.
    *
    * @throws CudaException also if the chip cannot hold all the blocks at once
    */

@@ -49,7 +49,7 @@ final class Launcher {
       Stream stream,
       Journal journal) {
     smCount = chip.parameters().integer("sm.count");
-this.engine = engine;
+    this.engine = engine;
     this.architecture = architecture;
     this.memory = memory;
     this.settings = settings;
@@ -71,7 +71,8 @@ this.engine = engine;
     }
   }
 
-  LaunchReport launch(Kernel kernel, LaunchConfig config, ByteBuffer arguments, boolean cooperative) {
+  LaunchReport launch(
+      Kernel kernel, LaunchConfig config, ByteBuffer arguments, boolean cooperative) {
     if (stream.hasFaulted()) {
       stream.synchronize();
     }
@@ -79,7 +80,9 @@ this.engine = engine;
     boolean chosen =
         settings.kernelFilter().test(kernel.name()) || settings.kernelFilter().test(kernel.entry());
     Mode mode = chosen ? settings.mode() : Mode.FUNCTIONAL;
-    Request request = new Request(kernel, config, arguments, mode, cooperative ? gridWorkspace(kernel, config) : 0);
+    Request request =
+        new Request(
+            kernel, config, arguments, mode, cooperative ? gridWorkspace(kernel, config) : 0);
     if (mode == Mode.TIMING && settings.caches() == CacheStart.WARM) {
       rehearse(request);
     }
@@ -97,19 +100,24 @@ this.engine = engine;
     return report;
   }
 
-  private record Request(Kernel kernel, LaunchConfig config, ByteBuffer arguments, Mode mode, long gridWorkspace) {}
+  private record Request(
+      Kernel kernel, LaunchConfig config, ByteBuffer arguments, Mode mode, long gridWorkspace) {}
 
   /** Returns where the driver keeps the grid's barrier. All blocks must be resident to reach it. */
   private long gridWorkspace(Kernel kernel, LaunchConfig config) {
     int threads = (int) Math.min(config.block().count(), Integer.MAX_VALUE);
-    long resident = (long) smCount * architecture.occupancy(kernel.resources(threads, config.sharedBytes())).blocks();
+    long resident =
+        (long) smCount
+            * architecture.occupancy(kernel.resources(threads, config.sharedBytes())).blocks();
     if (resident > 0 && config.grid().count() > resident) {
       throw new CudaException(
           CudaError.COOPERATIVE_LAUNCH_TOO_LARGE,
-          "a cooperative launch of %s can have %s blocks, not %s".formatted(kernel.name(), resident, config.grid().count()));
+          "a cooperative launch of %s can have %s blocks, not %s"
+              .formatted(kernel.name(), resident, config.grid().count()));
     }
     if (gridBarrier == 0) {
-      gridBarrier = memory.allocate("the grid's barrier", Long.BYTES, Allocation.Kind.DEVICE).start();
+      gridBarrier =
+          memory.allocate("the grid's barrier", Long.BYTES, Allocation.Kind.DEVICE).start();
     }
     return gridBarrier;
   }
@@ -129,9 +137,10 @@ this.engine = engine;
             kernel.carveoutPercent(),
             request.mode(),
             settings.caches() == CacheStart.COLD,
-            watching, request.gridWorkspace());
+            watching,
+            request.gridWorkspace());
     try {
- return engine.launch(launch);
+      return engine.launch(launch);
     } catch (PtxException e) {
       throw new WarpsimException(String.valueOf(e.getMessage()), e);
     } catch (WarpsimException e) {

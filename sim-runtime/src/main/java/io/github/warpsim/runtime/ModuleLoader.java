@@ -1,15 +1,10 @@
 package io.github.warpsim.runtime;
 
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.function.Supplier;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.spi.SourceDialect;
+import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
 import io.github.warpsim.memory.internal.space.LoadedModule;
-import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.Ptx;
 import io.github.warpsim.ptx.PtxException;
@@ -20,10 +15,15 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a source file to PTX, and PTX onto the device. */
 @Singleton
@@ -77,7 +77,8 @@ final class ModuleLoader {
   /** Links and loads the PTX of several files. Some variables have their memory already. */
   DeviceModule link(List<String> parts, String file, Map<String, Pointer> placed) {
     Map<String, Allocation> given = new HashMap<>();
-    placed.forEach((name, at) -> given.put(name, Objects.requireNonNull(deviceMemory.find(at.address()))));
+    placed.forEach(
+        (name, at) -> given.put(name, Objects.requireNonNull(deviceMemory.find(at.address()))));
     Supplier<Program> program =
         () -> {
           List<Program> parsed = parts.stream().map(ptx -> Ptx.parse(ptx, file)).toList();
@@ -94,7 +95,11 @@ final class ModuleLoader {
     return load(() -> Ptx.parse(ptx, file), file, forPtxas ? ptx : null, Map.of());
   }
 
-  private DeviceModule load(Supplier<Program> program, String file, @Nullable String forPtxas, Map<String, Allocation> given) {
+  private DeviceModule load(
+      Supplier<Program> program,
+      String file,
+      @Nullable String forPtxas,
+      Map<String, Allocation> given) {
     try {
       LoadedModule image = new LoadedModule(program.get(), deviceMemory, given);
       SourceNames names = new SourceNames(file);

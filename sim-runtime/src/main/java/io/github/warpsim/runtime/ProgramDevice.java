@@ -1,11 +1,11 @@
 package io.github.warpsim.runtime;
 
-import io.github.warpsim.runtime.internal.cudart.Device;
-import java.util.List;
-import java.util.Map;
 import com.google.inject.Injector;
 import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.runtime.internal.cudart.Device;
+import java.util.List;
+import java.util.Map;
 
 /** A simulator for a whole program, which reaches a little further in than the Java API does. */
 final class ProgramDevice implements Device {
@@ -63,7 +63,8 @@ final class ProgramDevice implements Device {
         () -> {
           for (long z = 0; z < extent.depth(); z++) {
             for (long y = 0; y < extent.height(); y++) {
-              source.part(z * from.slicePitch() + y * from.pitch(), extent.width())
+              source
+                  .part(z * from.slicePitch() + y * from.pitch(), extent.width())
                   .copyTo(target.part(z * to.slicePitch() + y * to.pitch(), extent.width()));
             }
           }

@@ -28,6 +28,19 @@ record Settings(
 
   /** Returns these with another listener and another reason to stop. */
   Settings with(Consumer<String> otherOutput, BooleanSupplier otherCancelled) {
-    return new Settings(mode, check, caches, kernelFilter, compilerFlags, extraChecks, profiles, progress, threads, scheduleSeed, instructionLimit, otherOutput, otherCancelled);
+    return new Settings(
+        mode,
+        check,
+        caches,
+        kernelFilter,
+        compilerFlags,
+        extraChecks,
+        profiles,
+        progress,
+        threads,
+        scheduleSeed,
+        instructionLimit,
+        otherOutput,
+        otherCancelled);
   }
 }

@@ -1,8 +1,6 @@
 package io.github.warpsim.runtime;
 
-import com.google.inject.Guice;
 import com.google.inject.Injector;
-import com.google.inject.ProvisionException;
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.internal.engine.Engine;
@@ -165,7 +163,8 @@ public final class Simulator implements AutoCloseable {
         settings.mode(),
         journal.launches(),
         journal.transfers(),
-        List.copyOf(findings), List.of(),
+        List.copyOf(findings),
+        List.of(),
         new Report.Host(seconds, settings.threads(), version(), loader.sourceFolders()));
   }
 
@@ -291,20 +290,19 @@ public final class Simulator implements AutoCloseable {
 
     Settings settings() {
       return new Settings(
-              mode,
-              check,
-              caches,
-              kernelFilter,
-              compilerFlags,
-              List.copyOf(extraChecks),
-              profiles,
-              progress,
-              threads,
-              scheduleSeed,
-              instructionLimit,
-              output,
-              cancelled);
-      
+          mode,
+          check,
+          caches,
+          kernelFilter,
+          compilerFlags,
+          List.copyOf(extraChecks),
+          profiles,
+          progress,
+          threads,
+          scheduleSeed,
+          instructionLimit,
+          output,
+          cancelled);
     }
 
     private static long positive(String what, long value) {

@@ -1,30 +1,30 @@
 package io.github.warpsim.cli.command;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import io.github.warpsim.runtime.Chip;
-import picocli.CommandLine.Command;
 import io.github.warpsim.cli.Console;
 import io.github.warpsim.cli.ExitStatus;
-import io.github.warpsim.runtime.HostProgram;
-import java.util.List;
-import java.util.regex.Matcher;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import picocli.CommandLine.Option;
-import io.github.warpsim.runtime.io.OutputFiles;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.github.warpsim.runtime.Plugins;
-import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.cli.ReportOptions;
 import io.github.warpsim.cli.SimulationOptions;
-import picocli.CommandLine.Spec;
-import io.github.warpsim.runtime.toolchain.Targets;
 import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.HostProgram;
+import io.github.warpsim.runtime.Plugins;
+import io.github.warpsim.runtime.io.OutputFiles;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.toolchain.Targets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code warpsim exec}: runs a whole program, whose CUDA calls go to the simulator. */
 @Command(
@@ -42,16 +42,24 @@ public final class ExecCommand implements Callable<Integer> {
 
   @Spec private @Nullable CommandSpec spec;
 
-  @Parameters(paramLabel = "PROGRAM", description = "Its .cu, .asc, .cpp and .c files, or a command.")
+  @Parameters(
+      paramLabel = "PROGRAM",
+      description = "Its .cu, .asc, .cpp and .c files, or a command.")
   private final List<String> words = new ArrayList<>();
 
   @Mixin private final SimulationOptions simulation = new SimulationOptions();
   @Mixin private final ReportOptions output = new ReportOptions();
 
-  @Option(names = "--dump", paramLabel = "DIR", description = "Write each buffer's last contents as DIR/NAME.npy.")
+  @Option(
+      names = "--dump",
+      paramLabel = "DIR",
+      description = "Write each buffer's last contents as DIR/NAME.npy.")
   private @Nullable Path dump;
 
-  @Option(names = "--save-workload", paramLabel = "DIR", description = "Save launches and their data as DIR/workload.json.")
+  @Option(
+      names = "--save-workload",
+      paramLabel = "DIR",
+      description = "Save launches and their data as DIR/workload.json.")
   private @Nullable Path saved;
 
   @Option(
@@ -60,7 +68,9 @@ public final class ExecCommand implements Callable<Integer> {
       description = "Which launches to save, counted from 0: N, N-M or N-. Default: 0.")
   private @Nullable String range;
 
-  @Option(names = "--compat-header", description = "Print the header for programs from older books, and exit.")
+  @Option(
+      names = "--compat-header",
+      description = "Print the header for programs from older books, and exit.")
   private boolean printHeader;
 
   /** Creates the command. */
@@ -81,7 +91,9 @@ public final class ExecCommand implements Callable<Integer> {
     boolean refused = false;
     for (int i = 0; i < chips.size() && !console.isInterrupted(); i++) {
       Chip chip = chips.get(i);
-      HostProgram.Outcome outcome = program(chip, chips.size() > 1).run(simulation.builder(chip).cancelWhen(console.stopSignal()));
+      HostProgram.Outcome outcome =
+          program(chip, chips.size() > 1)
+              .run(simulation.builder(chip).cancelWhen(console.stopSignal()));
       String where = chips.size() > 1 ? "on " + chip.name() + ": " : "";
       outcome.notes().forEach(note -> console.complain(where + note));
       outcome.problems().forEach(problem -> console.complain(where + problem));
@@ -94,7 +106,10 @@ public final class ExecCommand implements Callable<Integer> {
     }
     // After a refusal, the report of nothing would only bury the message.
     boolean empty = reports.stream().allMatch(report -> report.launches().isEmpty());
-    int status = reports.isEmpty() || (refused && empty) ? ExitStatus.BAD_INPUT : output.publish(reports, console, console.err());
+    int status =
+        reports.isEmpty() || (refused && empty)
+            ? ExitStatus.BAD_INPUT
+            : output.publish(reports, console, console.err());
     if (console.isInterrupted()) {
       return ExitStatus.INTERRUPTED;
     }
@@ -133,10 +148,13 @@ public final class ExecCommand implements Callable<Integer> {
       return HostProgram.ofSources(files, words.subList(split, words.size()));
     }
     if (split > 1) {
-      throw new WarpsimException("a program's own arguments go after --: warpsim exec PROGRAM -- ARGUMENTS");
+      throw new WarpsimException(
+          "a program's own arguments go after --: warpsim exec PROGRAM -- ARGUMENTS");
     }
-    if (!simulation.compilerFlags().isEmpty() && Targets.registerCap(simulation.compilerFlags()).isEmpty()) {
-      throw new WarpsimException("-I, -D and --nvcc are for source files, and " + words.get(0) + " is not one");
+    if (!simulation.compilerFlags().isEmpty()
+        && Targets.registerCap(simulation.compilerFlags()).isEmpty()) {
+      throw new WarpsimException(
+          "-I, -D and --nvcc are for source files, and " + words.get(0) + " is not one");
     }
     return HostProgram.ofCommand(words);
   }
@@ -144,11 +162,13 @@ public final class ExecCommand implements Callable<Integer> {
   private void save(HostProgram program, Path folder) {
     Matcher bounds = RANGE.matcher(range == null ? "0" : range);
     if (!bounds.matches()) {
-      throw new WarpsimException("--save-launches takes a launch or a range, such as 3, 3-7 or 3-; not " + range);
+      throw new WarpsimException(
+          "--save-launches takes a launch or a range, such as 3, 3-7 or 3-; not " + range);
     }
     int first = Integer.parseInt(bounds.group(1));
     int open = bounds.group(2) == null ? first : Integer.MAX_VALUE;
-    program.saveWorkload(folder, first, bounds.group(3) == null ? open : Integer.parseInt(bounds.group(3)));
+    program.saveWorkload(
+        folder, first, bounds.group(3) == null ? open : Integer.parseInt(bounds.group(3)));
   }
 
   /** Refuses, before the long part, an output that cannot be written or would replace something. */
@@ -163,7 +183,8 @@ public final class ExecCommand implements Callable<Integer> {
       OutputFiles.requireWritable(saved.resolve("workload.json"), inputs);
       String[] present = saved.toFile().list();
       if (present != null && present.length > 0) {
-        throw new WarpsimException("--save-workload: " + saved + " is not empty; name a new folder");
+        throw new WarpsimException(
+            "--save-workload: " + saved + " is not empty; name a new folder");
       }
     }
   }

@@ -6,10 +6,8 @@ import io.github.warpsim.cli.ReportOptions;
 import io.github.warpsim.cli.SimulationOptions;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Chip;
-import io.github.warpsim.runtime.Names;
 import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.io.OutputFiles;
-import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.workload.Buffers;
 import io.github.warpsim.runtime.workload.Workload;
@@ -19,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -120,5 +117,4 @@ public final class RunCommand implements Callable<Integer> {
     }
     outputs.forEach(target -> OutputFiles.requireWritable(target, inputs));
   }
-
 }

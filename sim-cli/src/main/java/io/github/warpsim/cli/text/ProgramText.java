@@ -1,14 +1,16 @@
 package io.github.warpsim.cli.text;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import io.github.warpsim.runtime.json.JsonWriter;
 import io.github.warpsim.runtime.report.LaunchReport;
-import java.util.List;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.TransferReport;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
-/** What a whole program did: its transfers and launches in order, or for a test run its processes. */
+/**
+ * What a whole program did: its transfers and launches in order, or for a test run its processes.
+ */
 record ProgramText(Report report, Style style, boolean all) {
   private static final int MOST_ROWS = 12;
 
@@ -28,7 +30,9 @@ record ProgramText(Report report, Style style, boolean all) {
     int first = 0;
     for (Report.HostProcess process : report.processes()) {
       double nanos =
-          report.launches().subList(first, first + process.launches()).stream().mapToDouble(l -> l.nanos().orElse(0)).sum();
+          report.launches().subList(first, first + process.launches()).stream()
+              .mapToDouble(l -> l.nanos().orElse(0))
+              .sum();
       first += process.launches();
       rows.add(
           List.of(
@@ -59,7 +63,9 @@ record ProgramText(Report report, Style style, boolean all) {
       }
       at += period * repeats;
     }
-    return rows.isEmpty() ? "" : table(new Table("rrlr").row("launch", "", "in order", "time"), rows);
+    return rows.isEmpty()
+        ? ""
+        : table(new Table("rrlr").row("launch", "", "in order", "time"), rows);
   }
 
   private List<Step> steps() {
@@ -72,7 +78,10 @@ record ProgramText(Report report, Style style, boolean all) {
       double nanos = copy.nanos().orElse(0.0);
       String text =
           "copy %s, %s (%s)"
-              .formatted(Text.bytes((double) copy.bytes()), JsonWriter.nameOf(copy.kind()).replace('-', ' '), Text.fit(copy.buffer(), 24));
+              .formatted(
+                  Text.bytes((double) copy.bytes()),
+                  JsonWriter.nameOf(copy.kind()).replace('-', ' '),
+                  Text.fit(copy.buffer(), 24));
       steps.add(new Step(text, "", nanos));
     }
     for (; launched < report.launches().size(); launched++) {
@@ -111,7 +120,8 @@ record ProgramText(Report report, Style style, boolean all) {
   private String table(Table table, List<List<String>> rows) {
     int shown = all ? rows.size() : Math.min(rows.size(), MOST_ROWS);
     rows.subList(0, shown).forEach(table::row);
-    String rest = shown < rows.size() ? "and " + (rows.size() - shown) + " more; --all shows them.\n" : "";
+    String rest =
+        shown < rows.size() ? "and " + (rows.size() - shown) + " more; --all shows them.\n" : "";
     return table.render("", style) + rest + "\n";
   }
 

@@ -39,9 +39,9 @@ public final class TerminalReport {
             ? "No findings.\n\n"
             : new FindingsText(sources, style).render(report.findings(), all));
     if (!report.processes().isEmpty()) {
- text.append(new ProgramText(report, style, all).render());
-}
-if (report.launches().size() > 1) {
+      text.append(new ProgramText(report, style, all).render());
+    }
+    if (report.launches().size() > 1) {
       text.append(kernelTable(kernels, costliest)).append('\n');
     }
     if (!report.transfers().isEmpty()) {

@@ -1,22 +1,23 @@
 package io.github.warpsim.cli.exec;
 
-import org.junit.jupiter.api.BeforeAll;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.github.warpsim.cli.Invocation;
+import io.github.warpsim.cli.Schemas;
+import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.toolchain.Nvcc;
+import io.github.warpsim.runtime.toolchain.Tool;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
-import java.io.IOException;
-import io.github.warpsim.cli.Invocation;
-import java.util.List;
-import io.github.warpsim.runtime.toolchain.Nvcc;
 import java.nio.file.Path;
-import io.github.warpsim.runtime.report.Report;
-import io.github.warpsim.cli.Schemas;
-import io.github.warpsim.core.Severity;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import io.github.warpsim.runtime.toolchain.Tool;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Whole programs, from the command line to the report. */
 final class ExecTest {
@@ -85,8 +86,14 @@ final class ExecTest {
     Schemas.assertValid("report", json());
     List<Report.HostProcess> processes = report().processes();
     assertThat(processes)
-        .extracting(process -> process.command() + " " + process.launches() + " " + process.findings().size())
-        .containsExactly("scenarios fault 2 1", "scenarios fork 1 0", "scenarios fork 1 0", "scenarios list 3 0");
+        .extracting(
+            process ->
+                process.command() + " " + process.launches() + " " + process.findings().size())
+        .containsExactly(
+            "scenarios fault 2 1",
+            "scenarios fork 1 0",
+            "scenarios fork 1 0",
+            "scenarios list 3 0");
     assertThat(run.err()).contains("scenarios fault");
   }
 
@@ -94,22 +101,37 @@ final class ExecTest {
   void aSavedRangeReplaysToTheSameResult() throws IOException {
     Path saved = folder.resolve("saved");
     Invocation run =
-        Invocation.of("exec", scenarios, "--save-workload", saved, "--save-launches", "1-", "--dump", folder.resolve("live"), "--", "list");
+        Invocation.of(
+            "exec",
+            scenarios,
+            "--save-workload",
+            saved,
+            "--save-launches",
+            "1-",
+            "--dump",
+            folder.resolve("live"),
+            "--",
+            "list");
     assertThat(run.out()).as(run.err()).isEqualTo("4077\n");
     Schemas.assertValid("workload", saved.resolve("workload.json"));
 
-    Invocation replay = Invocation.of("run", saved.resolve("workload.json"), "--dump", folder.resolve("replayed"));
+    Invocation replay =
+        Invocation.of("run", saved.resolve("workload.json"), "--dump", folder.resolve("replayed"));
     assertThat(replay.status()).as(replay.err()).isZero();
     byte[] total = Files.readAllBytes(folder.resolve("replayed/device2.npy"));
-    assertThat(ByteBuffer.wrap(total).order(ByteOrder.LITTLE_ENDIAN).getInt(total.length - 4)).isEqualTo(4077);
+    assertThat(ByteBuffer.wrap(total).order(ByteOrder.LITTLE_ENDIAN).getInt(total.length - 4))
+        .isEqualTo(4077);
     assertThat(folder.resolve("live/device2.npy")).hasBinaryContent(total);
 
-    assertThat(Invocation.of("exec", scenarios, "--save-workload", saved, "--", "list").err()).contains("is not empty");
+    assertThat(Invocation.of("exec", scenarios, "--save-workload", saved, "--", "list").err())
+        .contains("is not empty");
   }
 
   @Test
   void savingALaunchThatNeverComesIsAnError() {
-    Invocation run = Invocation.of("exec", scenarios, "--save-workload", folder, "--save-launches", 3, "--", "list");
+    Invocation run =
+        Invocation.of(
+            "exec", scenarios, "--save-workload", folder, "--save-launches", 3, "--", "list");
     assertThat(run.err()).contains("no process got to launch 3");
     assertThat(run.status()).isEqualTo(2);
   }
@@ -120,19 +142,26 @@ final class ExecTest {
     Invocation run = Invocation.of("exec", binary, "--", "output");
     assertThat(run.err()).contains("static CUDA runtime", "-cudart shared");
     assertThat(run.status()).isEqualTo(2);
-    assertThat(Invocation.of("exec", "--", "sh", "-c", "\"$0\" output", binary).err()).contains("static output", "-cudart shared");
+    assertThat(Invocation.of("exec", "--", "sh", "-c", "\"$0\" output", binary).err())
+        .contains("static output", "-cudart shared");
   }
 
   @Test
   void anOldProgramOfTwoFilesBuilds() {
-    Invocation run = Invocation.of("exec", PROGRAMS.resolve("old_book.cu"), PROGRAMS.resolve("twice.cu"), "--nvcc=-rdc=true");
+    Invocation run =
+        Invocation.of(
+            "exec",
+            PROGRAMS.resolve("old_book.cu"),
+            PROGRAMS.resolve("twice.cu"),
+            "--nvcc=-rdc=true");
     assertThat(run.out()).as(run.err()).isEqualTo("992 aaaaaaaa at 1980000 kHz, overlap 1\n");
     assertThat(run.status()).isZero();
   }
 
   @Test
   void textureReferencesAreAnsweredWithTheirReplacement() throws IOException {
-    Path source = Files.writeString(folder.resolve("old.cu"), "texture<float, 2> image;\nint main() {}\n");
+    Path source =
+        Files.writeString(folder.resolve("old.cu"), "texture<float, 2> image;\nint main() {}\n");
     Invocation run = Invocation.of("exec", source);
     assertThat(run.err()).contains("old.cu(1)", "cudaCreateTextureObject");
     assertThat(run.status()).isEqualTo(2);
@@ -140,7 +169,13 @@ final class ExecTest {
 
   @Test
   void anAscendProgramRuns() {
-    Invocation run = Invocation.of("exec", Invocation.ROOT.resolve("examples/ascend/handover.asc"), "--arch", "ascend", "--check");
+    Invocation run =
+        Invocation.of(
+            "exec",
+            Invocation.ROOT.resolve("examples/ascend/handover.asc"),
+            "--arch",
+            "ascend",
+            "--check");
     assertThat(run.out()).as(run.err()).contains("received 42");
     assertThat(run.status()).isZero();
   }
@@ -148,7 +183,8 @@ final class ExecTest {
   @Test
   void whatIsNotAProgramIsRefused() {
     assertThat(Invocation.of("exec", "no-such-program").err()).contains("no such program");
-    assertThat(Invocation.of("exec", Invocation.ROOT.resolve("examples/transpose.json")).err()).contains("use warpsim run");
+    assertThat(Invocation.of("exec", Invocation.ROOT.resolve("examples/transpose.json")).err())
+        .contains("use warpsim run");
     assertThat(Invocation.of("exec", scenarios, "api").err()).contains("go after --");
   }
 
@@ -161,12 +197,25 @@ final class ExecTest {
   }
 
   /** Builds a binary as a user would, so with compressed PTX. */
-  private static Path binary(String name, String source, String target, String runtime) throws IOException {
+  private static Path binary(String name, String source, String target, String runtime)
+      throws IOException {
     Path file = PROGRAMS.resolve(source);
     Nvcc nvcc = Nvcc.require(file);
-    Path object = Files.write(built.resolve(name + ".o"), nvcc.compile(file, List.of(target, "-lineinfo", "-c"), null));
+    Path object =
+        Files.write(
+            built.resolve(name + ".o"),
+            nvcc.compile(file, List.of(target, "-lineinfo", "-c"), null));
     Path binary = built.resolve(name);
-    Tool.Result link = nvcc.tool().run(List.of(object.toString(), "--no-device-link", "-cudart", runtime, "-o", binary.toString()));
+    Tool.Result link =
+        nvcc.tool()
+            .run(
+                List.of(
+                    object.toString(),
+                    "--no-device-link",
+                    "-cudart",
+                    runtime,
+                    "-o",
+                    binary.toString()));
     assertThat(link.status()).as(link.output()).isZero();
     return binary;
   }

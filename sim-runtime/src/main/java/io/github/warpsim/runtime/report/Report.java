@@ -17,7 +17,8 @@ import java.util.Map;
  * @param validation whether the architecture was checked against hardware or follows documents
  * @param overrides the parameters that the user changed, as they were typed
  * @param findings errors, then warnings, then advice by the time that it would save
- * @param processes those of a whole program, whose launches and transfers follow each other in this order; empty otherwise
+ * @param processes those of a whole program, whose launches and transfers follow each other in this
+ *     order; empty otherwise
  */
 public record Report(
     int version,
@@ -27,7 +28,9 @@ public record Report(
     Mode mode,
     List<LaunchReport> launches,
     List<TransferReport> transfers,
-    List<ReportedFinding> findings, List<HostProcess> processes, Host host) {
+    List<ReportedFinding> findings,
+    List<HostProcess> processes,
+    Host host) {
   /** The version of the format that this release writes. */
   public static final int VERSION = 1;
 
@@ -73,6 +76,15 @@ public record Report(
   /** Returns this report with other findings. */
   public Report withFindings(List<ReportedFinding> others) {
     return new Report(
-        version, arch, validation, overrides, mode, launches, transfers, List.copyOf(others), processes, host);
+        version,
+        arch,
+        validation,
+        overrides,
+        mode,
+        launches,
+        transfers,
+        List.copyOf(others),
+        processes,
+        host);
   }
 }

@@ -32,7 +32,8 @@ final class ReportReader {
         json.get("mode").asChoice(Mode.class),
         list(json.get("launches"), ReportReader::launch),
         list(json.get("transfers"), ReportReader::transfer),
-        list(json.get("findings"), ReportReader::finding), json.find("processes").map(all -> list(all, ReportReader::process)).orElse(List.of()),
+        list(json.get("findings"), ReportReader::finding),
+        json.find("processes").map(all -> list(all, ReportReader::process)).orElse(List.of()),
         new Report.Host(
             host.get("seconds").asDouble(),
             host.get("threads").asInt(1),
@@ -41,7 +42,11 @@ final class ReportReader {
   }
 
   private static Report.HostProcess process(JsonValue json) {
-    return new Report.HostProcess(json.get("command").asText(), json.get("launches").asInt(0), json.get("transfers").asInt(0), list(json.get("findings"), JsonValue::asText));
+    return new Report.HostProcess(
+        json.get("command").asText(),
+        json.get("launches").asInt(0),
+        json.get("transfers").asInt(0),
+        list(json.get("findings"), JsonValue::asText));
   }
 
   private static LaunchReport launch(JsonValue json) {

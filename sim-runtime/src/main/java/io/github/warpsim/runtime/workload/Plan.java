@@ -59,7 +59,8 @@ record Plan(
       List<JsonValue> arguments,
       CacheConfig cacheConfig,
       int carveoutPercent,
-      int registers, boolean cooperative,
+      int registers,
+      boolean cooperative,
       JsonValue json)
       implements Step {}
 

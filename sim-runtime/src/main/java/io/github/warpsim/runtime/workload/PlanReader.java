@@ -150,7 +150,15 @@ final class PlanReader {
 
   private static Plan.Launch launch(JsonValue json) {
     json.object(
-        "kernel", "grid", "block", "args", "sharedBytes", "cacheConfig", "carveout", "registers", "cooperative");
+        "kernel",
+        "grid",
+        "block",
+        "args",
+        "sharedBytes",
+        "cacheConfig",
+        "carveout",
+        "registers",
+        "cooperative");
     long sharedBytes = json.find("sharedBytes").map(JsonValue::asBytes).orElse(0L);
     if (sharedBytes > Integer.MAX_VALUE) {
       throw json.get("sharedBytes").error("no chip has " + sharedBytes + " bytes of shared memory");
@@ -162,7 +170,8 @@ final class PlanReader {
         json.find("args").map(JsonValue::elements).orElse(List.of()),
         json.find("cacheConfig").map(c -> c.asChoice(CacheConfig.class)).orElse(CacheConfig.NONE),
         json.find("carveout").map(c -> (int) c.asLong(-1, 100)).orElse(Kernel.DEFAULT_CARVEOUT),
-        json.find("registers").map(registers -> registers.asInt(1)).orElse(0), json.find("cooperative").map(JsonValue::asBoolean).orElse(false),
+        json.find("registers").map(registers -> registers.asInt(1)).orElse(0),
+        json.find("cooperative").map(JsonValue::asBoolean).orElse(false),
         json);
   }
 

@@ -46,7 +46,8 @@ final class PlanRunner {
     plan.buffers().forEach(spec -> buffers.put(spec.name(), place(spec, () -> allocate(spec))));
     plan.symbols().forEach(spec -> place(spec, () -> symbol(spec)));
     for (Plan.Texture texture : plan.textures()) {
-      Pointer data = arguments.pointer(texture.json().get("buffer")).plus(Arguments.offset(texture.json()));
+      Pointer data =
+          arguments.pointer(texture.json().get("buffer")).plus(Arguments.offset(texture.json()));
       long handle =
           at(
               texture.json(),
@@ -171,7 +172,13 @@ final class PlanRunner {
       kernel.setCacheConfig(launch.cacheConfig());
       kernel.setCarveout(launch.carveoutPercent());
       kernel.setRegisters(launch.registers());
-      return at(launch.json(), () -> launch.cooperative() ? kernel.launchCooperative(launch.config(), values) : kernel.launch(launch.config(), values)).completed();
+      return at(
+              launch.json(),
+              () ->
+                  launch.cooperative()
+                      ? kernel.launchCooperative(launch.config(), values)
+                      : kernel.launch(launch.config(), values))
+          .completed();
     };
   }
 

@@ -1,12 +1,12 @@
 package io.github.warpsim.runtime.workload;
 
-import java.util.List;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.memory.texture.Sampling;
 import io.github.warpsim.memory.texture.TexelFormat;
 import io.github.warpsim.memory.texture.TextureLayout;
 import io.github.warpsim.runtime.ElementType;
 import io.github.warpsim.runtime.json.JsonValue;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -16,7 +16,12 @@ final class TextureReader {
 
   static Plan.Texture read(String name, JsonValue json, ElementType type) {
     json.object(
-        "buffer", "offset", "type", "pitch", "border", "width",
+        "buffer",
+        "offset",
+        "type",
+        "pitch",
+        "border",
+        "width",
         "height",
         "depth",
         "array",
@@ -26,12 +31,22 @@ final class TextureReader {
         "normalized",
         "normalizedValues");
     Sampling sampling =
-        at(json, () -> new Sampling(json.find("address").map(TextureReader::addressModes).orElse(Sampling.POINT.addressModes()),
-                json.find("filter")
-                    .map(f -> f.asChoice(Sampling.Filter.class))
-                    .orElse(Sampling.Filter.POINT),
-                flag(json, "normalized"), flag(json, "normalizedValues"), json.find("border").map(b -> b.elements().stream().map(c -> (float) c.asDouble()).toList()).orElse(Sampling.POINT.border())));
- ElementType channel = json.find("type").map(t -> t.asChoice(ElementType.class)).orElse(type);
+        at(
+            json,
+            () ->
+                new Sampling(
+                    json.find("address")
+                        .map(TextureReader::addressModes)
+                        .orElse(Sampling.POINT.addressModes()),
+                    json.find("filter")
+                        .map(f -> f.asChoice(Sampling.Filter.class))
+                        .orElse(Sampling.Filter.POINT),
+                    flag(json, "normalized"),
+                    flag(json, "normalizedValues"),
+                    json.find("border")
+                        .map(b -> b.elements().stream().map(c -> (float) c.asDouble()).toList())
+                        .orElse(Sampling.POINT.border())));
+    ElementType channel = json.find("type").map(t -> t.asChoice(ElementType.class)).orElse(type);
     return new Plan.Texture(name, layout(json, format(json, channel)), sampling, json);
   }
 
@@ -60,7 +75,8 @@ final class TextureReader {
       return TextureLayout.array(format, width, height.orElse(1), depth.orElse(1));
     }
     long pitch = json.find("pitch").map(JsonValue::asBytes).orElse((long) width * format.bytes());
- return height.map(rows -> at(json, () -> TextureLayout.pitched(format, width, rows, pitch)))
+    return height
+        .map(rows -> at(json, () -> TextureLayout.pitched(format, width, rows, pitch)))
         .orElseGet(() -> TextureLayout.linear(format, width));
   }
 

@@ -119,7 +119,16 @@ class SweepTest {
       List<LaunchReport> launches = List.of(launch(nanos, 100), launch(3 * nanos, 0));
       Report.Host host = new Report.Host(0, 1, "test", List.of());
       return new Report(
-          1, "chip", "documents", Map.of(), Mode.TIMING, launches, List.of(), List.of(), List.of(), host);
+          1,
+          "chip",
+          "documents",
+          Map.of(),
+          Mode.TIMING,
+          launches,
+          List.of(),
+          List.of(),
+          List.of(),
+          host);
     }
   }
 

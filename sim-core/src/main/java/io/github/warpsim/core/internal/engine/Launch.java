@@ -31,4 +31,5 @@ public record Launch(
     int carveoutPercent,
     Mode mode,
     boolean coldCaches,
-    List<Check> checks, long gridWorkspace) {}
+    List<Check> checks,
+    long gridWorkspace) {}

@@ -36,7 +36,8 @@ public final class SpecialRegisters {
       case "nsmid" -> Term.of(chip.smCount());
       case "dynamic_smem_size" -> ofPath("dynamicSharedBytes");
       case "total_smem_size", "aggr_smem_size" -> ofPath("totalSharedBytes");
-      case "envreg1" -> Term.call(Specials.class, "gridWorkspace", Term.PATH, Term.of(Integer.SIZE));
+      case "envreg1" ->
+          Term.call(Specials.class, "gridWorkspace", Term.PATH, Term.of(Integer.SIZE));
       case "envreg2" -> Term.call(Specials.class, "gridWorkspace", Term.PATH, Term.of(0));
       case "gridid", "cluster_nctarank" -> Term.of(1);
       case "cluster_ctarank", "is_explicit_cluster" -> Term.of(0);

@@ -1,28 +1,29 @@
 package io.github.warpsim.runtime.internal.bridge;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.HostBytes;
+import io.github.warpsim.runtime.Memory;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.HashMap;
-import io.github.warpsim.runtime.HostBytes;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.runtime.Memory;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.channels.SocketChannel;
-import java.nio.file.StandardOpenOption;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.github.warpsim.core.WarpsimException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A process that has called the stand-in library. While it waits in a call it obeys orders, which is
- * how its memory is read and written; as {@link HostBytes} it is its whole address space. The other
- * end is bridge.c. Both come from one jar, so the protocol needs no version.
+ * A process that has called the stand-in library. While it waits in a call it obeys orders, which
+ * is how its memory is read and written; as {@link HostBytes} it is its whole address space. The
+ * other end is bridge.c. Both come from one jar, so the protocol needs no version.
  *
  * <p>Every method throws {@link PeerGoneException} once the process has ended.
  */
@@ -205,7 +206,10 @@ public final class Peer implements HostBytes {
       return chunks;
     } catch (IOException e) {
       throw new WarpsimException(
-          "cannot share memory with it through " + file + "; run it as the same user and in the same container as warpsim", e);
+          "cannot share memory with it through "
+              + file
+              + "; run it as the same user and in the same container as warpsim",
+          e);
     }
   }
 
@@ -213,7 +217,8 @@ public final class Peer implements HostBytes {
     if (window == null) {
       window =
           share(WINDOW_BYTES)
-              .orElseThrow(() -> new WarpsimException("it can map no more memory; raise its limits"));
+              .orElseThrow(
+                  () -> new WarpsimException("it can map no more memory; raise its limits"));
     }
     return window;
   }

@@ -1,9 +1,9 @@
 package io.github.warpsim.runtime.internal.bridge;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.SocketChannel;
 
 /** A buffered, little-endian socket. What was put is sent before anything is waited for. */

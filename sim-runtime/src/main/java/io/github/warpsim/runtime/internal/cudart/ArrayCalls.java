@@ -1,10 +1,10 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.nio.ByteBuffer;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.cudart.Copier.End;
 import io.github.warpsim.runtime.internal.cudart.Copier.Turn;
 import io.github.warpsim.runtime.internal.cudart.Device.Extent;
+import java.nio.ByteBuffer;
 
 /** CUDA arrays, and the copies that can have one at either end. */
 record ArrayCalls(Context context, Copier copier) {
@@ -27,9 +27,11 @@ record ArrayCalls(Context context, Copier copier) {
   }
 
   @Call
-  void malloc3DArray(HostPointer result, HostPointer format, long width, long height, long depth, int flags) {
+  void malloc3DArray(
+      HostPointer result, HostPointer format, long width, long height, long depth, int flags) {
     if ((flags & CUBEMAP) != 0) {
-      throw new WarpsimException("it makes a cube map, which is not supported; use a layered array of six faces");
+      throw new WarpsimException(
+          "it makes a cube map, which is not supported; use a layered array of six faces");
     }
     result.checked();
     Status.INVALID_VALUE.unless(width > 0 && (width | height | depth) >>> 31 == 0, "bad extent");
@@ -61,7 +63,11 @@ record ArrayCalls(Context context, Copier copier) {
       format.put(array.channels());
     }
     if (!extent.isNull()) {
-      extent.put(HostPointer.struct(24).putLong(array.width()).putLong(array.height()).putLong(array.depth()));
+      extent.put(
+          HostPointer.struct(24)
+              .putLong(array.width())
+              .putLong(array.height())
+              .putLong(array.depth()));
     }
     if (!flags.isNull()) {
       flags.putInt(array.flags());
@@ -69,36 +75,63 @@ record ArrayCalls(Context context, Copier copier) {
   }
 
   @Call
-  void cudaMemcpy2DToArray(long to, long x, long y, long from, long pitch, long width, long height, int kind) {
+  void cudaMemcpy2DToArray(
+      long to, long x, long y, long from, long pitch, long width, long height, int kind) {
     Extent extent = new Extent(width, height, 1);
     copier.copy(box(to, x, y, extent), new End(from, pitch, 0), extent, kind, Turn.BLOCKING);
   }
 
   @Call
   void cudaMemcpy2DToArrayAsync(
-      long to, long x, long y, long from, long pitch, long width, long height, int kind, long stream) {
+      long to,
+      long x,
+      long y,
+      long from,
+      long pitch,
+      long width,
+      long height,
+      int kind,
+      long stream) {
     Extent extent = new Extent(width, height, 1);
     copier.copy(box(to, x, y, extent), new End(from, pitch, 0), extent, kind, Turn.on(stream));
   }
 
   @Call
-  void cudaMemcpy2DFromArray(long to, long pitch, long from, long x, long y, long width, long height, int kind) {
+  void cudaMemcpy2DFromArray(
+      long to, long pitch, long from, long x, long y, long width, long height, int kind) {
     Extent extent = new Extent(width, height, 1);
     copier.copy(new End(to, pitch, 0), box(from, x, y, extent), extent, kind, Turn.BLOCKING);
   }
 
   @Call
   void cudaMemcpy2DFromArrayAsync(
-      long to, long pitch, long from, long x, long y, long width, long height, int kind, long stream) {
+      long to,
+      long pitch,
+      long from,
+      long x,
+      long y,
+      long width,
+      long height,
+      int kind,
+      long stream) {
     Extent extent = new Extent(width, height, 1);
     copier.copy(new End(to, pitch, 0), box(from, x, y, extent), extent, kind, Turn.on(stream));
   }
 
   @Call
   void cudaMemcpy2DArrayToArray(
-      long to, long toX, long toY, long from, long fromX, long fromY, long width, long height, int kind) {
+      long to,
+      long toX,
+      long toY,
+      long from,
+      long fromX,
+      long fromY,
+      long width,
+      long height,
+      int kind) {
     Extent extent = new Extent(width, height, 1);
-    copier.copy(box(to, toX, toY, extent), box(from, fromX, fromY, extent), extent, kind, Turn.BLOCKING);
+    copier.copy(
+        box(to, toX, toY, extent), box(from, fromX, fromY, extent), extent, kind, Turn.BLOCKING);
   }
 
   @Call
@@ -107,7 +140,8 @@ record ArrayCalls(Context context, Copier copier) {
   }
 
   @Call
-  void cudaMemcpyToArrayAsync(long to, long x, long y, long from, long bytes, int kind, long stream) {
+  void cudaMemcpyToArrayAsync(
+      long to, long x, long y, long from, long bytes, int kind, long stream) {
     copier.copy(flat(to, x, y), from, bytes, kind, Turn.on(stream));
   }
 
@@ -117,12 +151,14 @@ record ArrayCalls(Context context, Copier copier) {
   }
 
   @Call
-  void cudaMemcpyFromArrayAsync(long to, long from, long x, long y, long bytes, int kind, long stream) {
+  void cudaMemcpyFromArrayAsync(
+      long to, long from, long x, long y, long bytes, int kind, long stream) {
     copier.copy(to, flat(from, x, y), bytes, kind, Turn.on(stream));
   }
 
   @Call
-  void cudaMemcpyArrayToArray(long to, long toX, long toY, long from, long fromX, long fromY, long bytes, int kind) {
+  void cudaMemcpyArrayToArray(
+      long to, long toX, long toY, long from, long fromX, long fromY, long bytes, int kind) {
     copier.copy(flat(to, toX, toY), flat(from, fromX, fromY), bytes, kind, Turn.BLOCKING);
   }
 
@@ -149,8 +185,11 @@ record ArrayCalls(Context context, Copier copier) {
     ByteBuffer copy = parameters.read(KIND + Integer.BYTES);
     long anArray = copy.getLong(SOURCE) != 0 ? copy.getLong(SOURCE) : copy.getLong(DESTINATION);
     int unit = anArray == 0 ? 1 : array(context, anArray).texelBytes();
-    Extent extent = new Extent(copy.getLong(EXTENT) * unit, copy.getLong(EXTENT + 8), copy.getLong(EXTENT + 16));
-    copier.copy(end(copy, DESTINATION, extent), end(copy, SOURCE, extent), extent, copy.getInt(KIND), turn);
+    Extent extent =
+        new Extent(
+            copy.getLong(EXTENT) * unit, copy.getLong(EXTENT + 8), copy.getLong(EXTENT + 16));
+    copier.copy(
+        end(copy, DESTINATION, extent), end(copy, SOURCE, extent), extent, copy.getInt(KIND), turn);
   }
 
   private End end(ByteBuffer copy, int start, Extent extent) {

@@ -1,13 +1,13 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.nio.ByteBuffer;
 import io.github.warpsim.runtime.ElementType;
-import java.io.IOException;
 import io.github.warpsim.runtime.Memory;
+import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.io.Npy;
 import io.github.warpsim.runtime.io.OutputFiles;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import io.github.warpsim.runtime.Pointer;
 
 /** A range that the device can address. Its name is what findings and saved files call it. */
 record Buffer(String name, Kind kind, long address, long bytes, int flags) {

@@ -1,5 +1,7 @@
 package io.github.warpsim.runtime.internal.cudart;
 
+import io.github.warpsim.runtime.Pointer;
+import io.github.warpsim.runtime.internal.bridge.Peer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -7,8 +9,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import io.github.warpsim.runtime.internal.bridge.Peer;
-import io.github.warpsim.runtime.Pointer;
 import java.util.TreeMap;
 
 /** What a process has allocated, and so what each of its addresses means. */
@@ -52,7 +52,8 @@ final class Buffers {
       return 0;
     }
     String name = nextName(kind);
-    Peer.Mapping mapping = map(bytes, kind.onHost() ? MOST_PINNED_BYTES : context.memory().freeBytes());
+    Peer.Mapping mapping =
+        map(bytes, kind.onHost() ? MOST_PINNED_BYTES : context.memory().freeBytes());
     context.memory().share(name, mapping.address(), mapping.chunks(), !kind.onHost());
     add(new Buffer(name, kind, mapping.address(), bytes, flags));
     return mapping.address();
@@ -61,7 +62,10 @@ final class Buffers {
   /** Maps memory into both processes, if it is no more than there is room for. */
   Peer.Mapping map(long bytes, long room) {
     Status.MEMORY_ALLOCATION.unless(bytes > 0 && bytes <= room, "it is too large");
-    return context.peer.share(bytes).orElseThrow(() -> Status.MEMORY_ALLOCATION.because("mmap failed"));
+    return context
+        .peer
+        .share(bytes)
+        .orElseThrow(() -> Status.MEMORY_ALLOCATION.because("mmap failed"));
   }
 
   /** Pins memory that the program has already. */
@@ -69,7 +73,8 @@ final class Buffers {
     Map.Entry<Long, Buffer> below = byAddress.floorEntry(address + bytes - 1);
     Status.HOST_MEMORY_ALREADY_REGISTERED.unless(
         below == null || below.getValue().end() <= address, "it overlaps pinned memory");
-    Buffer buffer = new Buffer(nextName(Buffer.Kind.REGISTERED), Buffer.Kind.REGISTERED, address, bytes, flags);
+    Buffer buffer =
+        new Buffer(nextName(Buffer.Kind.REGISTERED), Buffer.Kind.REGISTERED, address, bytes, flags);
     long start = wordStart(buffer);
     context.memory().hostAllocAt(buffer.name(), buffer.end() - start, start);
     add(buffer);
@@ -143,7 +148,11 @@ final class Buffers {
   /** Registered memory is the program's own, and variables' names need not be files' names. */
   private void dump(Buffer buffer) {
     if (buffer.kind() != Buffer.Kind.REGISTERED && buffer.kind() != Buffer.Kind.VARIABLE) {
-      context.setup.dump().ifPresent(folder -> buffer.save(context.memory(), folder.resolve(buffer.name() + ".npy")));
+      context
+          .setup
+          .dump()
+          .ifPresent(
+              folder -> buffer.save(context.memory(), folder.resolve(buffer.name() + ".npy")));
     }
   }
 

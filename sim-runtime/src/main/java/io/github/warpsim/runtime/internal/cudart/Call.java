@@ -1,13 +1,13 @@
 package io.github.warpsim.runtime.internal.cudart;
 
+import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import java.lang.annotation.ElementType;
 
 /**
- * Marks a method that answers the program's call of the same name. Its parameters are those of the C
- * function, each an {@code int}, a {@code long} or a {@link HostPointer}. It returns nothing for
+ * Marks a method that answers the program's call of the same name. Its parameters are those of the
+ * C function, each an {@code int}, a {@code long} or a {@link HostPointer}. It returns nothing for
  * {@code cudaSuccess} and throws for an error; or else it returns the C function's result.
  *
  * <p>The stand-in's function is generated from the method if the name starts with {@code cuda}. The

@@ -1,15 +1,15 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.CudaException;
+import io.github.warpsim.runtime.internal.bridge.Request;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.lang.reflect.Method;
-import io.github.warpsim.runtime.internal.bridge.Request;
 import java.util.TreeMap;
-import io.github.warpsim.core.WarpsimException;
+import java.util.stream.Collectors;
 
 /** Finds the method that answers a call, and says which calls there are. See {@link Call}. */
 public final class CallTable {

@@ -1,9 +1,9 @@
 package io.github.warpsim.runtime.internal.cudart;
 
 import io.github.warpsim.runtime.report.LaunchReport;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which of a process's launches go into a saved workload. */
 final class Capture {
@@ -24,7 +24,8 @@ final class Capture {
   /** Runs a launch, and saves it if it is wanted. One that is refused does not count. */
   void around(KernelCalls.Launch launch, Supplier<LaunchReport> run) {
     Session.Saving saving = context.setup.saving().orElse(null);
-    SavedWorkload target = saving == null || over || launches < saving.first() ? null : prepare(launch, saving);
+    SavedWorkload target =
+        saving == null || over || launches < saving.first() ? null : prepare(launch, saving);
     LaunchReport report = run.get();
     if (saving != null && target != null) {
       target.add(launch, report);
@@ -48,11 +49,17 @@ final class Capture {
   }
 
   private @Nullable SavedWorkload prepare(KernelCalls.Launch launch, Session.Saving saving) {
-    SavedWorkload target = workload == null ? new SavedWorkload(context, saving.folder(), launch.kernel().binary) : workload;
+    SavedWorkload target =
+        workload == null
+            ? new SavedWorkload(context, saving.folder(), launch.kernel().binary)
+            : workload;
     workload = target;
     Optional<String> obstacle = target.obstacle(launch);
     if (obstacle.isPresent()) {
-      context.setup.problems().accept("--save-workload stops before launch " + launches + ": " + obstacle.get());
+      context
+          .setup
+          .problems()
+          .accept("--save-workload stops before launch " + launches + ": " + obstacle.get());
       finish();
       return null;
     }

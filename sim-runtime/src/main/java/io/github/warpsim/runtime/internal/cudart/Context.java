@@ -1,19 +1,19 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import io.github.warpsim.core.CacheConfig;
+import io.github.warpsim.memory.texture.Sampling;
+import io.github.warpsim.memory.texture.TextureLayout;
+import io.github.warpsim.runtime.Memory;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.internal.bridge.Peer;
+import io.github.warpsim.runtime.report.Report;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.runtime.Memory;
-import org.jspecify.annotations.Nullable;
-import io.github.warpsim.runtime.internal.bridge.Peer;
-import io.github.warpsim.runtime.report.Report;
-import io.github.warpsim.memory.texture.Sampling;
-import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.memory.texture.TextureLayout;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What one process has of CUDA: its device, and all that it has made there. */
 final class Context {
@@ -40,7 +40,11 @@ final class Context {
 
   /** A texture object, with the two structs that described it. */
   record Texture(
-      long address, TextureLayout layout, Sampling sampling, ByteBuffer resource, ByteBuffer settings) {}
+      long address,
+      TextureLayout layout,
+      Sampling sampling,
+      ByteBuffer resource,
+      ByteBuffer settings) {}
 
   Context(Peer peer, Session.Setup setup) {
     this.peer = peer;

@@ -37,15 +37,19 @@ record Copier(Context context) {
     long read = reach(from, extent);
     // Managed memory is on both sides at once, so no direction is wrong for it.
     MemcpyKind kind = isManaged(to) || isManaged(from) ? MemcpyKind.DEFAULT : claimed;
-    Runnable transfer = () -> context.device().copy(rows(to), rows(from), extent, kind, turn.waits());
+    Runnable transfer =
+        () -> context.device().copy(rows(to), rows(from), extent, kind, turn.waits());
     Mirrors mirrors = context.buffers.mirrors();
     mirrors.beforeRead(from.address(), read);
     Streams.Engine engine =
-        !onDevice(from) ? Streams.Engine.UPLOAD : onDevice(to) ? Streams.Engine.COMPUTE : Streams.Engine.DOWNLOAD;
+        !onDevice(from)
+            ? Streams.Engine.UPLOAD
+            : onDevice(to) ? Streams.Engine.COMPUTE : Streams.Engine.DOWNLOAD;
     if (turn.waits()) {
       context.flushOutput();
     }
-    context.enqueue(turn.stream(), engine, () -> mirrors.aroundWrite(to.address(), written, transfer));
+    context.enqueue(
+        turn.stream(), engine, () -> mirrors.aroundWrite(to.address(), written, transfer));
     if (engine != Streams.Engine.COMPUTE && (turn.waits() || isPageable(to) || isPageable(from))) {
       context.streams.hostAwaitsStream(turn.stream());
     }
@@ -57,7 +61,11 @@ record Copier(Context context) {
     }
     long written = reach(to, extent);
     Status.INVALID_VALUE.unless(
-        context.buffers.holding(to.address()).filter(b -> written <= b.end() - to.address()).isPresent(),
+        context
+            .buffers
+            .holding(to.address())
+            .filter(b -> written <= b.end() - to.address())
+            .isPresent(),
         "the range is not within one buffer");
     Runnable fill =
         () -> {
@@ -84,7 +92,8 @@ record Copier(Context context) {
             && (double) extent.depth() * end.slicePitch() < MOST_BYTES
             && (double) extent.height() * end.pitch() < MOST_BYTES,
         "it is too large");
-    Status.INVALID_PITCH_VALUE.unless(extent.width() <= end.pitch(), "a row is wider than its pitch");
+    Status.INVALID_PITCH_VALUE.unless(
+        extent.width() <= end.pitch(), "a row is wider than its pitch");
     Status.INVALID_VALUE.unless(
         extent.depth() == 1 || extent.height() * end.pitch() <= end.slicePitch(), "slices overlap");
     return extent.reach(end.pitch(), end.slicePitch());

@@ -32,33 +32,46 @@ record CopyCalls(Context context, Copier copier) {
   }
 
   @Call
-  void cudaMemcpyPeerAsync(long to, int toDevice, long from, int fromDevice, long bytes, long stream) {
+  void cudaMemcpyPeerAsync(
+      long to, int toDevice, long from, int fromDevice, long bytes, long stream) {
     DeviceCalls.require(toDevice);
     DeviceCalls.require(fromDevice);
     cudaMemcpyAsync(to, from, bytes, DEVICE_TO_DEVICE, stream);
   }
 
   @Call
-  void cudaMemcpy2D(long to, long toPitch, long from, long fromPitch, long width, long height, int kind) {
+  void cudaMemcpy2D(
+      long to, long toPitch, long from, long fromPitch, long width, long height, int kind) {
     Extent extent = new Extent(width, height, 1);
     copier.copy(new End(to, toPitch, 0), new End(from, fromPitch, 0), extent, kind, Turn.BLOCKING);
   }
 
   @Call
   void cudaMemcpy2DAsync(
-      long to, long toPitch, long from, long fromPitch, long width, long height, int kind, long stream) {
+      long to,
+      long toPitch,
+      long from,
+      long fromPitch,
+      long width,
+      long height,
+      int kind,
+      long stream) {
     Extent extent = new Extent(width, height, 1);
-    copier.copy(new End(to, toPitch, 0), new End(from, fromPitch, 0), extent, kind, Turn.on(stream));
+    copier.copy(
+        new End(to, toPitch, 0), new End(from, fromPitch, 0), extent, kind, Turn.on(stream));
   }
 
   @Call
   void cudaMemcpyToSymbol(long symbol, long from, long bytes, long offset, int kind) {
-    copier.copy(slice(symbol, offset, bytes, kind, HOST_TO_DEVICE), from, bytes, kind, Turn.BLOCKING);
+    copier.copy(
+        slice(symbol, offset, bytes, kind, HOST_TO_DEVICE), from, bytes, kind, Turn.BLOCKING);
   }
 
   @Call
-  void cudaMemcpyToSymbolAsync(long symbol, long from, long bytes, long offset, int kind, long stream) {
-    copier.copy(slice(symbol, offset, bytes, kind, HOST_TO_DEVICE), from, bytes, kind, Turn.on(stream));
+  void cudaMemcpyToSymbolAsync(
+      long symbol, long from, long bytes, long offset, int kind, long stream) {
+    copier.copy(
+        slice(symbol, offset, bytes, kind, HOST_TO_DEVICE), from, bytes, kind, Turn.on(stream));
   }
 
   @Call
@@ -67,8 +80,10 @@ record CopyCalls(Context context, Copier copier) {
   }
 
   @Call
-  void cudaMemcpyFromSymbolAsync(long to, long symbol, long bytes, long offset, int kind, long stream) {
-    copier.copy(to, slice(symbol, offset, bytes, kind, DEVICE_TO_HOST), bytes, kind, Turn.on(stream));
+  void cudaMemcpyFromSymbolAsync(
+      long to, long symbol, long bytes, long offset, int kind, long stream) {
+    copier.copy(
+        to, slice(symbol, offset, bytes, kind, DEVICE_TO_HOST), bytes, kind, Turn.on(stream));
   }
 
   @Call
@@ -102,16 +117,19 @@ record CopyCalls(Context context, Copier copier) {
   }
 
   @Call
-  void memset3D(long to, long pitch, long rows, int value, long width, long height, long depth, long stream) {
+  void memset3D(
+      long to, long pitch, long rows, int value, long width, long height, long depth, long stream) {
     copier.fill(new End(to, pitch, pitch * rows), value, new Extent(width, height, depth), stream);
   }
 
   private long slice(long symbol, long offset, long bytes, int kind, int usualKind) {
     DeviceModule.Symbol variable = context.modules.variable(symbol);
     Status.INVALID_MEMCPY_DIRECTION.unless(
-        kind == usualKind || kind == DEVICE_TO_DEVICE || kind == DEFAULT_KIND, "a symbol is on the device");
+        kind == usualKind || kind == DEVICE_TO_DEVICE || kind == DEFAULT_KIND,
+        "a symbol is on the device");
     Status.INVALID_VALUE.unless(
-        offset >= 0 && bytes >= 0 && bytes <= variable.bytes() - offset, "it does not fit the symbol");
+        offset >= 0 && bytes >= 0 && bytes <= variable.bytes() - offset,
+        "it does not fit the symbol");
     return variable.pointer().address() + offset;
   }
 }

@@ -1,9 +1,9 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.nio.ByteBuffer;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.memory.texture.TexelFormat;
 import io.github.warpsim.memory.texture.TextureLayout;
-import io.github.warpsim.core.WarpsimException;
+import java.nio.ByteBuffer;
 
 /**
  * A {@code cudaArray}: texels stored row by row, with no padding. Its handle is its address.
@@ -12,7 +12,8 @@ import io.github.warpsim.core.WarpsimException;
  * @param height 0 if it has one dimension
  * @param depth 0 if it has fewer than three and no layers
  */
-record CudaArray(long address, ByteBuffer channels, long width, long height, long depth, int flags) {
+record CudaArray(
+    long address, ByteBuffer channels, long width, long height, long depth, int flags) {
   static final int CHANNELS_BYTES = 20;
 
   /** Reads a {@code cudaChannelFormatDesc}: the bits of four channels, then their kind. */

@@ -1,15 +1,17 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import io.github.warpsim.runtime.DeviceModule;
-import java.util.List;
-import java.util.Map;
 import io.github.warpsim.runtime.MemcpyKind;
 import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
-/** A simulator, with the few operations that whole programs need and the Java API does not offer. */
+/**
+ * A simulator, with the few operations that whole programs need and the Java API does not offer.
+ */
 public interface Device {
   /**
    * Where buffers start. A module's variables lie below, at the addresses that they also get in a
@@ -20,7 +22,9 @@ public interface Device {
   /** The end of the addresses that buffers get. */
   long END_OF_BUFFERS = 0x2800_0000_0000L;
 
-  /** Rows of memory: where the first starts, and the bytes to the next row and to the next slice. */
+  /**
+   * Rows of memory: where the first starts, and the bytes to the next row and to the next slice.
+   */
   record Rows(Pointer start, long pitch, long slicePitch) {}
 
   /** The size of a copy: the bytes of a row, the rows of a slice, and the slices. */

@@ -1,16 +1,18 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.warpsim.core.CacheConfig;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Choosing, asking about and resetting the one device that a process has. */
 final class DeviceCalls {
   /** By {@code cudaLimit}: stack, printf buffer, heap, two of the device runtime, and two of L2. */
-  private static final List<Long> DEFAULT_LIMITS = List.of(1024L, 1L << 20, 8L << 20, 2L, 2048L, 64L, 0L);
+  private static final List<Long> DEFAULT_LIMITS =
+      List.of(1024L, 1L << 20, 8L << 20, 2L, 2048L, 64L, 0L);
 
   private static final int DEVICE_FLAGS = 0xFF;
   private static final int FOUR_BYTE_BANKS = 1;

@@ -1,20 +1,22 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.warpsim.core.Parameters;
 import io.github.warpsim.runtime.Chip;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.github.warpsim.core.Parameters;
 
 /** A chip as {@code cudaGetDeviceProperties} and {@code cudaDeviceGetAttribute} describe it. */
 final class DeviceProperties {
   /**
-   * The fields of {@code cudaDeviceProp} after its name and identifiers, in order. Each is an int, or
-   * a size_t if marked with a star; CUDA 13 dropped those marked with a minus. After the colon come
-   * the {@code cudaDeviceAttr} of each element, or 0 for none. Fields after these are all zero.
+   * The fields of {@code cudaDeviceProp} after its name and identifiers, in order. Each is an int,
+   * or a size_t if marked with a star; CUDA 13 dropped those marked with a minus. After the colon
+   * come the {@code cudaDeviceAttr} of each element, or 0 for none. Fields after these are all
+   * zero.
    */
   private static final String FIELDS =
       """
@@ -62,7 +64,8 @@ final class DeviceProperties {
     }
   }
 
-  private static final List<Field> LAYOUT = Arrays.stream(FIELDS.strip().split("\\s+", -1)).map(Field::parse).toList();
+  private static final List<Field> LAYOUT =
+      Arrays.stream(FIELDS.strip().split("\\s+", -1)).map(Field::parse).toList();
 
   private final Chip chip;
   private final Parameters parameters;
@@ -127,7 +130,9 @@ final class DeviceProperties {
     set("maxBlocksPerMultiProcessor", number("sm.maxBlocks", 1));
     set("regsPerMultiprocessor", number("sm.registers", 0));
     set("regsPerBlock", number("sm.maxRegistersPerBlock", number("sm.registers", 0)));
-    set("singleToDoublePrecisionPerfRatio", number("pipe.float.lanes", 1) / Math.max(1, number("pipe.double.lanes", 1)));
+    set(
+        "singleToDoublePrecisionPerfRatio",
+        number("pipe.float.lanes", 1) / Math.max(1, number("pipe.double.lanes", 1)));
   }
 
   private void describeMemory() {
@@ -140,7 +145,9 @@ final class DeviceProperties {
     set("reservedSharedMemPerBlock", reserved);
     set(
         "sharedMemPerMultiprocessor",
-        parameters.has("shared.sizes") ? parameters.integers("shared.sizes").stream().reduce(0, Math::max) : perBlock + reserved);
+        parameters.has("shared.sizes")
+            ? parameters.integers("shared.sizes").stream().reduce(0, Math::max)
+            : perBlock + reserved);
     set("l2CacheSize", number("l2.size", 0));
     set("memoryBusWidth", BUS_BITS);
     // Two transfers a cycle, and the clock in kHz.

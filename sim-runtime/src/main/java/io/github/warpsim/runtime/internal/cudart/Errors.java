@@ -1,12 +1,12 @@
 package io.github.warpsim.runtime.internal.cudart;
 
+import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.report.ReportedFinding;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.runtime.report.ReportedFinding;
 import java.util.Set;
-import io.github.warpsim.core.Severity;
 import java.util.TreeMap;
 
 /**

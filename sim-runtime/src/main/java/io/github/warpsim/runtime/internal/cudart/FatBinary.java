@@ -1,15 +1,16 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.github.warpsim.core.WarpsimException;
+
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
+import io.github.warpsim.core.WarpsimException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * The container in which nvcc embeds a file's device code, as PTX and machine code for several
@@ -115,7 +116,9 @@ final class FatBinary {
   private static void require(boolean condition, String otherwise) {
     if (!condition) {
       throw new WarpsimException(
-          "its device code cannot be read, since " + otherwise + "; rebuild it with nvcc 12 or 13 and --no-compress");
+          "its device code cannot be read, since "
+              + otherwise
+              + "; rebuild it with nvcc 12 or 13 and --no-compress");
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.github.warpsim.runtime.internal.cudart;
 
+import io.github.warpsim.runtime.internal.bridge.Peer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import io.github.warpsim.runtime.internal.bridge.Peer;
 
 /** A pointer argument into the program's own memory. Using a null one is an invalid value. */
 record HostPointer(Peer peer, long address) {

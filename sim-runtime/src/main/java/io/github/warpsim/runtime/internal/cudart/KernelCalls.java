@@ -1,16 +1,16 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import io.github.warpsim.runtime.Argument;
-import java.nio.ByteBuffer;
 import io.github.warpsim.core.CacheConfig;
-import io.github.warpsim.runtime.CudaException;
 import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.Argument;
+import io.github.warpsim.runtime.CudaException;
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.LaunchConfig;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.github.warpsim.core.WarpsimException;
 
 /** Launches, and kernels' attributes and occupancy. */
 record KernelCalls(Context context) {
@@ -32,13 +32,24 @@ record KernelCalls(Context context) {
   private static final int CLUSTER_SIZE = 4;
 
   /** A launch as the program asked for it. */
-  record Launch(LoadedKernel kernel, LaunchConfig config, List<ByteBuffer> arguments, boolean cooperative) {}
+  record Launch(
+      LoadedKernel kernel, LaunchConfig config, List<ByteBuffer> arguments, boolean cooperative) {}
 
   @Call
   void launch(
-      long function, int gridX, int gridY, int gridZ, int blockX, int blockY, int blockZ,
-      HostPointer arguments, long sharedBytes, long stream, int cooperative) {
-    LaunchConfig config = config(new Dim3(gridX, gridY, gridZ), new Dim3(blockX, blockY, blockZ), sharedBytes);
+      long function,
+      int gridX,
+      int gridY,
+      int gridZ,
+      int blockX,
+      int blockY,
+      int blockZ,
+      HostPointer arguments,
+      long sharedBytes,
+      long stream,
+      int cooperative) {
+    LaunchConfig config =
+        config(new Dim3(gridX, gridY, gridZ), new Dim3(blockX, blockY, blockZ), sharedBytes);
     start(function, config, arguments, stream, cooperative != 0);
   }
 
@@ -50,10 +61,12 @@ record KernelCalls(Context context) {
     long attributes = given.getLong();
     boolean cooperative = false;
     for (long i = 0, count = given.getInt(); i < count; i++) {
-      ByteBuffer attribute = new HostPointer(context.peer, attributes + i * LAUNCH_ATTRIBUTE_BYTES).read(20);
+      ByteBuffer attribute =
+          new HostPointer(context.peer, attributes + i * LAUNCH_ATTRIBUTE_BYTES).read(20);
       cooperative |= attribute.getInt(0) == COOPERATIVE && attribute.getInt(8) != 0;
       if (attribute.getInt(0) == CLUSTER_SIZE && dim3(attribute.position(8)).count() > 1) {
-        throw new WarpsimException("it launches thread block clusters, which are not supported; launch without them");
+        throw new WarpsimException(
+            "it launches thread block clusters, which are not supported; launch without them");
       }
     }
     start(function, config, arguments, stream, cooperative);
@@ -107,7 +120,10 @@ record KernelCalls(Context context) {
 
   @Call
   void cudaFuncSetCacheConfig(long function, int config) {
-    context.modules.kernel(function).setCacheConfig(TextureCalls.choice(CacheConfig.values(), config));
+    context
+        .modules
+        .kernel(function)
+        .setCacheConfig(TextureCalls.choice(CacheConfig.values(), config));
   }
 
   /** The width of the banks is a parameter of the chip. */
@@ -117,37 +133,48 @@ record KernelCalls(Context context) {
   }
 
   @Call
-  void cudaOccupancyMaxActiveBlocksPerMultiprocessor(HostPointer result, long function, int threads, long sharedBytes) {
+  void cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      HostPointer result, long function, int threads, long sharedBytes) {
     Status.INVALID_VALUE.unless(threads > 0, "a block has no threads");
     result.putInt(context.modules.kernel(function).blocksPerSm(threads, sharedBytes));
   }
 
   @Call
-  void cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(HostPointer result, long function, int threads, long sharedBytes) {
+  void cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+      HostPointer result, long function, int threads, long sharedBytes) {
     cudaOccupancyMaxActiveBlocksPerMultiprocessor(result, function, threads, sharedBytes);
   }
 
   @Call
-  void cudaOccupancyAvailableDynamicSMemPerBlock(HostPointer result, long function, int blocks, int threads) {
+  void cudaOccupancyAvailableDynamicSMemPerBlock(
+      HostPointer result, long function, int blocks, int threads) {
     LoadedKernel kernel = context.modules.kernel(function);
-    Status.INVALID_VALUE.unless(threads > 0 && blocks > 0 && kernel.blocksPerSm(threads, 0) >= blocks, "they do not fit");
+    Status.INVALID_VALUE.unless(
+        threads > 0 && blocks > 0 && kernel.blocksPerSm(threads, 0) >= blocks, "they do not fit");
     int fits = 0;
     for (int step = Integer.highestOneBit(kernel.mostDynamicSharedBytes()); step > 0; step /= 2) {
-      if (fits + step <= kernel.mostDynamicSharedBytes() && kernel.blocksPerSm(threads, fits + step) >= blocks) {
+      if (fits + step <= kernel.mostDynamicSharedBytes()
+          && kernel.blocksPerSm(threads, fits + step) >= blocks) {
         fits += step;
       }
     }
     result.putLong(fits);
   }
 
-  private void start(long function, LaunchConfig config, HostPointer arguments, long stream, boolean cooperative) {
+  private void start(
+      long function, LaunchConfig config, HostPointer arguments, long stream, boolean cooperative) {
     try {
       LoadedKernel kernel = context.modules.kernel(function);
       requireOptIn(kernel, config);
       List<ByteBuffer> values =
-          kernel.parameterSizes.isEmpty() ? List.of() : context.peer.readThrough(arguments.checked(), kernel.parameterSizes);
+          kernel.parameterSizes.isEmpty()
+              ? List.of()
+              : context.peer.readThrough(arguments.checked(), kernel.parameterSizes);
       Launch launch = new Launch(kernel, config, values, cooperative);
-      context.enqueue(stream, Streams.Engine.COMPUTE, () -> context.buffers.mirrors().aroundLaunch(() -> run(launch)));
+      context.enqueue(
+          stream,
+          Streams.Engine.COMPUTE,
+          () -> context.buffers.mirrors().aroundLaunch(() -> run(launch)));
     } catch (CudaException e) {
       throw refused(Status.of(e), e);
     } catch (Status.Failure e) {
@@ -157,17 +184,22 @@ record KernelCalls(Context context) {
 
   private void run(Launch launch) {
     Kernel kernel = launch.kernel().configured();
-    Object[] values = launch.arguments().stream().map(bytes -> Argument.ofBytes(bytes.array())).toArray();
+    Object[] values =
+        launch.arguments().stream().map(bytes -> Argument.ofBytes(bytes.array())).toArray();
     context.capture.around(
         launch,
-        () -> launch.cooperative() ? kernel.launchCooperative(launch.config(), values) : kernel.launch(launch.config(), values));
+        () ->
+            launch.cooperative()
+                ? kernel.launchCooperative(launch.config(), values)
+                : kernel.launch(launch.config(), values));
   }
 
   private void requireOptIn(LoadedKernel kernel, LaunchConfig config) {
     if (config.sharedBytes() > kernel.mostDynamicSharedBytes()) {
       throw Status.INVALID_VALUE.because(
           "%s asks for %s bytes of dynamic shared memory, and may have %s; cudaFuncSetAttribute raises that to the chip's limit"
-              .formatted(kernel.kernel.name(), config.sharedBytes(), kernel.mostDynamicSharedBytes()));
+              .formatted(
+                  kernel.kernel.name(), config.sharedBytes(), kernel.mostDynamicSharedBytes()));
     }
   }
 
@@ -178,11 +210,13 @@ record KernelCalls(Context context) {
     }
     // CUDA 12 has an error of its own for a grid or block that is too large.
     boolean shape = cause instanceof CudaException && status == Status.INVALID_VALUE;
-    return (shape && context.peer.cudaMajor() < 13 ? Status.INVALID_CONFIGURATION : status).because(reason);
+    return (shape && context.peer.cudaMajor() < 13 ? Status.INVALID_CONFIGURATION : status)
+        .because(reason);
   }
 
   private static LaunchConfig config(Dim3 grid, Dim3 block, long sharedBytes) {
-    return new LaunchConfig(grid, block, sharedBytes >>> 31 == 0 ? (int) sharedBytes : Integer.MAX_VALUE);
+    return new LaunchConfig(
+        grid, block, sharedBytes >>> 31 == 0 ? (int) sharedBytes : Integer.MAX_VALUE);
   }
 
   private static Dim3 dim3(ByteBuffer struct) {

@@ -21,7 +21,8 @@ final class LoadedKernel {
     this.kernel = kernel;
     parameterSizes = kernel.parameters().stream().map(Kernel.Parameter::bytes).toList();
     staticSharedBytes = kernel.resources(1, 0).staticSharedBytes();
-    mostDynamicSharedBytes = Math.max(0, context.properties.integer("sharedMemPerBlock") - staticSharedBytes);
+    mostDynamicSharedBytes =
+        Math.max(0, context.properties.integer("sharedMemPerBlock") - staticSharedBytes);
   }
 
   int staticSharedBytes() {
@@ -35,7 +36,8 @@ final class LoadedKernel {
   /** Opts in to more shared memory than a block gets by default. */
   void allowDynamicShared(int bytes) {
     Status.INVALID_VALUE.unless(
-        bytes >= 0 && bytes <= context.properties.integer("sharedMemPerBlockOptin") - staticSharedBytes,
+        bytes >= 0
+            && bytes <= context.properties.integer("sharedMemPerBlockOptin") - staticSharedBytes,
         "a block cannot have that much shared memory");
     mostDynamicSharedBytes = bytes;
   }
@@ -70,7 +72,11 @@ final class LoadedKernel {
         || dynamicSharedBytes > context.properties.integer("sharedMemPerBlockOptin")) {
       return 0;
     }
-    return context.setup.chip().occupancy(configured().resources(threads, (int) dynamicSharedBytes)).blocks();
+    return context
+        .setup
+        .chip()
+        .occupancy(configured().resources(threads, (int) dynamicSharedBytes))
+        .blocks();
   }
 
   /** Returns the largest block that its launch bounds and its registers allow. */
@@ -80,6 +86,7 @@ final class LoadedKernel {
     while (threads > warp && blocksPerSm(threads, 0) == 0) {
       threads -= warp;
     }
-    return Math.min(threads, kernel.directive("maxntid").stream().reduce((a, b) -> a * b).orElse(threads));
+    return Math.min(
+        threads, kernel.directive("maxntid").stream().reduce((a, b) -> a * b).orElse(threads));
   }
 }

@@ -1,7 +1,7 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.nio.ByteBuffer;
 import io.github.warpsim.runtime.Pointer;
+import java.nio.ByteBuffer;
 
 /** Allocating, freeing and asking about memory. */
 record MemoryCalls(Context context) {
@@ -50,8 +50,10 @@ record MemoryCalls(Context context) {
   void malloc3D(HostPointer result, long width, long height, long depth) {
     result.checked();
     long pitch = pitchOf(width);
-    long address = context.buffers.allocate(Buffer.Kind.DEVICE, product(product(pitch, height), depth));
-    result.put(HostPointer.struct(32).putLong(address).putLong(pitch).putLong(width).putLong(height));
+    long address =
+        context.buffers.allocate(Buffer.Kind.DEVICE, product(product(pitch, height), depth));
+    result.put(
+        HostPointer.struct(32).putLong(address).putLong(pitch).putLong(width).putLong(height));
   }
 
   @Call
@@ -85,7 +87,9 @@ record MemoryCalls(Context context) {
   @Call
   void cudaHostUnregister(long address) {
     context.buffers.free(
-        context.buffers.startingAt(address, Buffer.Kind.REGISTERED)
+        context
+            .buffers
+            .startingAt(address, Buffer.Kind.REGISTERED)
             .orElseThrow(() -> Status.HOST_MEMORY_NOT_REGISTERED.because("it is not registered")));
   }
 
@@ -146,7 +150,9 @@ record MemoryCalls(Context context) {
   @Call
   void cudaMemPrefetchAsync(long address, long bytes) {
     Status.INVALID_VALUE.unless(
-        context.buffers.holding(address)
+        context
+            .buffers
+            .holding(address)
             .filter(buffer -> context.modules.isManaged(buffer) && bytes <= buffer.end() - address)
             .isPresent(),
         "it is not managed memory");
@@ -191,7 +197,9 @@ record MemoryCalls(Context context) {
   }
 
   private Buffer pinned(long address) {
-    return context.buffers.holding(address)
+    return context
+        .buffers
+        .holding(address)
         .filter(buffer -> buffer.kind().onHost())
         .orElseThrow(() -> Status.INVALID_VALUE.because("it is not pinned memory"));
   }
@@ -199,7 +207,9 @@ record MemoryCalls(Context context) {
   private void free(long address, Buffer.Kind... kinds) {
     if (address != 0) {
       context.buffers.free(
-          context.buffers.startingAt(address, kinds)
+          context
+              .buffers
+              .startingAt(address, kinds)
               .orElseThrow(() -> Status.INVALID_VALUE.because("it was not allocated that way")));
     }
   }

@@ -1,11 +1,11 @@
 package io.github.warpsim.runtime.internal.cudart;
 
+import io.github.warpsim.runtime.Pointer;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.github.warpsim.runtime.Pointer;
 import java.util.Set;
 
 /**

@@ -1,15 +1,15 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.DeviceModule;
+import io.github.warpsim.runtime.Pointer;
+import io.github.warpsim.runtime.internal.bridge.Peer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.github.warpsim.runtime.internal.bridge.Peer;
-import io.github.warpsim.runtime.Pointer;
-import io.github.warpsim.core.WarpsimException;
 
 /**
  * The device code that a process has registered. Most of it is never used, so a binary is read from
@@ -84,7 +84,9 @@ final class Modules {
         throw Status.INVALID_DEVICE_FUNCTION.because("the function is not a kernel");
       }
       Loaded binary = load(name.binary());
-      kernel = new LoadedKernel(context, binary, binary.module().kernel(context.peer.readText(name.text())));
+      kernel =
+          new LoadedKernel(
+              context, binary, binary.module().kernel(context.peer.readText(name.text())));
       kernels.put(function, kernel);
     }
     return kernel;
@@ -115,15 +117,21 @@ final class Modules {
       return known;
     }
     List<String> ptx = readPtx(binary);
-    if (ptx.stream().anyMatch(text -> text.contains(".entry")) && ptx.stream().noneMatch(text -> text.contains(".loc\t") || text.contains(".loc "))) {
-      context.setup.notes().accept(
-          "it has no line information, so the report points into its PTX; build it with -lineinfo");
+    if (ptx.stream().anyMatch(text -> text.contains(".entry"))
+        && ptx.stream().noneMatch(text -> text.contains(".loc\t") || text.contains(".loc "))) {
+      context
+          .setup
+          .notes()
+          .accept(
+              "it has no line information, so the report points into its PTX; build it with -lineinfo");
     }
-    String file = context.setup.ptxName() + (loaded.isEmpty() ? "" : "." + (loaded.size() + 1)) + ".ptx";
+    String file =
+        context.setup.ptxName() + (loaded.isEmpty() ? "" : "." + (loaded.size() + 1)) + ".ptx";
     DeviceModule module = context.device().load(ptx, file, placeManaged(binary));
     for (String name : module.symbols()) {
       DeviceModule.Symbol symbol = module.symbol(name);
-      context.buffers.add(new Buffer(name, Buffer.Kind.VARIABLE, symbol.pointer().address(), symbol.bytes(), 0));
+      context.buffers.add(
+          new Buffer(name, Buffer.Kind.VARIABLE, symbol.pointer().address(), symbol.bytes(), 0));
     }
     Loaded result = new Loaded(module, ptx);
     loaded.put(binary, result);
@@ -134,13 +142,15 @@ final class Modules {
   private Map<String, Pointer> placeManaged(long binary) {
     Map<String, Pointer> placed = new HashMap<>();
     for (Managed variable : managed) {
-      String name = variable.name().binary() == binary ? context.peer.readText(variable.name().text()) : null;
+      String name =
+          variable.name().binary() == binary ? context.peer.readText(variable.name().text()) : null;
       if (name == null) {
         continue;
       }
       if (!placed.containsKey(name)) {
         Peer.Mapping memory =
-            managedMemory.computeIfAbsent(variable, v -> context.buffers.map(v.bytes(), context.memory().freeBytes()));
+            managedMemory.computeIfAbsent(
+                variable, v -> context.buffers.map(v.bytes(), context.memory().freeBytes()));
         placed.put(name, context.memory().share(name, memory.address(), memory.chunks(), true));
       }
       long address = Objects.requireNonNull(placed.get(name)).address();

@@ -1,28 +1,28 @@
 package io.github.warpsim.runtime.internal.cudart;
 
+import io.github.warpsim.runtime.io.OutputFiles;
+import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.workload.Workload;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.io.IOException;
-import io.github.warpsim.runtime.json.JsonWriter;
-import io.github.warpsim.runtime.report.LaunchReport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.security.MessageDigest;
 import java.util.NavigableMap;
-import java.security.NoSuchAlgorithmException;
 import java.util.Optional;
-import io.github.warpsim.runtime.io.OutputFiles;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeMap;
-import io.github.warpsim.runtime.workload.Workload;
 
 /**
- * Launches of a running program, as a workload file. Buffers keep their addresses and textures their
- * handles, so data and arguments that hold either stay valid. Whatever the host changes between two
- * launches, by any means, becomes a copy of the whole buffer.
+ * Launches of a running program, as a workload file. Buffers keep their addresses and textures
+ * their handles, so data and arguments that hold either stay valid. Whatever the host changes
+ * between two launches, by any means, becomes a copy of the whole buffer.
  */
 final class SavedWorkload {
   private static final String PTX_FILE = "kernels.ptx";
@@ -49,16 +49,24 @@ final class SavedWorkload {
   /** Says why a launch cannot join those so far, if it cannot. */
   Optional<String> obstacle(KernelCalls.Launch launch) {
     if (binary.ptx().size() > 1) {
-      return Optional.of("its kernel was linked from several files, and a workload has one; compile them as one");
+      return Optional.of(
+          "its kernel was linked from several files, and a workload has one; compile them as one");
     }
     if (!launch.kernel().binary.module().equals(binary.module())) {
-      return Optional.of("its kernel is in another source file, and a workload has one; save it by itself");
+      return Optional.of(
+          "its kernel is in another source file, and a workload has one; save it by itself");
     }
     boolean reused =
         live().stream()
             .filter(buffer -> !digests.containsKey(buffer))
-            .anyMatch(fresh -> digests.keySet().stream().anyMatch(old -> old.address() < fresh.end() && fresh.address() < old.end()));
-    return reused ? Optional.of("a new buffer has the address of a freed one; start the range here") : Optional.empty();
+            .anyMatch(
+                fresh ->
+                    digests.keySet().stream()
+                        .anyMatch(
+                            old -> old.address() < fresh.end() && fresh.address() < old.end()));
+    return reused
+        ? Optional.of("a new buffer has the address of a freed one; start the range here")
+        : Optional.empty();
   }
 
   /** Saves the buffers and textures that are new or have changed since the last launch. */
@@ -76,8 +84,12 @@ final class SavedWorkload {
     }
     context.textures.forEach(
         (handle, texture) ->
-            context.buffers.holding(texture.address())
-                .ifPresent(buffer -> textures.putIfAbsent(handle, WorkloadParts.texture(texture, buffer))));
+            context
+                .buffers
+                .holding(texture.address())
+                .ifPresent(
+                    buffer ->
+                        textures.putIfAbsent(handle, WorkloadParts.texture(texture, buffer))));
   }
 
   /** Remembers the buffers as a launch has left them. */
@@ -121,7 +133,9 @@ final class SavedWorkload {
   }
 
   private List<Buffer> live() {
-    return context.buffers.all().stream().filter(b -> b.kind() != Buffer.Kind.VARIABLE || isOwn(b)).toList();
+    return context.buffers.all().stream()
+        .filter(b -> b.kind() != Buffer.Kind.VARIABLE || isOwn(b))
+        .toList();
   }
 
   private boolean isOwn(Buffer variable) {
@@ -141,7 +155,8 @@ final class SavedWorkload {
   private Map<String, Object> contents(Buffer buffer, String stem) {
     files++;
     buffer.save(context.memory(), folder.resolve(stem + ".npy"));
-    return with(with(Map.of("type", "u8"), "count", buffer.bytes()), "init", Map.of("file", stem + ".npy"));
+    return with(
+        with(Map.of("type", "u8"), "count", buffer.bytes()), "init", Map.of("file", stem + ".npy"));
   }
 
   private String digest(Buffer buffer) {

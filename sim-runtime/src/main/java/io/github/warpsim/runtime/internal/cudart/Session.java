@@ -1,16 +1,16 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.function.BooleanSupplier;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Chip;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.github.warpsim.runtime.internal.bridge.Peer;
 import io.github.warpsim.runtime.internal.bridge.PeerGoneException;
-import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.internal.bridge.Request;
-import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.report.Report;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Answers one process's calls, from its first to its end. */
 public final class Session {

@@ -1,7 +1,7 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.Arrays;
 import io.github.warpsim.runtime.CudaException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -27,7 +27,8 @@ enum Status {
   LAUNCH_OUT_OF_RESOURCES(701, "too many resources requested for launch"),
   LAUNCH_TIMEOUT(702, "the launch timed out and was terminated"),
   ASSERT(710, "device-side assert triggered"),
-  HOST_MEMORY_ALREADY_REGISTERED(712, "part or all of the requested memory range is already mapped"),
+  HOST_MEMORY_ALREADY_REGISTERED(
+      712, "part or all of the requested memory range is already mapped"),
   HOST_MEMORY_NOT_REGISTERED(713, "pointer does not correspond to a registered memory region"),
   MISALIGNED_ADDRESS(716, "misaligned address"),
   LAUNCH_FAILURE(719, "unspecified launch failure"),

@@ -7,8 +7,8 @@ import java.util.Optional;
 
 /**
  * Simulated time as streams and events show it. Work is done at once and in the order of the calls,
- * but is booked to start when its stream and its engine are free, so copies overlap with kernels and
- * with copies the other way. The host's own code takes no time.
+ * but is booked to start when its stream and its engine are free, so copies overlap with kernels
+ * and with copies the other way. The host's own code takes no time.
  */
 final class Streams {
   /** What work takes that was not timed, so that a program's own figures stay finite. */

@@ -1,12 +1,12 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.nio.ByteBuffer;
-import java.util.stream.IntStream;
-import io.github.warpsim.runtime.Pointer;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.memory.texture.Sampling;
 import io.github.warpsim.memory.texture.TexelFormat;
 import io.github.warpsim.memory.texture.TextureLayout;
-import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.Pointer;
+import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
 
 /** Texture objects. */
 record TextureCalls(Context context) {
@@ -48,7 +48,8 @@ record TextureCalls(Context context) {
     TextureLayout layout = layout(resource);
     Sampling sampling = sampling(settings);
     long handle = context.memory().createTexture(Pointer.at(address), layout, sampling);
-    context.textures.put(handle, new Context.Texture(address, layout, sampling, resource, settings));
+    context.textures.put(
+        handle, new Context.Texture(address, layout, sampling, resource, settings));
     result.putLong(handle);
   }
 
@@ -83,13 +84,17 @@ record TextureCalls(Context context) {
     }
     Status.INVALID_VALUE.unless(type == LINEAR || type == PITCHED, "unknown resource type");
     TexelFormat format =
-        CudaArray.format(resource.slice(CHANNELS, CudaArray.CHANNELS_BYTES).order(resource.order()));
+        CudaArray.format(
+            resource.slice(CHANNELS, CudaArray.CHANNELS_BYTES).order(resource.order()));
     long width = resource.getLong(WIDTH);
     try {
       return type == LINEAR
           ? TextureLayout.linear(format, Math.toIntExact(width / format.bytes()))
           : TextureLayout.pitched(
-              format, Math.toIntExact(width), Math.toIntExact(resource.getLong(HEIGHT)), resource.getLong(PITCH));
+              format,
+              Math.toIntExact(width),
+              Math.toIntExact(resource.getLong(HEIGHT)),
+              resource.getLong(PITCH));
     } catch (WarpsimException | ArithmeticException e) {
       throw Status.INVALID_VALUE.because(String.valueOf(e.getMessage()));
     }
@@ -98,7 +103,9 @@ record TextureCalls(Context context) {
   private static Sampling sampling(ByteBuffer settings) {
     return new Sampling(
         IntStream.range(0, 3)
-            .mapToObj(axis -> choice(Sampling.AddressMode.values(), settings.getInt(axis * Integer.BYTES)))
+            .mapToObj(
+                axis ->
+                    choice(Sampling.AddressMode.values(), settings.getInt(axis * Integer.BYTES)))
             .toList(),
         choice(Sampling.Filter.values(), settings.getInt(FILTER)),
         settings.getInt(NORMALIZED) != 0,

@@ -1,23 +1,24 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.nio.ByteBuffer;
-import java.util.HexFormat;
-import java.util.stream.IntStream;
-import io.github.warpsim.runtime.json.JsonWriter;
-import io.github.warpsim.runtime.Kernel;
-import io.github.warpsim.runtime.report.LaunchReport;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import io.github.warpsim.memory.texture.Sampling;
 import io.github.warpsim.memory.texture.TexelFormat;
 import io.github.warpsim.memory.texture.TextureLayout;
+import io.github.warpsim.runtime.Kernel;
+import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.report.LaunchReport;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The JSON of a saved launch and of a saved texture. */
 final class WorkloadParts {
   private WorkloadParts() {}
 
-  static Map<String, Object> launch(KernelCalls.Launch launch, LaunchReport report, List<Buffer> buffers) {
+  static Map<String, Object> launch(
+      KernelCalls.Launch launch, LaunchReport report, List<Buffer> buffers) {
     LoadedKernel kernel = launch.kernel();
     List<Kernel.Parameter> parameters = kernel.kernel.parameters();
     Map<String, Object> json = new LinkedHashMap<>();
@@ -70,7 +71,8 @@ final class WorkloadParts {
         if (value == buffer.address()) {
           return buffer.name();
         } else if (value > buffer.address() && value < buffer.end()) {
-          return SavedWorkload.with(Map.of("buffer", buffer.name()), "offset", value - buffer.address());
+          return SavedWorkload.with(
+              Map.of("buffer", buffer.name()), "offset", value - buffer.address());
         }
       }
       if (value >= 0) {

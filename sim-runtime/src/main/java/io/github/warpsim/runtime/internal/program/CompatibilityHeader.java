@@ -1,8 +1,8 @@
 package io.github.warpsim.runtime.internal.program;
 
+import io.github.warpsim.runtime.io.OutputFiles;
 import io.github.warpsim.runtime.toolchain.CompileCache;
 import java.nio.file.Files;
-import io.github.warpsim.runtime.io.OutputFiles;
 import java.nio.file.Path;
 
 /** The header that gives programs from older books what today's toolkits have dropped. */
@@ -14,10 +14,17 @@ public final class CompatibilityHeader {
     return StandIn.resource("warpsim_compat.h");
   }
 
-  /** Returns a file that holds it. The file stays as it is, so that what includes it stays cached. */
+  /**
+   * Returns a file that holds it. The file stays as it is, so that what includes it stays cached.
+   */
   static Path install(CompileCache cache) {
     String text = text();
-    Path file = cache.folder().resolve("include").resolve(Integer.toHexString(text.hashCode())).resolve("warpsim_compat.h");
+    Path file =
+        cache
+            .folder()
+            .resolve("include")
+            .resolve(Integer.toHexString(text.hashCode()))
+            .resolve("warpsim_compat.h");
     if (!Files.isRegularFile(file)) {
       OutputFiles.write(file, text);
     }

@@ -1,23 +1,24 @@
 package io.github.warpsim.runtime.internal.program;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.bridge.Peer;
 import io.github.warpsim.runtime.internal.bridge.PeerGoneException;
-import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.internal.bridge.Request;
 import io.github.warpsim.runtime.internal.cudart.Session;
-import java.nio.channels.SocketChannel;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.UnaryOperator;
-import java.io.UncheckedIOException;
 import io.github.warpsim.runtime.internal.cudart.Unsupported;
-import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.report.Report;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The thread that serves one process. Its results may be read after {@link #join}. */
 final class Connection {
@@ -41,7 +42,11 @@ final class Connection {
   private @Nullable Throwable failure;
 
   /** Takes what turns a command line into the name of a folder of its own. */
-  Connection(SocketChannel channel, ProgramRun.Plan plan, long firstPid, UnaryOperator<String> folderNames) {
+  Connection(
+      SocketChannel channel,
+      ProgramRun.Plan plan,
+      long firstPid,
+      UnaryOperator<String> folderNames) {
     this.channel = channel;
     this.plan = plan;
     this.firstPid = firstPid;
@@ -112,7 +117,9 @@ final class Connection {
     Request first = peer.nextRequest();
     if (first.name().equals("driverLoaded")) {
       notes.add(
-          command + ": it loaded the driver, which is not simulated; if it has the static CUDA runtime, " + Unsupported.LINK_SHARED);
+          command
+              + ": it loaded the driver, which is not simulated; if it has the static CUDA runtime, "
+              + Unsupported.LINK_SHARED);
       peer.answer(0);
       // The stand-in for the driver makes no other call, so this waits for the process's end.
       peer.nextRequest();
@@ -136,14 +143,18 @@ final class Connection {
     }
   }
 
-  /** The process that was started writes straight into the user's folders, and others below them. */
+  /**
+   * The process that was started writes straight into the user's folders, and others below them.
+   */
   private Session.Setup setup(Peer peer, String program) {
     String own = peer.pid() == firstPid ? "" : folderNames.apply(command);
     return new Session.Setup(
         plan.chip(),
         plan.devices(),
         () -> gone || plan.cancelled().getAsBoolean(),
-        plan.sources().isEmpty() ? program : plan.sources().get(0).resolveSibling(program).toString(),
+        plan.sources().isEmpty()
+            ? program
+            : plan.sources().get(0).resolveSibling(program).toString(),
         plan.dump().map(folder -> folder.resolve(own)),
         plan.saving().map(s -> new Session.Saving(s.folder().resolve(own), s.first(), s.last())),
         note -> notes.add(program + ": " + note),

@@ -1,20 +1,20 @@
 package io.github.warpsim.runtime.internal.program;
 
-import java.util.Arrays;
-import java.nio.channels.FileChannel;
+import io.github.warpsim.runtime.internal.cudart.Unsupported;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.github.warpsim.runtime.internal.cudart.Unsupported;
 import net.fornwall.jelf.ElfDynamicSection;
 import net.fornwall.jelf.ElfFile;
 import net.fornwall.jelf.ElfSymbol;
 import net.fornwall.jelf.ElfSymbolTableSection;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at a binary before it runs, for what would otherwise fail later and less clearly. */
 final class Executable {
@@ -42,13 +42,15 @@ final class Executable {
     return obstacle(needed, imports, hasKernels);
   }
 
-  private static Optional<String> obstacle(List<String> needed, List<String> imports, boolean hasKernels) {
+  private static Optional<String> obstacle(
+      List<String> needed, List<String> imports, boolean hasKernels) {
     String libraries = String.join(" ", needed);
     Optional<String> library = Unsupported.library(libraries);
     if (library.isPresent()) {
       return library;
     }
-    if (needed.contains("libcuda.so.1") && imports.stream().anyMatch(name -> name.matches("cu[A-Z].*"))) {
+    if (needed.contains("libcuda.so.1")
+        && imports.stream().anyMatch(name -> name.matches("cu[A-Z].*"))) {
       return Optional.of(Unsupported.driver());
     }
     if (hasKernels && !imports.contains("__cudaRegisterFatBinary")) {
@@ -59,7 +61,8 @@ final class Executable {
       return Optional.empty();
     }
     if (!runtime.group(1).matches("12|13")) {
-      return Optional.of("it was built with CUDA " + runtime.group(1) + "; rebuild it with 12 or 13");
+      return Optional.of(
+          "it was built with CUDA " + runtime.group(1) + "; rebuild it with 12 or 13");
     }
     return imports.stream()
         .filter(name -> name.matches("(__)?cuda[A-Z].*") && !StandIn.exports(name))
@@ -71,7 +74,9 @@ final class Executable {
   /** A name that only looks like the runtime's may come from one of the user's own libraries. */
   private static boolean isRuntimes(String name, List<String> needed) {
     return name.startsWith("__")
-        || needed.stream().allMatch(n -> n.matches("(lib(cudart|c|m|dl|rt|pthread|stdc\\+\\+|gcc_s|gomp)\\.so|ld-).*"));
+        || needed.stream()
+            .allMatch(
+                n -> n.matches("(lib(cudart|c|m|dl|rt|pthread|stdc\\+\\+|gcc_s|gomp)\\.so|ld-).*"));
   }
 
   private static List<String> imports(@Nullable ElfSymbolTableSection table) {

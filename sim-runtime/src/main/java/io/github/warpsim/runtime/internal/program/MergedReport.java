@@ -1,16 +1,16 @@
 package io.github.warpsim.runtime.internal.program;
 
+import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import io.github.warpsim.runtime.report.TransferReport;
 import java.util.ArrayList;
 import java.util.HashMap;
-import io.github.warpsim.runtime.report.LaunchReport;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.github.warpsim.runtime.report.Report;
-import io.github.warpsim.runtime.report.ReportedFinding;
 import java.util.Set;
-import io.github.warpsim.core.Severity;
-import io.github.warpsim.runtime.report.TransferReport;
 
 /** One report of several devices' work, process after process. */
 final class MergedReport {
@@ -37,7 +37,9 @@ final class MergedReport {
       int first = launches.size();
       launches.addAll(report.launches());
       for (TransferReport t : report.transfers()) {
-        transfers.add(new TransferReport(t.kind(), t.buffer(), t.bytes(), first + t.launchesBefore(), t.nanos()));
+        transfers.add(
+            new TransferReport(
+                t.kind(), t.buffer(), t.bytes(), first + t.launchesBefore(), t.nanos()));
       }
       for (ReportedFinding finding : report.findings()) {
         add(afterLaunches(finding, first));
@@ -50,7 +52,10 @@ final class MergedReport {
     }
     processes.add(
         new Report.HostProcess(
-            command, launches.size() - launchesBefore, transfers.size() - transfersBefore, List.copyOf(wrong)));
+            command,
+            launches.size() - launchesBefore,
+            transfers.size() - transfersBefore,
+            List.copyOf(wrong)));
   }
 
   Report report() {
@@ -64,24 +69,42 @@ final class MergedReport {
         List.copyOf(transfers),
         findings.stream().sorted(ReportedFinding.BY_IMPORTANCE).toList(),
         List.copyOf(processes),
-        new Report.Host(Math.round(seconds * 1e3) / 1e3, blank.host().threads(), blank.host().warpsim(), List.copyOf(sourceFolders)));
+        new Report.Host(
+            Math.round(seconds * 1e3) / 1e3,
+            blank.host().threads(),
+            blank.host().warpsim(),
+            List.copyOf(sourceFolders)));
   }
 
   /** As within one device, repeats of a kind at one place are one finding. */
   private void add(ReportedFinding finding) {
     Object place = finding.kernel().isPresent() ? finding.place() : finding.message();
-    Integer index = findingIndices.putIfAbsent(List.of(finding.kind(), finding.kernel(), place, finding.related()), findings.size());
+    Integer index =
+        findingIndices.putIfAbsent(
+            List.of(finding.kind(), finding.kernel(), place, finding.related()), findings.size());
     if (index == null) {
       findings.add(finding);
     } else {
       ReportedFinding first = findings.get(index);
-      findings.set(index, first.withTotals(first.count() + finding.count(), first.savedNanos() + finding.savedNanos()));
+      findings.set(
+          index,
+          first.withTotals(
+              first.count() + finding.count(), first.savedNanos() + finding.savedNanos()));
     }
   }
 
   private static ReportedFinding afterLaunches(ReportedFinding f, int earlier) {
     return new ReportedFinding(
-        f.kind(), f.severity(), f.kernel(), f.launch().map(launch -> earlier + launch), f.file(), f.line(),
-        f.message(), f.fix(), f.related(), f.count(), f.savedNanos());
+        f.kind(),
+        f.severity(),
+        f.kernel(),
+        f.launch().map(launch -> earlier + launch),
+        f.file(),
+        f.line(),
+        f.message(),
+        f.fix(),
+        f.related(),
+        f.count(),
+        f.savedNanos());
   }
 }

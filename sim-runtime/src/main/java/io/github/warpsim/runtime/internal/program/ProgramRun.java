@@ -1,21 +1,21 @@
 package io.github.warpsim.runtime.internal.program;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CancellationException;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Chip;
-import io.github.warpsim.runtime.internal.cudart.Device;
-import java.nio.file.Files;
 import io.github.warpsim.runtime.HostProgram;
+import io.github.warpsim.runtime.internal.cudart.Device;
+import io.github.warpsim.runtime.internal.cudart.Session;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.github.warpsim.runtime.internal.cudart.Session;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
-import io.github.warpsim.core.WarpsimException;
+import java.util.function.BooleanSupplier;
 
 /** One run of a whole program: it is built if need be, started, served, and waited for. */
 public final class ProgramRun {
@@ -52,10 +52,12 @@ public final class ProgramRun {
   /** Runs the program to its end. */
   public HostProgram.Outcome run() {
     if (!System.getProperty("os.name").equals("Linux")) {
-      throw new WarpsimException("whole programs run only on Linux; use a container, or warpsim run");
+      throw new WarpsimException(
+          "whole programs run only on Linux; use a container, or warpsim run");
     }
     try (Workspace workspace = new Workspace()) {
-      ProcessBuilder builder = new ProcessBuilder(command(workspace)).redirectInput(ProcessBuilder.Redirect.INHERIT);
+      ProcessBuilder builder =
+          new ProcessBuilder(command(workspace)).redirectInput(ProcessBuilder.Redirect.INHERIT);
       new StandIn(workspace.newFolder("lib")).inject(builder.environment(), workspace.socket());
       try (Server server = new Server(workspace.socket(), plan)) {
         int status = run(builder, server);
@@ -78,7 +80,11 @@ public final class ProgramRun {
       server.start(process.pid());
       List<Thread> pumps =
           plan.streams()
-              .map(to -> List.of(pump(process.getInputStream(), to.out()), pump(process.getErrorStream(), to.err())))
+              .map(
+                  to ->
+                      List.of(
+                          pump(process.getInputStream(), to.out()),
+                          pump(process.getErrorStream(), to.err())))
               .orElse(List.of());
       while (!process.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
         if (plan.cancelled().getAsBoolean()) {

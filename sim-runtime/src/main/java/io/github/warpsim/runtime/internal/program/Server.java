@@ -1,19 +1,19 @@
 package io.github.warpsim.runtime.internal.program;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import io.github.warpsim.runtime.HostProgram;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.nio.channels.ServerSocketChannel;
-import java.util.Set;
 import io.github.warpsim.runtime.Simulator;
+import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each process that connects a thread and a device, and gathers what they leave. */
 final class Server implements AutoCloseable {
@@ -49,7 +49,8 @@ final class Server implements AutoCloseable {
       connection.join();
     }
     // Processes connect in any order under a parallel test runner.
-    List<Connection> sorted = connections.stream().sorted(Comparator.comparing(Connection::command)).toList();
+    List<Connection> sorted =
+        connections.stream().sorted(Comparator.comparing(Connection::command)).toList();
     List<String> problems = new ArrayList<>();
     List<String> notes = new ArrayList<>();
     MergedReport merged;
@@ -66,11 +67,17 @@ final class Server implements AutoCloseable {
     if (sorted.isEmpty()) {
       notes.add("no process called the CUDA runtime, so nothing was simulated");
     }
-    if (plan.saving().isPresent() && problems.isEmpty() && sorted.stream().noneMatch(Connection::hasSaved)) {
-      problems.add("--save-workload saved nothing: no process got to launch " + plan.saving().get().first());
+    if (plan.saving().isPresent()
+        && problems.isEmpty()
+        && sorted.stream().noneMatch(Connection::hasSaved)) {
+      problems.add(
+          "--save-workload saved nothing: no process got to launch " + plan.saving().get().first());
     }
     return new HostProgram.Outcome(
-        status, merged.report(), problems.stream().distinct().toList(), notes.stream().distinct().toList());
+        status,
+        merged.report(),
+        problems.stream().distinct().toList(),
+        notes.stream().distinct().toList());
   }
 
   @Override

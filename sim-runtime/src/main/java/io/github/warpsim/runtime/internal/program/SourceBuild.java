@@ -1,21 +1,22 @@
 package io.github.warpsim.runtime.internal.program;
 
-import java.util.ArrayList;
-import io.github.warpsim.runtime.Chip;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.List;
-import io.github.warpsim.runtime.toolchain.Nvcc;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.file.attribute.PosixFilePermissions;
-import io.github.warpsim.runtime.toolchain.Scratch;
+
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.spi.SourceDialect;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.toolchain.Nvcc;
+import io.github.warpsim.runtime.toolchain.Scratch;
 import io.github.warpsim.runtime.toolchain.Targets;
 import io.github.warpsim.runtime.toolchain.Tool;
-import io.github.warpsim.core.WarpsimException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Builds a program from its source files with nvcc. Each step comes from the cache if it can. */
 record SourceBuild(List<Path> sources, List<String> userFlags, Chip chip) {
@@ -45,10 +46,16 @@ record SourceBuild(List<Path> sources, List<String> userFlags, Chip chip) {
           new Hint(
               "(?i)(cublas|cudnn|cufft|cusparse|cusolver|nccl)\\w*(\\.h|')|reference to `curand",
               "NVIDIA's binary libraries need a GPU. Use your own kernel, Thrust, CUB or CUTLASS."),
-          new Hint("reference to `cu[A-Z]|-lcuda\\b", "The driver API is not supported. Use the runtime API."),
-          new Hint("requires separate compilation", "Kernels that launch kernels are not supported. Launch from the host."),
+          new Hint(
+              "reference to `cu[A-Z]|-lcuda\\b",
+              "The driver API is not supported. Use the runtime API."),
+          new Hint(
+              "requires separate compilation",
+              "Kernels that launch kernels are not supported. Launch from the host."),
           new Hint("Unresolved extern", "If device code calls across files, add --nvcc=-rdc=true."),
-          new Hint("reference to `main'", "It has no main(). To launch one kernel of it, use warpsim run."));
+          new Hint(
+              "reference to `main'",
+              "It has no main(). To launch one kernel of it, use warpsim run."));
 
   /** Writes the executable into a folder, under the first source's name, and returns it. */
   Path build(Path folder) throws IOException {
@@ -56,7 +63,8 @@ record SourceBuild(List<Path> sources, List<String> userFlags, Chip chip) {
     try {
       List<byte[]> objects = sources.stream().map(source -> compile(nvcc, source)).toList();
       Path executable = Files.write(folder.resolve(stem(sources.get(0))), link(nvcc, objects));
-      return Files.setPosixFilePermissions(executable, PosixFilePermissions.fromString("rwx------"));
+      return Files.setPosixFilePermissions(
+          executable, PosixFilePermissions.fromString("rwx------"));
     } catch (WarpsimException e) {
       String complaint = String.valueOf(e.getMessage());
       String advice =
@@ -101,7 +109,8 @@ record SourceBuild(List<Path> sources, List<String> userFlags, Chip chip) {
     key.add(nvcc.tool().executable().toString());
     objects.forEach(object -> key.add(new String(object, ISO_8859_1)));
     // The cache cannot tell when one of the user's libraries changes.
-    boolean cacheable = flags.stream().noneMatch(flag -> flag.matches("(-l|--library|-Xlinker).*|.*\\.(a|o|so)"));
+    boolean cacheable =
+        flags.stream().noneMatch(flag -> flag.matches("(-l|--library|-Xlinker).*|.*\\.(a|o|so)"));
     byte[] linked = cacheable ? nvcc.cache().find(key).orElse(null) : null;
     if (linked == null) {
       long start = System.currentTimeMillis();
@@ -124,7 +133,8 @@ record SourceBuild(List<Path> sources, List<String> userFlags, Chip chip) {
       arguments.addAll(List.of("-o", output.toString()));
       Tool.Result result = nvcc.run(arguments);
       if (result.status() != 0) {
-        throw new WarpsimException(sources.get(0) + ": nvcc could not link it:\n" + result.output());
+        throw new WarpsimException(
+            sources.get(0) + ": nvcc could not link it:\n" + result.output());
       }
       return Files.readAllBytes(output);
     }

@@ -1,34 +1,43 @@
 package io.github.warpsim.runtime.internal.program;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.cudart.CallTable;
 import io.github.warpsim.runtime.toolchain.CompileCache;
-import java.nio.file.Files;
+import io.github.warpsim.runtime.toolchain.Scratch;
+import io.github.warpsim.runtime.toolchain.Tool;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.github.warpsim.runtime.toolchain.Scratch;
-import io.github.warpsim.runtime.toolchain.Tool;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import io.github.warpsim.core.WarpsimException;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
- * The native libraries that take the place of the CUDA runtime and driver. They are built from the C
- * in this package's resources on first use, and then come from the cache.
+ * The native libraries that take the place of the CUDA runtime and driver. They are built from the
+ * C in this package's resources on first use, and then come from the cache.
  */
 final class StandIn {
   private static final List<Integer> CUDA_MAJORS = List.of(12, 13);
-  private static final List<String> SOURCES = List.of("bridge.h", "bridge.c", "cudart.c", "driver.c");
+  private static final List<String> SOURCES =
+      List.of("bridge.h", "bridge.c", "cudart.c", "driver.c");
   private static final List<String> FLAGS =
-      List.of("-std=gnu11", "-O1", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden", "-Wl,-Bsymbolic");
+      List.of(
+          "-std=gnu11",
+          "-O1",
+          "-shared",
+          "-fPIC",
+          "-pthread",
+          "-fvisibility=hidden",
+          "-Wl,-Bsymbolic");
 
   private final Path folder;
   private final CompileCache cache = CompileCache.standard();
@@ -48,9 +57,12 @@ final class StandIn {
   /** Makes a process, and all that it starts, use the libraries. */
   void inject(Map<String, String> environment, Path socket) {
     environment.put("WARPSIM_SOCKET", socket.toString());
-    // A binary's DT_RPATH wins over the library path, but not over what is preloaded. Each library's
-    // symbols carry its name as their version, so a program binds to the one that it was linked with.
-    CUDA_MAJORS.forEach(major -> prepend(environment, "LD_PRELOAD", folder.resolve(runtime(major)).toString()));
+    // A binary's DT_RPATH wins over the library path, but not over what is preloaded. Each
+    // library's
+    // symbols carry its name as their version, so a program binds to the one that it was linked
+    // with.
+    CUDA_MAJORS.forEach(
+        major -> prepend(environment, "LD_PRELOAD", folder.resolve(runtime(major)).toString()));
     prepend(environment, "LD_LIBRARY_PATH", folder.toString());
     prepend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
   }
@@ -60,7 +72,9 @@ final class StandIn {
     String name = symbol.replaceFirst("(_v2)?(_ptsz|_ptds)?$", "");
     return CallTable.forwarded().containsKey(name)
         || refused().contains(name)
-        || Pattern.compile("\\b" + Pattern.quote(name) + "\\b").matcher(resource("cudart.c")).find();
+        || Pattern.compile("\\b" + Pattern.quote(name) + "\\b")
+            .matcher(resource("cudart.c"))
+            .find();
   }
 
   /** Returns one of this package's text files. */
@@ -73,7 +87,8 @@ final class StandIn {
   }
 
   private static List<String> refused() {
-    return resource("refused-calls.txt").lines()
+    return resource("refused-calls.txt")
+        .lines()
         .filter(line -> !line.startsWith("#"))
         .flatMap(line -> Arrays.stream(line.split(" ", -1)))
         .toList();
@@ -114,20 +129,27 @@ final class StandIn {
         Tool.find("cc")
             .or(() -> Tool.find("gcc"))
             .or(() -> Tool.find("clang"))
-            .orElseThrow(() -> new WarpsimException("the first run of a whole program needs a C compiler; install gcc, or name one in WARPSIM_CC"));
+            .orElseThrow(
+                () ->
+                    new WarpsimException(
+                        "the first run of a whole program needs a C compiler; install gcc, or name one in WARPSIM_CC"));
     try (Scratch scratch = new Scratch()) {
       Path work = scratch.folder();
       for (Map.Entry<String, String> file : files.entrySet()) {
         Files.writeString(work.resolve(file.getKey()), file.getValue());
       }
       List<String> arguments = new ArrayList<>(FLAGS);
-      arguments.addAll(List.of("-DCUDA_MAJOR=" + major, "-Wl,-soname," + library, "-Wl,--default-symver"));
-      arguments.addAll(List.of(work.resolve("bridge.c").toString(), work.resolve(source).toString()));
+      arguments.addAll(
+          List.of("-DCUDA_MAJOR=" + major, "-Wl,-soname," + library, "-Wl,--default-symver"));
+      arguments.addAll(
+          List.of(work.resolve("bridge.c").toString(), work.resolve(source).toString()));
       arguments.addAll(List.of("-o", work.resolve(library).toString()));
       Tool.Result result = compiler.run(arguments);
       if (result.status() != 0) {
         throw new WarpsimException(
-            compiler.executable() + " could not build the stand-in for the CUDA runtime; name gcc in WARPSIM_CC:\n" + result.output());
+            compiler.executable()
+                + " could not build the stand-in for the CUDA runtime; name gcc in WARPSIM_CC:\n"
+                + result.output());
       }
       return Files.readAllBytes(work.resolve(library));
     }

@@ -1,13 +1,13 @@
 package io.github.warpsim.runtime.internal.program;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 import io.github.warpsim.runtime.toolchain.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
- * The private folder of one run: its socket, its libraries and its executable. A shell that waits for
- * the JVM's end removes it even if the JVM is killed outright.
+ * The private folder of one run: its socket, its libraries and its executable. A shell that waits
+ * for the JVM's end removes it even if the JVM is killed outright.
  */
 final class Workspace implements AutoCloseable {
   private static final String JANITOR = "trap '' HUP INT TERM; read -r line; rm -rf -- \"$0\"";

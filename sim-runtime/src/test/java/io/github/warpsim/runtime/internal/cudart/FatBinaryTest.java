@@ -1,21 +1,22 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.github.warpsim.core.WarpsimException;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.airlift.compress.Compressor;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.zstd.ZstdCompressor;
+import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Mutations;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class FatBinaryTest {
   private static final int PTX = 1;
@@ -44,7 +45,8 @@ final class FatBinaryTest {
     SplittableRandom random = new SplittableRandom(1);
     int refused = 0;
     for (int round = 0; round < 20_000; round++) {
-      byte[] damaged = round % 2 == 0 ? Mutations.damage(THREE_TARGETS, random) : withExtremeWord(random);
+      byte[] damaged =
+          round % 2 == 0 ? Mutations.damage(THREE_TARGETS, random) : withExtremeWord(random);
       try {
         read(damaged, 75 + 5 * random.nextInt(4));
       } catch (WarpsimException e) {
@@ -59,7 +61,8 @@ final class FatBinaryTest {
     int[] extremes = {0, 1, -1, Integer.MAX_VALUE, Integer.MIN_VALUE, 1 << 30};
     return ByteBuffer.wrap(THREE_TARGETS.clone())
         .order(ByteOrder.LITTLE_ENDIAN)
-        .putInt(4 * random.nextInt(THREE_TARGETS.length / 4), extremes[random.nextInt(extremes.length)])
+        .putInt(
+            4 * random.nextInt(THREE_TARGETS.length / 4), extremes[random.nextInt(extremes.length)])
         .array();
   }
 
@@ -76,7 +79,8 @@ final class FatBinaryTest {
     byte[] stored = raw;
     if (compressor != null) {
       stored = new byte[compressor.maxCompressedLength(raw.length)];
-      stored = Arrays.copyOf(stored, compressor.compress(raw, 0, raw.length, stored, 0, stored.length));
+      stored =
+          Arrays.copyOf(stored, compressor.compress(raw, 0, raw.length, stored, 0, stored.length));
     }
     int padded = (stored.length + 7) & -8;
     return HostPointer.struct(80 + padded)

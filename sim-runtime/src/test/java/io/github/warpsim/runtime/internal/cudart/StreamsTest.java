@@ -1,9 +1,10 @@
 package io.github.warpsim.runtime.internal.cudart;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.warpsim.runtime.internal.cudart.Streams.Engine;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.github.warpsim.runtime.internal.cudart.Streams.Engine;
 
 final class StreamsTest {
   private final Streams streams = new Streams();
