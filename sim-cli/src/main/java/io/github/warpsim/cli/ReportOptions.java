@@ -1,15 +1,20 @@
 package io.github.warpsim.cli;
 
+import io.github.warpsim.cli.html.Details;
+import io.github.warpsim.cli.html.ReportPage;
 import io.github.warpsim.cli.review.Sarif;
 import io.github.warpsim.cli.review.Suppressions;
 import io.github.warpsim.cli.text.SideBySide;
 import io.github.warpsim.cli.text.Style;
 import io.github.warpsim.cli.text.TerminalReport;
 import io.github.warpsim.cli.text.Text;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.Report;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -35,6 +40,13 @@ public final class ReportOptions {
       description = "Write the findings as SARIF, for code review tools.")
   private @Nullable Path sarif;
 
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Write the report as one self-contained page.")
+  private @Nullable Path html;
+
+  private final Details details = new Details();
   private @Nullable Suppressions suppressions;
 
   /** The file is read at once, so that a mistake in it does not cost a simulation. */
@@ -53,7 +65,12 @@ public final class ReportOptions {
 
   /** Returns the files that {@link #publish} will write. */
   public List<Path> files() {
-    return Stream.concat(json.file().stream(), Stream.ofNullable(sarif)).toList();
+    return Stream.of(json.file().orElse(null), sarif, html).filter(Objects::nonNull).toList();
+  }
+
+  /** Returns the builder, having asked it for whatever these outputs need beyond the report. */
+  public Simulator.Builder prepare(Simulator.Builder builder, Chip chip) {
+    return html == null ? builder : details.listenTo(builder, chip);
   }
 
   /**
@@ -84,6 +101,9 @@ public final class ReportOptions {
       return ExitStatus.INTERRUPTED;
     }
     json.write(console, reports.size() == 1 ? reports.get(0) : reports);
+    if (html != null) {
+      ReportPage.write(html, reports, details);
+    }
     if (sarif != null) {
       Sarif.write(sarif, reports);
     }

@@ -1,6 +1,7 @@
 package io.github.warpsim.memory;
 
 import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.RequestPlanner;
@@ -95,6 +96,11 @@ public final class MemoryRules {
 
   public BankModel banks() {
     return banks;
+  }
+
+  /** Returns the bank model's layout. */
+  public BankLayout bankLayout() {
+    return new BankLayout(banks.banks(), banks.bankBytes());
   }
 
   /** Returns whether the banks update integers themselves, with no loop that takes a lock. */

@@ -82,8 +82,8 @@ public final class RunCommand implements Callable<Integer> {
   private Report simulate(Workload workload, Chip chip, Optional<Path> dumpFolder) {
     PrintWriter printed = output.takesStandardOutput() ? console.err() : console.out();
     try (Simulator simulator =
-        simulation
-            .builder(chip, console)
+        output
+            .prepare(simulation.builder(chip, console), chip)
             .onOutput(text -> console.printBytes(printed, text))
             .build()) {
       Buffers buffers = workload.run(simulator);

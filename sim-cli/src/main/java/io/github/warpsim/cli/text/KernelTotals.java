@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.Map;
 
 /** The launches of one kernel. */
-record KernelTotals(List<LaunchReport> launches) {
-  static final Comparator<KernelTotals> COSTLIEST_FIRST =
+public record KernelTotals(List<LaunchReport> launches) {
+  public static final Comparator<KernelTotals> COSTLIEST_FIRST =
       Comparator.comparingDouble(KernelTotals::nanos)
           .thenComparingLong(KernelTotals::instructions)
           .reversed();
 
   /** Returns a report's kernels, in the order of their first launches. */
-  static List<KernelTotals> of(Report report) {
+  public static List<KernelTotals> of(Report report) {
     Map<String, List<LaunchReport>> byEntry = new LinkedHashMap<>();
     for (LaunchReport launch : report.launches()) {
       byEntry.computeIfAbsent(launch.entry(), entry -> new ArrayList<>()).add(launch);
@@ -36,7 +36,7 @@ record KernelTotals(List<LaunchReport> launches) {
     return launches.stream().mapToLong(LaunchReport::warpInstructions).sum();
   }
 
-  LaunchReport longest() {
+  public LaunchReport longest() {
     return launches.stream()
         .max(Comparator.comparingDouble(launch -> launch.nanos().orElse(0)))
         .orElseThrow();

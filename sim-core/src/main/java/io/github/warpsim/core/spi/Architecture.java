@@ -51,6 +51,11 @@ public interface Architecture {
     return Map.of();
   }
 
+  /** Returns shared memory's banks, for drawing an access. */
+  default BankLayout bankLayout() {
+    return new BankLayout(Integer.SIZE, Integer.BYTES);
+  }
+
   /** Returns the chip's own checks. Called once. */
   default List<Check> checks() {
     return List.of();

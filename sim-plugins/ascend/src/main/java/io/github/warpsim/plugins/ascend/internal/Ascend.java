@@ -6,6 +6,7 @@ import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.Check;
 import io.github.warpsim.core.spi.Consistency;
 import io.github.warpsim.core.spi.DataCache;
@@ -64,6 +65,11 @@ public final class Ascend implements Architecture {
   @Override
   public RequestPlanner newPlanner(LaunchInfo launch) {
     return new Planner(rules.newPlanner(launch), cores);
+  }
+
+  @Override
+  public BankLayout bankLayout() {
+    return rules.bankLayout();
   }
 
   @Override

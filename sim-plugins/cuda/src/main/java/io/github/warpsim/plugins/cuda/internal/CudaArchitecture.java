@@ -6,6 +6,7 @@ import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.Consistency;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
@@ -61,6 +62,11 @@ public final class CudaArchitecture implements Architecture {
   @Override
   public RequestPlanner newPlanner(LaunchInfo launch) {
     return rules.newPlanner(launch);
+  }
+
+  @Override
+  public BankLayout bankLayout() {
+    return rules.bankLayout();
   }
 
   @Override
