@@ -36,6 +36,10 @@ public record AccessPicture(
   /** A sector or a word of a bank, and the height of the part of it that is put to use. */
   public record Cell(double x, int y, double width, int height, double used) {}
 
+  String mnemonic() {
+    return caption.substring(0, caption.indexOf(' '));
+  }
+
   static AccessPicture of(AccessSample sample, BankLayout banks) {
     return sample.space() == StateSpace.SHARED ? onBanks(sample, banks) : onSectors(sample);
   }

@@ -9,6 +9,7 @@ import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -110,8 +111,10 @@ public record Listing(String file, List<Row> rows) {
   }
 
   private static List<AccessPicture> worst(List<AccessPicture> pictures) {
+    Set<String> shown = new HashSet<>();
     return pictures.stream()
         .sorted(Comparator.comparingDouble(picture -> -picture.waste()))
+        .filter(picture -> shown.add(picture.mnemonic()))
         .limit(MOST_PICTURES)
         .toList();
   }
