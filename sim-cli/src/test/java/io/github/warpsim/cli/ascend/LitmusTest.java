@@ -133,6 +133,8 @@ class LitmusTest {
     Outcome outcome = run(kernel, 1);
     assertThat(outcome.out()).startsWith(42);
     assertThat(outcome.launch().metric(FETCHES)).isEqualTo(fetches);
+    assertThat(outcome.launch().metric("l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum"))
+        .isEqualTo(1 - fetches);
   }
 
   @Test

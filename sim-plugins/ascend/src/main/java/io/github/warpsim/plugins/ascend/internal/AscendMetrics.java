@@ -11,7 +11,13 @@ final class AscendMetrics {
   static final Metric WRITE_VECTOR = Metric.of("DCache Write Vector");
   static final Metric READ_VECTOR = Metric.of("DCache Read Vector");
 
-  static final Metric LINE_HITS = Metric.of("warpsim__dcache_line_hits");
+  /** Hits go by the names that every chip's report reads. */
+  static final Metric SECTOR_HITS =
+      Metric.of("l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum");
+
+  static final Metric L2_READS = Metric.of("lts__t_sectors_srcunit_tex_op_read.sum");
+  static final Metric L2_READ_HITS = Metric.of("lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum");
+
   static final Metric STALE_HITS = Metric.of("warpsim__dcache_stale_hits");
   static final Metric DCCI_SINGLE = Metric.of("warpsim__dcci_single_calls");
   static final Metric DCCI_ENTIRE = Metric.of("warpsim__dcci_entire_calls");
@@ -19,7 +25,7 @@ final class AscendMetrics {
   static final Metric OUTDATED_DROPPED = Metric.of("warpsim__dcci_outdated_lines_dropped");
 
   static final List<Metric> ALWAYS =
-      List.of(READ_GM, WRITE_VECTOR, READ_VECTOR, LINE_HITS, STALE_HITS);
+      List.of(READ_GM, WRITE_VECTOR, READ_VECTOR, SECTOR_HITS, L2_READS, L2_READ_HITS, STALE_HITS);
 
   private AscendMetrics() {}
 }

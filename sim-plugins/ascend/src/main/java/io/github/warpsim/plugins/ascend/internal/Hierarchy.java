@@ -111,6 +111,9 @@ final class Hierarchy implements MemoryHierarchy {
       double done = trip.kind == Trip.Kind.WAIT ? 0 : serve(trip);
       if (trip.kind == Trip.Kind.WRITE || trip.kind == Trip.Kind.ATOMIC) {
         lastWrite = Math.max(lastWrite, done);
+      } else {
+        threads.counters().add(trip.site, AscendMetrics.L2_READS, traffic.sectors());
+        threads.counters().add(trip.site, AscendMetrics.L2_READ_HITS, traffic.hits());
       }
       trip.core.served(trip, done);
       traffic.moveTo(threads.counters(), trip.site);

@@ -90,7 +90,7 @@ record PathAdvisor(Limits limits) implements Advisor {
 
   private static boolean pollutes(LaunchProfile profile, AccessSample sample) {
     return !IncoherentCache.bypasses(sample.site())
-        && profile.counters().get(sample.site().id(), AscendMetrics.LINE_HITS) == 0;
+        && profile.counters().get(sample.site().id(), AscendMetrics.SECTOR_HITS) == 0;
   }
 
   private static String cure(Region buffer, Site site) {

@@ -40,17 +40,19 @@ final class Planner implements RequestPlanner {
     rules.plan(access, coalesced, counters);
     request.setExcess(coalesced.excess());
     int fetched = 0;
+    int hits = 0;
     for (int i = 0; i < coalesced.lineCount(); i++) {
       boolean missed = missed(access, coalesced.line(i));
       request.addLine(coalesced.line(i), missed ? -1 : 0, coalesced.lanes(i));
       fetched += missed ? 1 : 0;
+      hits += missed ? 0 : Integer.bitCount(coalesced.sectors(i));
     }
     int id = access.site().id();
     int instructions = WholeLines.instructions(access.bytes());
     int reads = IncoherentCache.bypasses(access.site()) ? fetched * instructions : fetched;
     counters.add(id, AscendMetrics.WRITE_VECTOR, instructions);
     counters.add(id, AscendMetrics.READ_GM, reads);
-    counters.add(id, AscendMetrics.LINE_HITS, (long) coalesced.lineCount() * instructions - reads);
+    counters.add(id, AscendMetrics.SECTOR_HITS, hits);
     counters.add(
         id, AscendMetrics.STALE_HITS, Integer.bitCount(cores.cacheOf(access.warp()).staleLanes()));
   }
