@@ -16,9 +16,11 @@ final class Scheduler {
   final double[] pipeBusy = new double[Pipe.ALL.length];
 
   private final double[] pipeFree = new double[Pipe.ALL.length];
+
+  /** The oldest first, and the bits of the cycle at which each is ready. */
   private final WarpTimer[] warps;
-  private final double[] readyAt;
-  private final long[] age;
+
+  private final long[] readyAt;
   private int count;
   private double freeAt;
   private int chosen;
@@ -27,14 +29,12 @@ final class Scheduler {
   Scheduler(int index, int places) {
     this.index = index;
     warps = new WarpTimer[places];
-    readyAt = new double[places];
-    age = new long[places];
+    readyAt = new long[places];
   }
 
   /** Returns the timer for a warp that is new to the SM. */
   WarpTimer add(Warp warp, int scoreboardEntries) {
-    readyAt[count] = NEVER;
-    warps[count] = new WarpTimer(warp, this, count, scoreboardEntries);
+    put(count, new WarpTimer(warp, this, scoreboardEntries), bits(NEVER));
     return warps[count++];
   }
 
@@ -48,39 +48,66 @@ final class Scheduler {
     return warps[chosen];
   }
 
-  double readyAt(WarpTimer warp) {
-    return readyAt[warp.place];
+  /** Returns since when that warp has been ready. */
+  double chosenReadyAt() {
+    return Double.longBitsToDouble(readyAt[chosen]);
   }
 
-  /** Sets a warp's seniority: the lower, the sooner. */
-  void setAge(WarpTimer warp, long order) {
-    age[warp.place] = order;
+  /** Sets the seniority of a warp that is about to start: the lower, the sooner. */
+  void setAge(WarpTimer warp, long age) {
+    warp.age = age;
+    int place = warp.place;
+    for (; place + 1 < count && warps[place + 1].age < age; place++) {
+      put(place, warps[place + 1], readyAt[place + 1]);
+    }
+    for (; place > 0 && warps[place - 1].age > age; place--) {
+      put(place, warps[place - 1], readyAt[place - 1]);
+    }
+    put(place, warp, bits(NEVER));
+    choose();
+  }
+
+  private void put(int place, WarpTimer warp, long ready) {
+    warps[place] = warp;
+    readyAt[place] = ready;
+    warp.place = place;
   }
 
   /** Says when a warp that had no such time will be ready. */
   void wake(WarpTimer warp, double cycle) {
-    readyAt[warp.place] = cycle;
-    consider(warp.place);
+    readyAt[warp.place] = bits(cycle);
+    double at = cycle > freeAt ? cycle : freeAt;
+    if (at < nextAt || (at == nextAt && warp.place < chosen)) {
+      nextAt = at;
+      chosen = warp.place;
+    }
   }
 
   /** Says when the warp that has just had its turn will be ready again, and chooses afresh. */
   void requeue(WarpTimer warp, double cycle) {
-    readyAt[warp.place] = cycle;
-    nextAt = NEVER;
-    for (int place = 0; place < count; place++) {
-      consider(place);
-    }
+    readyAt[warp.place] = bits(cycle);
+    choose();
   }
 
-  private void consider(int place) {
-    double ready = readyAt[place];
-    if (ready <= nextAt) {
-      double at = ready > freeAt ? ready : freeAt;
-      if (at < nextAt || age[place] < age[chosen]) {
-        nextAt = at;
-        chosen = place;
-      }
+  /** Which warp is next is unpredictable, so this avoids branching on each. */
+  private void choose() {
+    long next = bits(NEVER);
+    for (int place = 0; place < count; place++) {
+      long sooner = readyAt[place] - next;
+      next += sooner & sooner >> 63;
     }
+    next = Math.max(next, bits(freeAt));
+    int place = 0;
+    while (readyAt[place] > next) {
+      place++;
+    }
+    chosen = place;
+    nextAt = Double.longBitsToDouble(next);
+  }
+
+  /** Cycles are not negative, so their bits are in the same order as they are. */
+  private static long bits(double cycle) {
+    return Double.doubleToRawLongBits(cycle);
   }
 
   /**

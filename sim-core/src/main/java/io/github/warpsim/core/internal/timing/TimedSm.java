@@ -124,7 +124,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       double cycle = scheduler.nextAt();
       now = cycle > now ? cycle : now;
       WarpTimer timer = scheduler.chosen();
-      long unselected = (long) now - (long) scheduler.readyAt(timer);
+      long unselected = (long) now - (long) scheduler.chosenReadyAt();
       counters.add(Counters.LAUNCH, Stall.NOT_SELECTED.metric, unselected);
 
       scheduler.requeue(timer, advance(timer, counters));

@@ -18,8 +18,10 @@ final class WarpTimer {
   final Warp warp;
   final Scheduler scheduler;
 
-  /** Its place among its scheduler's warps. */
-  final int place;
+  /** Its seniority, and so its place among its scheduler's warps. */
+  long age = Long.MAX_VALUE;
+
+  int place;
 
   /** The path whose block is being issued, and the lanes that it had; null between blocks. */
   @Nullable Path path;
@@ -54,10 +56,9 @@ final class WarpTimer {
   private int pendingEntries;
   private int longEntries;
 
-  WarpTimer(Warp warp, Scheduler scheduler, int place, int entries) {
+  WarpTimer(Warp warp, Scheduler scheduler, int entries) {
     this.warp = warp;
     this.scheduler = scheduler;
-    this.place = place;
     readyAt = new double[entries];
     pending = new int[entries];
     lead = new int[entries];
