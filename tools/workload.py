@@ -1,4 +1,4 @@
-"""Reads workload files (see docs/workloads.md) and summarises buffers for comparison."""
+"""Reads workload files (see docs/formats.md) and summarises buffers for comparison."""
 
 import hashlib
 import json

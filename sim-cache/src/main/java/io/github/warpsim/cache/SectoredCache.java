@@ -19,8 +19,7 @@ public final class SectoredCache {
   public static final int ALL_SECTORS = 0b1111;
 
   // A slot's state is one word, so that a look-up touches little of the host's own cache. From the
-  // lowest
-  // bit: valid sectors, dirty sectors, the two retention flags, and the line number plus one.
+  // lowest bit: valid sectors, dirty sectors, two retention flags, and the line number plus one.
   private static final int DIRTY_SHIFT = 4;
   private static final long EVICT_FIRST = 1 << 8;
   private static final long EVICT_LAST = 1 << 9;

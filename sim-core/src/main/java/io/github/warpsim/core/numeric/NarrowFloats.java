@@ -31,11 +31,6 @@ public final class NarrowFloats {
     return Narrowing.fromBf16(bits);
   }
 
-  /** Rounds to the 10 fraction bits of TensorFloat-32, with ties away from zero. */
-  public static float roundToTf32(float value) {
-    return Float.intBitsToFloat(Narrowing.toTf32(value, Rounding.AWAY));
-  }
-
   /** Returns the 8 bits of the nearest finite E4M3 number. */
   public static int toE4m3(double value) {
     return Narrowing.toE4m3(value);

@@ -21,8 +21,6 @@ import io.github.warpsim.core.internal.step.TextureStep;
 import io.github.warpsim.core.internal.step.Transfers;
 import io.github.warpsim.core.internal.tensor.MatrixInstructions;
 import io.github.warpsim.ptx.Instruction;
-import io.github.warpsim.ptx.Operand;
-import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;
 import io.github.warpsim.ptx.internal.Spelling;
 import java.util.List;
@@ -107,11 +105,7 @@ final class Instructions {
     } else if (code.instruction().has("b128")) {
       Conversions.moveHalves(code);
     } else {
-      if (code.operand(1) instanceof Operand.Symbol symbol
-          && symbol.variable().space() == StateSpace.PARAM
-          && !code.frame.isKernelParameter(symbol.variable())) {
-        Transfers.homeParameter(code, symbol.variable());
-      }
+      Transfers.homeParameter(code, code.operand(1));
       arithmetic(code);
     }
   }

@@ -81,7 +81,7 @@ final class RoutineCompiler {
     Uniformity.mark(routine.flow, blocks, liveness, frame.values().size());
     Segmenter segmenter = new Segmenter(frame.values().size());
     List<List<Segment>> segments = blocks.stream().map(segmenter::split).toList();
-    Slots slots = new Slots(frame.values(), segments, liveness, warpSize);
+    Slots slots = new Slots(frame.values(), routine.parameters, segments, liveness, warpSize);
     segmenter.placeAliases();
     routine.registerWords = slots.registerWords();
     routine.scalars = slots.scalars();

@@ -34,7 +34,12 @@ final class Slots {
     }
   }
 
-  Slots(List<Value> values, List<List<Segment>> blocks, Liveness liveness, int warpSize) {
+  Slots(
+      List<Value> values,
+      List<Value> parameters,
+      List<List<Segment>> blocks,
+      Liveness liveness,
+      int warpSize) {
     this.warpSize = warpSize;
     first = new int[values.size()];
     last = new int[values.size()];
@@ -45,6 +50,8 @@ final class Slots {
       measure(blocks.get(block), position, liveness.liveOut(block));
       position += blocks.get(block).size() + 1;
     }
+    // A call sets every parameter that has a place, even one that is overwritten before it is read.
+    parameters.stream().filter(value -> last[value.id] >= 0).forEach(value -> extend(value, 0));
     assign(values.stream().filter(value -> last[value.id] >= 0).toList());
   }
 

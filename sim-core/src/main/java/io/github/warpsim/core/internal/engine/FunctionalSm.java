@@ -70,10 +70,10 @@ final class FunctionalSm extends Sm {
       state.cycle += path.block.size + warp.stallCycles;
       warp.stallCycles = 0;
       boolean spinning = path.spin.spinning();
-      int from = path.block.id;
+
       busy |= !spinning;
       warp.finishBlock(path);
-      if (state.instructions >= end || (spinning && path.block.id <= from)) {
+      if (state.instructions >= end || (spinning && path.spin.spinsAt(path.block))) {
         break;
       }
     }

@@ -139,7 +139,7 @@ final class AtomicQueue {
       }
     }
     path.lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 0);
-    if (--path.pendingAtomics == 0 && path.state == Path.State.AWAITING_ATOMIC) {
+    if (--path.pendingAtomics == 0 && path.state == Path.State.AWAITING_COMMIT) {
       path.warp.wake(path);
     }
   }

@@ -24,6 +24,9 @@ public final class CodeBlock {
   /** For a loop's header, the index of the loop's last block. */
   final int loopEnd;
 
+  /** For a loop's header, how many loops of its function are around that one. */
+  final int nesting;
+
   public Step[] steps;
   public Terminator terminator;
 
@@ -43,9 +46,18 @@ public final class CodeBlock {
     size = source.end() - source.first();
     ControlFlow.Loop loop = routine.flow.innermostLoop(source.index());
     loopEnd = loop == null ? source.index() : loop.last();
+    nesting = loop == null ? 0 : nesting(loop);
     rank = (long) id << 32;
     // Where nested loops end together, the inner one has the later header and goes round first.
     latchRank = ((long) (id - source.index() + loopEnd + 1) << 32) - 1 - id;
+  }
+
+  private static int nesting(ControlFlow.Loop loop) {
+    int count = 0;
+    for (ControlFlow.Loop outer = loop.parent(); outer != null; outer = outer.parent()) {
+      count++;
+    }
+    return count;
   }
 
   /** Returns the id of its last instruction. */

@@ -8,6 +8,8 @@ import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Observer;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,7 @@ public final class MemoryPort {
   private final SmState sm;
   private final @Nullable Observer observer;
   private final AtomicQueue atomics;
+  private final List<Path> fenced = new ArrayList<>();
   private final LanePattern part = new LanePattern();
   private final long[] addresses = new long[Integer.SIZE];
 
@@ -144,6 +147,14 @@ public final class MemoryPort {
     }
   }
 
+  /** Parks a path until the SM's stores and atomics are in memory, unless they are. */
+  public void awaitCommit(Path path, Waitable at) {
+    if (spaces.hasPending()) {
+      path.park(Path.State.AWAITING_COMMIT, at);
+      fenced.add(path);
+    }
+  }
+
   /** Applies the epoch's global stores and atomics, and returns whether memory changed. */
   public boolean commit() {
     if (!spaces.hasPending()) {
@@ -152,7 +163,10 @@ public final class MemoryPort {
     if (observer != null) {
       observer.committing(sm.index);
     }
-    return atomics.commit(sm.spun);
+    boolean changed = atomics.commit(sm.spun);
+    fenced.forEach(path -> path.warp.wake(path));
+    fenced.clear();
+    return changed;
   }
 
   /**

@@ -18,7 +18,7 @@ public final class Path {
     READY,
     AT_BARRIER,
     AT_COLLECTIVE,
-    AWAITING_ATOMIC
+    AWAITING_COMMIT
   }
 
   private static final CallSite[] NO_CALLS = {};

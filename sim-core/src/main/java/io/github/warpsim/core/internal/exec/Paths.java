@@ -58,7 +58,7 @@ public final class Paths {
     }
     for (int i = 0; i < count; i++) {
       // Waiting for a result is a stall, not a reason for the lanes ahead to leave these behind.
-      if (paths[i].state == Path.State.AWAITING_ATOMIC) {
+      if (paths[i].state == Path.State.AWAITING_COMMIT) {
         return null;
       }
     }

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.exec;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,16 +14,21 @@ public final class SpinWatch {
   /** A loop that polls and counts its tries never spins; it yields after this many laps. */
   private static final int PATIENCE_LAPS = 512;
 
+  /** How many nested loops and calls are watched apart; deeper ones share the last level. */
+  private static final int LEVELS = 4;
+
   private static final long MIX = 0x9E37_79B9_7F4A_7C15L;
 
   /** Whether the path lets the warp's other paths go first. */
   boolean yielded;
 
+  /** For each level, the latest lap's hash of one lane and then that of all. */
+  private final long[] hashes = new long[2 * LEVELS];
+
   private @Nullable CodeBlock spinningAt;
   private int spinningDepth;
   private int laps;
-  private long quickHash;
-  private long fullHash;
+
   private long progressSeen;
   private int quietLaps;
 
@@ -30,8 +36,7 @@ public final class SpinWatch {
     yielded = false;
     spinningAt = null;
     laps = 0;
-    quickHash = 0;
-    fullHash = 0;
+    Arrays.fill(hashes, 0);
   }
 
   void copy(SpinWatch other) {
@@ -39,8 +44,7 @@ public final class SpinWatch {
     spinningAt = other.spinningAt;
     spinningDepth = other.spinningDepth;
     laps = other.laps;
-    quickHash = other.quickHash;
-    fullHash = other.fullHash;
+    System.arraycopy(other.hashes, 0, hashes, 0, hashes.length);
     progressSeen = other.progressSeen;
     quietLaps = other.quietLaps;
   }
@@ -56,6 +60,11 @@ public final class SpinWatch {
     return spinningAt != null;
   }
 
+  /** Returns whether a block is the header of the loop in which the path spins. */
+  public boolean spinsAt(CodeBlock block) {
+    return spinningAt == block;
+  }
+
   /** Returns whether the path has spun twice round since anything at all progressed. */
   boolean stuck(long progress) {
     return spinningAt != null && progressSeen == progress && quietLaps >= 2;
@@ -64,7 +73,7 @@ public final class SpinWatch {
   /** The path has seen something change that is not in its registers, such as the clock. */
   public void disturb() {
     spinningAt = null;
-    quickHash = 0;
+    Arrays.fill(hashes, 0);
   }
 
   void moved(Path path) {
@@ -88,16 +97,21 @@ public final class SpinWatch {
   }
 
   private void compare(Path path, CodeBlock header) {
+    int level = 2 * Math.min(path.depth + header.nesting, LEVELS - 1);
     long quick = hash(path, Integer.lowestOneBit(path.mask));
-    long full = quick == quickHash ? hash(path, path.mask) : 0;
-    boolean unchanged = full != 0 && full == fullHash;
-    quickHash = quick;
-    fullHash = full;
+    long full = quick == hashes[level] ? hash(path, path.mask) : 0;
+    boolean unchanged = full != 0 && full == hashes[level + 1];
+    hashes[level] = quick;
+    hashes[level + 1] = full;
+    Arrays.fill(hashes, level + 2, hashes.length, 0);
     LaunchState launch = path.warp.launch();
-    quietLaps = spinningAt == header && progressSeen == launch.progress ? quietLaps + 1 : 0;
-    progressSeen = launch.progress;
-    spinningAt = unchanged ? header : null;
-    spinningDepth = path.depth;
+    // A loop that counts inside one that spins, as over an array of flags, is part of that spin.
+    if (unchanged || spinningAt == null || spinningAt == header) {
+      quietLaps = spinningAt == header && progressSeen == launch.progress ? quietLaps + 1 : 0;
+      progressSeen = launch.progress;
+      spinningAt = unchanged ? header : null;
+      spinningDepth = path.depth;
+    }
     yielded =
         launch.chip.independentThreads()
             && path.warp.paths.count() > 1
@@ -111,7 +125,10 @@ public final class SpinWatch {
     }
     for (int plane : path.block.livePlanes) {
       for (int todo = lanes; todo != 0; todo &= todo - 1) {
-        hash = mix(hash, path.warp.registers[path.frame + plane + Integer.numberOfTrailingZeros(todo)]);
+        hash =
+            mix(
+                hash,
+                path.warp.registers[path.frame + plane + Integer.numberOfTrailingZeros(todo)]);
       }
     }
     return hash;

@@ -79,10 +79,14 @@ public final class Frame {
 
   /** Returns whether a variable is one of this kernel's arguments, which are in memory. */
   public boolean isKernelParameter(Variable variable) {
-    return function.kernel()
-        && function.parameters().stream()
-            .anyMatch(
-                p -> p instanceof Operand.Symbol symbol && symbol.variable().id() == variable.id());
+    return function.kernel() && isParameter(variable);
+  }
+
+  /** Returns whether a variable is one of this function's own arguments. */
+  public boolean isParameter(Variable variable) {
+    return function.parameters().stream()
+        .anyMatch(
+            p -> p instanceof Operand.Symbol symbol && symbol.variable().id() == variable.id());
   }
 
   /** Returns the words of a parameter of a call, which are kept as values and not in memory. */

@@ -115,7 +115,7 @@ public final class AtomicStep extends Step {
     protected void take(Path path) {
       path.jump(next());
       if (path.awaitsAtomic()) {
-        path.park(Path.State.AWAITING_ATOMIC, this);
+        path.park(Path.State.AWAITING_COMMIT, this);
       }
     }
 

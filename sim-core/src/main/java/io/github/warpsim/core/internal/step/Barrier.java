@@ -76,10 +76,7 @@ public final class Barrier extends Terminator implements Barriers.Arrival {
   protected void take(Path path) {
     int lane = path.firstLane();
     int barrier = path.get(number, lane) & Barriers.COUNT - 1;
-    int warps =
-        threads == null
-            ? Barriers.WHOLE_BLOCK
-            : path.get(threads, lane) / path.warp.launch().chip.warpSize();
+    int warps = threads == null ? Barriers.WHOLE_BLOCK : warps(path, path.get(threads, lane));
     int trueVotes = vote == null ? 0 : Integer.bitCount(path.ballot(vote.predicate));
     path.jump(next());
     if (waits) {
@@ -87,6 +84,19 @@ public final class Barrier extends Terminator implements Barriers.Arrival {
       path.park(Path.State.AT_BARRIER, this);
     }
     path.warp.block.barriers.arrive(path, this, barrier, warps, trueVotes);
+  }
+
+  private int warps(Path path, int count) {
+    int warpSize = path.warp.launch().chip.warpSize();
+    if (count < 0 || count % warpSize != 0) {
+      throw Branches.trapped(
+          path,
+          path.firstLane(),
+          instruction,
+          "reached a barrier for " + count + " threads",
+          "a barrier counts whole warps; give it a multiple of " + warpSize);
+    }
+    return count / warpSize;
   }
 
   @Override

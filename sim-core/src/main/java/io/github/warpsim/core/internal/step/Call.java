@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code call}, by name or through a pointer. Arguments and results pass as words in registers. */
 public final class Call extends Terminator {
+  private static final String AGREE = "make the call agree with the function's declaration";
   private static final int DEEPEST = 4096;
   private static final int MOST_STACK_BYTES = 512 << 10;
 
@@ -126,9 +127,7 @@ public final class Call extends Terminator {
     path.clearUnset(frame, routine);
     if (!path.pass(arguments, frame, routine.parameters)) {
       throw trap(
-          path,
-          "called " + routine.function.name() + " with arguments of the wrong size",
-          "make the call agree with the function's declaration");
+          path, "called " + routine.function.name() + " with arguments of the wrong size", AGREE);
     }
     path.call(site, routine);
   }
@@ -147,12 +146,21 @@ public final class Call extends Terminator {
     }
     List<Value> results = code.frame.signature(function.results());
     results.forEach(value -> code.input(new Term.Read(value)));
+    Instruction instruction = code.instruction();
     Terminator leave =
         new Terminator(code.guard(), code.nextIfGuarded()) {
           @Override
           protected void take(Path path) {
             CallSite caller = path.caller();
-            path.pass(results, path.frame - caller.from().routine.registerWords, caller.results());
+            int frame = path.frame - caller.from().routine.registerWords;
+            if (!path.pass(results, frame, caller.results()) && !caller.results().isEmpty()) {
+              throw Branches.trapped(
+                  path,
+                  path.firstLane(),
+                  instruction,
+                  "returned a result of the wrong size from " + function.name(),
+                  AGREE);
+            }
             path.returnToCaller();
           }
         };

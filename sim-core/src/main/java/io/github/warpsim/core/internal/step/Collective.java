@@ -117,9 +117,9 @@ public abstract class Collective extends Step implements Waitable {
   private void offer(Path path, int lanes) {
     Value offered = parts.offered;
     long[] offers = path.warp.sm.worker.laneValues;
-    for (int todo = lanes; offered != null && todo != 0; todo &= todo - 1) {
+    for (int todo = lanes; todo != 0; todo &= todo - 1) {
       int lane = Integer.numberOfTrailingZeros(todo);
-      offers[lane] = path.getLong(offered, lane);
+      offers[lane] = offered == null ? 0 : path.getLong(offered, lane);
     }
   }
 

@@ -42,6 +42,7 @@ public final class Conversions {
     if (code.type() != Type.U64) {
       throw new UnsupportedFormException("generic addresses have 64 bits; compile with -m64");
     }
+    Transfers.homeParameter(code, code.operand(1));
     long window = window(code, Sites.space(code));
     Term address = code.terms.of(code.operand(1), Type.U64);
     long change = code.instruction().has("to") ? -window : window;

@@ -7,6 +7,7 @@ import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Variable;
 import java.util.List;
@@ -70,8 +71,18 @@ public final class Transfers {
     code.emit(() -> new MemoryStep(site, guard, address, new int[0]));
   }
 
-  /** Copies a device function's parameter to its stack, where taking its address puts it. */
-  public static void homeParameter(Emitter code, Variable parameter) {
+  /** If an operand takes the address of a device function's parameter, copies that to its stack. */
+  public static void homeParameter(Emitter code, Operand source) {
+    if (!(source instanceof Operand.Symbol symbol)
+        || symbol.variable().space() != StateSpace.PARAM
+        || code.frame.isKernelParameter(symbol.variable())) {
+      return;
+    }
+    Variable parameter = symbol.variable();
+    if (!code.frame.isParameter(parameter)) {
+      throw new UnsupportedFormException(
+          "a result or a call's argument has no address; use " + parameter.name() + " by name");
+    }
     List<Value> words = code.frame.words(parameter);
     for (int i = 0; i < words.size(); i++) {
       AccessSite site = Sites.add(code, Site.Operation.STORE, StateSpace.LOCAL, Integer.BYTES);

@@ -101,6 +101,7 @@ final class Bounds {
   private void checkGlobal(WarpAccess access) {
     if (access.buffer instanceof Allocation last
         && inside(access, last.start(), last.start() + last.bytes())) {
+      access.inHostMemory = last.region().inHostMemory();
       return;
     }
     Allocation first = checkLane(access, Integer.numberOfTrailingZeros(access.mask()));
