@@ -38,6 +38,24 @@ __global__ void walk(int* total, const Node* node, cudaTextureObject_t table) {
   for (; node; node = node->next) *total += factor * node->value + tex1Dfetch<int>(table, 1);
 }
 
+__global__ void grow(Node** lists) {
+  lists[blockIdx.x] = new Node{new Node{nullptr, (int)blockIdx.x}, 1};
+}
+
+__global__ void consume(int* total, Node** lists) {
+  for (Node *node = lists[gridDim.x - 1 - blockIdx.x], *next; node; node = next) {
+    atomicAdd(total, node->value);
+    next = node->next;
+    delete node;
+  }
+}
+
+__global__ void reserve(int* got, size_t bytes) {
+  void* volatile block = malloc(bytes);
+  *got = block != nullptr;
+  free(block);
+}
+
 __global__ void sample(float* out, cudaTextureObject_t volume) {
   *out = tex3D<float>(volume, 2.5f, 1.5f, 1.5f);
 }
@@ -156,6 +174,19 @@ static void cooperation() {
   cudaGetLastError();
 }
 
+static void heap() {
+  Node** lists = (Node**)zeros(20);
+  int* total = zeros(1);
+  grow<<<10, 1>>>(lists);
+  consume<<<10, 1>>>(total, lists);
+  EXPECT(first(total) == 55);
+  reserve<<<1, 1>>>(total, 9 << 20);
+  EXPECT(first(total) == 0);
+  OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20));
+  for (int i = 0; i < 2; i++) reserve<<<1, 1>>>(total, 9 << 20);
+  EXPECT(first(total) == 1);
+}
+
 static void threads() {
   std::vector<std::thread> all;
   for (int t = 0; t < 4; t++) {
@@ -253,7 +284,8 @@ static void forks() {
 
 int main(int count, char** words) {
   std::string scenario = words[1];
-  if (scenario == "api") properties(), volumes(), hostMemory(), cooperation(), threads(), streams();
+  if (scenario == "api") properties(), volumes(), hostMemory(), cooperation(), heap(), threads(), streams();
+  if (scenario == "heap") heap();
   if (scenario == "output") output();
   if (scenario == "fault") fault();
   if (scenario == "list") list();

@@ -50,6 +50,16 @@ final class ProgramDevice implements Device {
   }
 
   @Override
+  public void setHeapLimit(long bytes) {
+    memory.heap().setLimit(bytes);
+  }
+
+  @Override
+  public boolean heapInUse() {
+    return memory.heap().inUse();
+  }
+
+  @Override
   public void copy(Rows to, Rows from, Extent extent, MemcpyKind kind, boolean waits) {
     stream.requireHealthy();
     Span target = allocations.span(to.start(), extent.reach(to.pitch(), to.slicePitch()));

@@ -93,7 +93,7 @@ public final class ExecCommand implements Callable<Integer> {
       Chip chip = chips.get(i);
       HostProgram.Outcome outcome =
           program(chip, chips.size() > 1)
-              .run(simulation.builder(chip).cancelWhen(console.stopSignal()));
+              .run(output.prepare(simulation.builder(chip), chip).cancelWhen(console.stopSignal()));
       String where = chips.size() > 1 ? "on " + chip.name() + ": " : "";
       outcome.notes().forEach(note -> console.complain(where + note));
       outcome.problems().forEach(problem -> console.complain(where + problem));

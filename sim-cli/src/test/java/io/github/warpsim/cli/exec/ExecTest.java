@@ -43,6 +43,13 @@ final class ExecTest {
   }
 
   @Test
+  void aRehearsalLeavesTheKernelsHeapAsItWas() {
+    Invocation run = Invocation.of("exec", scenarios, "--caches", "warm", "--", "heap");
+    assertThat(run.out()).isEmpty();
+    assertThat(run.status()).as(run.err()).isZero();
+  }
+
+  @Test
   void kernelsPrintWhenTheHostWaitsAndTheProgramKeepsItsStatus() {
     Invocation run = Invocation.of("exec", scenarios, "--", "output", 7);
     assertThat(run.out()).isEqualTo("host\ndevice 1\nend\n");

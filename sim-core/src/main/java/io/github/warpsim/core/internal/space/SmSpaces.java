@@ -33,6 +33,12 @@ public interface SmSpaces extends GlobalView {
    */
   void atomic(WarpAccess access);
 
+  /** Returns the address of a new block on the kernels' heap, or 0 if that is full. */
+  long malloc(int sm, long bytes);
+
+  /** Frees such a block, and returns whether there was one at the address. */
+  boolean free(long address);
+
   /** Returns whether a commit has anything to do. */
   boolean hasPending();
 

@@ -4,6 +4,7 @@ import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.exec.Guard;
 import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.SmState;
 import io.github.warpsim.core.internal.exec.Step;
 import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.internal.ir.Emitter;
@@ -19,11 +20,11 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Calls that the simulator runs itself: the chip's intrinsics, {@code printf} and {@code assert}.
+ * Calls that the simulator runs itself: the chip's intrinsics, {@code printf}, {@code assert}, {@code malloc} and {@code free}.
  */
 public final class Builtins extends Step {
   private static final Map<String, Consumer<Invocation>> RUNTIME =
-      Map.of("vprintf", Builtins::print, "__assertfail", Builtins::failAssertion);
+      Map.of("vprintf", Builtins::print, "__assertfail", Builtins::failAssertion, "malloc", Builtins::allocate, "free", Builtins::free);
 
   private final Consumer<Invocation> body;
   private final Instruction instruction;
@@ -60,9 +61,7 @@ public final class Builtins extends Step {
 
   /** Explains why a function that has no body cannot be called. */
   static String whyMissing(String name) {
-    if (name.equals("malloc") || name.equals("free")) {
-      return "malloc, free, new and delete in a kernel are not supported; pass it a buffer";
-    }
+    
     return name.startsWith("__cuda") || name.startsWith("cuda")
         ? name + " is part of the device runtime (dynamic parallelism), which is not supported"
         : name + " has no body in this module; compile it together with the file that defines it";
@@ -89,6 +88,29 @@ public final class Builtins extends Step {
       call.setResult(lane, printf.argumentCount());
     }
     call.path.spin.disturb();
+  }
+
+  private static void allocate(Invocation call) {
+    SmState sm = call.path.warp.sm;
+    for (int todo = call.lanes; todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      call.setResult(lane, sm.memory.spaces.malloc(sm.index, call.argument(lane, 0)));
+    }
+  }
+
+  private static void free(Invocation call) {
+    for (int todo = call.lanes; todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      long address = call.argument(lane, 0);
+      if (address != 0 && !call.path.warp.sm.memory.spaces.free(address)) {
+        throw Branches.trapped(
+            call.path,
+            lane,
+            call.instruction(),
+            String.format("freed 0x%x, which is not a live block of the kernels' heap", address),
+            "free each block once, and only what malloc or new returned in a kernel");
+      }
+    }
   }
 
   private static void failAssertion(Invocation call) {

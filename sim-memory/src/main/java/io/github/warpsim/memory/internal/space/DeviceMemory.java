@@ -10,7 +10,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A device's 64-bit address space. It does not change while a launch runs. */
+/** A device's 64-bit address space. Only its heap changes while a launch runs. */
 public final class DeviceMemory {
   private static final long FIRST_ADDRESS = 0x1000_0000_0000L;
   private static final int ALIGNMENT = 512;
@@ -28,6 +28,7 @@ public final class DeviceMemory {
 
   private final NavigableMap<Long, Allocation> byStart = new TreeMap<>();
   private final Textures textures = new Textures(this);
+  private final KernelHeap heap = new KernelHeap();
   private long next = FIRST_ADDRESS;
   private long launches;
 
@@ -88,15 +89,19 @@ public final class DeviceMemory {
   /** Returns the buffer that holds an address, or null. */
   public @Nullable Allocation find(long address) {
     Map.Entry<Long, Allocation> below = byStart.floorEntry(address);
-    return below != null && below.getValue().region().contains(address) ? below.getValue() : null;
+    return below != null && below.getValue().region().contains(address) ? below.getValue() : heap.find(address);
   }
 
-  /** Returns the live buffers, in order of address. */
+  /** Returns the live buffers in order of address, and then the heap's blocks. */
   public Collection<Allocation> allocations() {
-    return Collections.unmodifiableCollection(byStart.values());
+    return Collections.unmodifiableCollection(heap.after(byStart.values()));
   }
 
-  public Textures textures() {
+  public KernelHeap heap() {
+ return heap;
+}
+
+public Textures textures() {
     return textures;
   }
 
@@ -106,6 +111,7 @@ public final class DeviceMemory {
   }
 
   long startLaunch() {
-    return ++launches;
+    heap.dropFreed();
+return ++launches;
   }
 }

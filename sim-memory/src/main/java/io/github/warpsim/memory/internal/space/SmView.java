@@ -16,6 +16,7 @@ final class SmView implements SmSpaces {
   private final int[] parameters;
   private final Suspects suspects;
   private final TextureUnit textures;
+ private final KernelHeap.View heap;
 
   SmView(
       Bounds bounds,
@@ -28,7 +29,8 @@ final class SmView implements SmSpaces {
     this.constants = constants;
     this.parameters = parameters;
     this.suspects = suspects;
-    global = new GlobalSpace(memory);
+    heap = memory.heap().new View();
+global = new GlobalSpace(memory);
     textures = new TextureUnit(memory.textures(), suspects);
   }
 
@@ -77,13 +79,26 @@ final class SmView implements SmSpaces {
   }
 
   @Override
+  public long malloc(int sm, long bytes) {
+    return heap.allocate(sm, bytes);
+  }
+
+  @Override
+  public boolean free(long address) {
+    return heap.free(address);
+  }
+
+  @Override
   public boolean hasPending() {
-    return global.hasPending();
+    return global.hasPending() || heap.hasPending();
   }
 
   @Override
   public boolean commit(boolean compare, Consumer<WarpAccess> applied) {
-    return global.commit(compare, applied);
+    if (heap.hasPending()) {
+heap.commit();
+}
+return global.commit(compare, applied);
   }
 
   @Override

@@ -54,6 +54,12 @@ public interface Device {
   /** Returns the size of a module's constant bank. */
   long constantBytes(DeviceModule module);
 
+  /** Sets how much kernels may hold from malloc at once. */
+  void setHeapLimit(long bytes);
+
+  /** Tells whether kernels hold any memory from malloc. */
+  boolean heapInUse();
+
   /** Copies rows as one transfer. */
   void copy(Rows to, Rows from, Extent extent, MemcpyKind kind, boolean waits);
 }

@@ -56,6 +56,9 @@ final class SavedWorkload {
       return Optional.of(
           "its kernel is in another source file, and a workload has one; save it by itself");
     }
+    if (!hasLaunch && context.device().heapInUse()) {
+      return Optional.of("earlier kernels hold memory from malloc or new; start the range with them");
+    }
     boolean reused =
         live().stream()
             .filter(buffer -> !digests.containsKey(buffer))
