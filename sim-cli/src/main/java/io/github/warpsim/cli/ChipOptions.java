@@ -1,7 +1,9 @@
 package io.github.warpsim.cli;
 
 import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.spi.SourceDialect;
 import io.github.warpsim.runtime.Chip;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -22,7 +24,7 @@ public final class ChipOptions {
       description =
           "An architecture (see: warpsim arch list), or a JSON file that extends one. Default: "
               + DEFAULT_ARCHITECTURE
-              + ".")
+              + ", or ascend for .asc source.")
   private final List<String> architectures = new ArrayList<>();
 
   @Option(
@@ -33,11 +35,20 @@ public final class ChipOptions {
 
   @Mixin private final PluginOptions plugins = new PluginOptions();
 
+  private String fallback = DEFAULT_ARCHITECTURE;
+
+  /** Makes the chip that a source file's language is for the default, if there is one. */
+  public void defaultFor(Path source, Console console) {
+    plugins
+        .load(console)
+        .dialect(source)
+        .flatMap(SourceDialect::architecture)
+        .ifPresent(name -> fallback = name);
+  }
+
   /** Returns the names or files that were given, or else the default. */
   public List<String> names() {
-    return architectures.isEmpty()
-        ? List.of(DEFAULT_ARCHITECTURE)
-        : architectures.stream().distinct().toList();
+    return architectures.isEmpty() ? List.of(fallback) : architectures.stream().distinct().toList();
   }
 
   /** Returns the values of {@code --set}, by key. */

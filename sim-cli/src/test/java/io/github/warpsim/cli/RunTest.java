@@ -256,7 +256,23 @@ class RunTest {
     assumeTrue(Tool.find("ptxas").isPresent(), "needs ptxas");
     Path apps = Invocation.ROOT.resolve("corpus/kernels/apps.ptx");
     Report report =
-        report(apps, "--kernel", "sgemm_register_tiled", "--grid", 1, "--block", "16x16", "--arg", "m=f32:4096", "--arg", "a=f32:4096", "--arg", "a", "--arg", 64, "--nvcc=-maxrregcount=24");
+        report(
+            apps,
+            "--kernel",
+            "sgemm_register_tiled",
+            "--grid",
+            1,
+            "--block",
+            "16x16",
+            "--arg",
+            "m=f32:4096",
+            "--arg",
+            "a=f32:4096",
+            "--arg",
+            "a",
+            "--arg",
+            64,
+            "--nvcc=-maxrregcount=24");
     assertThat(report.launches().get(0).registers())
         .isEqualTo(new LaunchReport.Registers(24, LaunchReport.RegisterSource.PTXAS));
   }

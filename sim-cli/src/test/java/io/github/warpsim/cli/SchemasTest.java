@@ -17,6 +17,7 @@ class SchemasTest {
   @CsvSource({
     "workload,     examples,       \"launches\"",
     "workload,     corpus/kernels, \"launches\"",
+    "valley,       examples/valley, \"version\"",
     "architecture, sim-plugins,    \"parameters\"",
   })
   void theProjectsOwnFilesAreValid(String format, String folder, String tellingKey)

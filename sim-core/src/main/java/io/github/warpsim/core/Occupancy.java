@@ -31,6 +31,9 @@ public record Occupancy(
 
   /** Returns the names of the limits that allow no more than {@link #blocks()}. */
   public List<String> binding() {
-    return limits.entrySet().stream().filter(limit -> limit.getValue() == blocks()).map(Map.Entry::getKey).toList();
+    return limits.entrySet().stream()
+        .filter(limit -> limit.getValue() == blocks())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 }

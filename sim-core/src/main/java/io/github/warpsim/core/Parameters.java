@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 public final class Parameters {
   private static final Pattern QUANTITY =
       Pattern.compile(
-          "([-+]?[0-9.]+(?:e[-+]?[0-9]{1,3})?)\\s*(?:([kmgt])(i?))?(b/s|b|hz)?", Pattern.CASE_INSENSITIVE);
+          "([-+]?[0-9.]+(?:e[-+]?[0-9]{1,3})?)\\s*(?:([kmgt])(i?))?(b/s|b|hz)?",
+          Pattern.CASE_INSENSITIVE);
 
   private final String chip;
   private final Map<String, String> values;
@@ -64,8 +65,8 @@ public final class Parameters {
   }
 
   /**
-   * Returns a number that is not negative. It may carry a unit: {@code 4MiB} is binary, while {@code
-   * 200GB/s} and {@code 1.98GHz} are decimal.
+   * Returns a number that is not negative. It may carry a unit: {@code 4MiB} is binary, while
+   * {@code 200GB/s} and {@code 1.98GHz} are decimal.
    */
   public double number(String key) {
     return quantity(key, text(key)).doubleValue();

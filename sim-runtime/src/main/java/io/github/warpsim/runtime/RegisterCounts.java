@@ -1,7 +1,5 @@
 package io.github.warpsim.runtime;
 
-import java.util.Optional;
-import java.util.HashMap;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Program;

@@ -1,5 +1,6 @@
 package io.github.warpsim.cli.command;
 
+import io.github.warpsim.cli.ChipOptions;
 import io.github.warpsim.cli.Console;
 import io.github.warpsim.cli.ExitStatus;
 import io.github.warpsim.cli.ReportOptions;
@@ -57,9 +58,13 @@ public final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Chip> chips = simulation.chips().chips(console);
+    ChipOptions choice = simulation.chips();
+    choice.defaultFor(file, console);
+    Workload workload =
+        launch.workload(file, () -> simulation.builder(choice.chips(console).get(0)).build());
+    choice.defaultFor(workload.source(), console);
+    List<Chip> chips = choice.chips(console);
     boolean several = chips.size() > 1;
-    Workload workload = launch.workload(file, () -> simulation.builder(chips.get(0)).build());
     protectInputs(workload, chips);
     List<Report> reports = new ArrayList<>();
     for (Chip chip : chips) {

@@ -125,6 +125,7 @@ public final class SweepCommand implements Callable<Integer> {
                 OutputFiles.requireWritable(
                     target,
                     Stream.concat(Stream.of(file), workload.inputFiles().stream()).toList()));
+    simulation.chips().defaultFor(workload.source(), console);
     List<String> architectures = simulation.chips().names();
     if (architectures.size() > 1) {
       throw new WarpsimException(

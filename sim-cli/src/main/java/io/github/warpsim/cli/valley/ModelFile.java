@@ -40,7 +40,7 @@ record ModelFile(List<Variant> machines, Optional<PowerLawFit> fit, Optional<Are
 
   static ModelFile read(Path file) {
     JsonValue root = JsonFile.read(file).requireVersion(1);
-    root.object("version", "description", "machine", "machines", "workload", "area");
+    root.object("$schema", "version", "description", "machine", "machines", "workload", "area");
     ValleyModel defaults = ValleyModel.setA();
     ValleyModel base =
         root.find("machine").map(machine -> onMachine(defaults, machine)).orElse(defaults);

@@ -11,10 +11,13 @@ import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.toolchain.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,6 +83,14 @@ class DialectTest {
       launch(chip, kernel, 1, 32, failedLine);
       assertThat(chip.memory().downloadInts(failedLine, 1)).containsExactly(Integer.MAX_VALUE);
     }
+  }
+
+  @Test
+  void itsSourceRunsOnAscendUnlessAnotherChipIsNamed(@TempDir Path folder) throws IOException {
+    assumeTrue(Tool.find("nvcc").isPresent(), "needs nvcc");
+    Path source = Files.writeString(folder.resolve("empty.asc"), "__global__ void empty() {}");
+    Invocation run = Invocation.of("run", source, "--grid", 1, "--block", 1, "--json", "-");
+    assertThat(run.json().get("arch").asText()).isEqualTo("ascend");
   }
 
   @Test

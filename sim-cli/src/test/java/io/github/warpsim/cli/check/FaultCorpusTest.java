@@ -1,18 +1,18 @@
 package io.github.warpsim.cli.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.warpsim.core.Mode;
+import io.github.warpsim.runtime.json.JsonFile;
+import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import io.github.warpsim.runtime.workload.Workload;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-
-import io.github.warpsim.runtime.json.JsonFile;
-import io.github.warpsim.runtime.json.JsonValue;
-import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.runtime.workload.Workload;
 
 /** Every fault in corpus/faults is caught at its line, and every correct kernel there passes. */
 class FaultCorpusTest {
@@ -22,7 +22,9 @@ class FaultCorpusTest {
   static Stream<Arguments> cases() {
     return EXPECTED.members().keySet().stream()
         .flatMap(
-            name -> Stream.of(Arguments.of(name, Mode.TIMING, 0), Arguments.of(name, Mode.FUNCTIONAL, 7)));
+            name ->
+                Stream.of(
+                    Arguments.of(name, Mode.TIMING, 0), Arguments.of(name, Mode.FUNCTIONAL, 7)));
   }
 
   @ParameterizedTest
@@ -40,7 +42,8 @@ class FaultCorpusTest {
     if (kinds.isEmpty()) {
       assertThat(errors).isEmpty();
     } else {
-      assertThat(errors).anyMatch(e -> kinds.contains(e.kind()) && lines.contains(e.line().orElse(0)));
+      assertThat(errors)
+          .anyMatch(e -> kinds.contains(e.kind()) && lines.contains(e.line().orElse(0)));
     }
   }
 }

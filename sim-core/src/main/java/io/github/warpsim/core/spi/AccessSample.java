@@ -11,10 +11,4 @@ import java.util.List;
  * @param addresses by lane; only those of active lanes mean anything
  */
 public record AccessSample(
-    Site site,
-    StateSpace space,
-    int bytes,
-    long block,
-    int warp,
-    int mask,
-    List<Long> addresses) {}
+    Site site, StateSpace space, int bytes, long block, int warp, int mask, List<Long> addresses) {}

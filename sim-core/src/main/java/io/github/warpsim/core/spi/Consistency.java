@@ -15,8 +15,8 @@ public interface Consistency {
 
   /**
    * Returns whether a global load may be served by a cache that other SMs' stores do not update,
-   * and that a fence or an acquire empties. A chip with a {@link DataCache} answers false: its loads
-   * are judged by the bytes that they return.
+   * and that a fence or an acquire empties. A chip with a {@link DataCache} answers false: its
+   * loads are judged by the bytes that they return.
    */
   default boolean mayHitIncoherentCache(Site load) {
     return load.ordering() == Site.Ordering.WEAK

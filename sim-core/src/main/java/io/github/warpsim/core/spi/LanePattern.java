@@ -1,9 +1,9 @@
 package io.github.warpsim.core.spi;
 
 /**
- * Where the active lanes of an access point, relative to the lowest of them. An instruction
- * usually repeats its pattern from warp to warp while the base moves, so whatever depends only on
- * the pattern can be kept until {@link #generation()} changes. Only the simulator changes one.
+ * Where the active lanes of an access point, relative to the lowest of them. An instruction usually
+ * repeats its pattern from warp to warp while the base moves, so whatever depends only on the
+ * pattern can be kept until {@link #generation()} changes. Only the simulator changes one.
  */
 public final class LanePattern {
   /** The {@link #stride()} of lanes that are not evenly spaced. */

@@ -27,7 +27,9 @@ public interface Observer {
 
   default void fence(WarpView warp, int lanes, Site.Ordering ordering, Site.Scope scope) {}
 
-  /** The given lanes have met at {@code bar.warp.sync}, or at another collective if not ordering. */
+  /**
+   * The given lanes have met at {@code bar.warp.sync}, or at another collective if not ordering.
+   */
   default void warpSynchronised(WarpView warp, int lanes, boolean ordersMemory) {}
 
   /** Lanes have reached a block barrier; they wait there unless it is {@code bar.arrive}. */

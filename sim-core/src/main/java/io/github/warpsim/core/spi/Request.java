@@ -6,8 +6,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an access asks of the memory hierarchy: 128-byte lines, passes through the banks, or both.
- * A planner fills it, and the hierarchy reads it when the instruction issues. Instances are reused.
+ * What an access asks of the memory hierarchy: 128-byte lines, passes through the banks, or both. A
+ * planner fills it, and the hierarchy reads it when the instruction issues. Instances are reused.
  */
 public final class Request {
   public static final int LINE_BYTES = 128;

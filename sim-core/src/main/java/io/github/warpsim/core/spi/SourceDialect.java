@@ -2,11 +2,17 @@ package io.github.warpsim.core.spi;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A kernel language that nvcc can compile once it has been given headers and rewritten. */
 public interface SourceDialect {
   /** Returns the ending of its files, without the dot. */
   String extension();
+
+  /** Returns the architecture that runs its files when the user names none. */
+  default Optional<String> architecture() {
+    return Optional.empty();
+  }
 
   /** Returns the flags that nvcc needs, the target among them. */
   List<String> compilerFlags();

@@ -1,4 +1,6 @@
-/** What a plugin implements, and what the simulator shows it: chips, memory models, checks, advice. */
+/**
+ * What a plugin implements, and what the simulator shows it: chips, memory models, checks, advice.
+ */
 @NullMarked
 package io.github.warpsim.core.spi;
 

@@ -34,7 +34,9 @@ public final class HostLink {
     latency = chip.integer("hostLink.latency", 1, Integer.MAX_VALUE);
   }
 
-  /** Returns how long a copy takes, waiting for it included: a fixed time, and one for its bytes. */
+  /**
+   * Returns how long a copy takes, waiting for it included: a fixed time, and one for its bytes.
+   */
   public double transferNanos(Transfer transfer, long bytes) {
     double rate =
         switch (transfer) {

@@ -93,7 +93,9 @@ public final class Barriers {
       String message =
           String.format(
               "%s reached this barrier while thread %s waited at the one at %s",
-              path.warp.describe(path.firstLane()), barrier.firstWarp.thread(barrier.firstLane), other);
+              path.warp.describe(path.firstLane()),
+              barrier.firstWarp.thread(barrier.firstLane),
+              other);
       String fix = "move the barrier out of the branch, so that every thread reaches the same one";
       path.warp.sm.findings.accept(
           Finding.error("barrier-divergence", arrival.instruction().source(), message, fix)

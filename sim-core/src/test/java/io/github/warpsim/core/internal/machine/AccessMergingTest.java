@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,8 @@ class AccessMergingTest {
   }
 
   private static List<Integer> widths(String body) {
-    return new TreeMap<>(new Snippet(body).code().widened()).values().stream().map(MachineCode.Widened::bytes).toList();
+    return new TreeMap<>(new Snippet(body).code().widened())
+        .values().stream().map(MachineCode.Widened::bytes).toList();
   }
 
   @ParameterizedTest
@@ -54,14 +56,23 @@ class AccessMergingTest {
   @ParameterizedTest
   @CsvSource({"16, [16]", "8, '[8, 8]'", "4, []"})
   void aPointerInALoopIsAsAlignedAsItsStep(int step, String expected) {
-    String loop = "L:" + loads("shared.u32", "0 4 8 12") + "add.s32 x, x, " + step + "; setp.ne.s32 p, u, n; @p bra L;";
+    String loop =
+        "L:"
+            + loads("shared.u32", "0 4 8 12")
+            + "add.s32 x, x, "
+            + step
+            + "; setp.ne.s32 p, u, n; @p bra L;";
     assertThat(widths(STRIDE_16 + loop)).hasToString(expected);
   }
 
   @Test
   void aVariableIsAsAlignedAsItsPlace() {
-    String second = ".shared .align 4 .b8 pad[8]; .shared .align 4 .b8 later[64]; st.shared.u32 [pad], t;";
-    assertThat(widths(second + STRIDE_16.replace("i, s", "i, later") + loads("shared.u32", "0 4 8 12"))).containsExactly(8, 8);
+    String second =
+        ".shared .align 4 .b8 pad[8]; .shared .align 4 .b8 later[64]; st.shared.u32 [pad], t;";
+    assertThat(
+            widths(
+                second + STRIDE_16.replace("i, s", "i, later") + loads("shared.u32", "0 4 8 12")))
+        .containsExactly(8, 8);
   }
 
   @Test
@@ -71,14 +82,22 @@ class AccessMergingTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"st.shared.u32 [x+512], t; | []", "st.global.u32 [g+4], t; | [8]", "bar.sync 0; | []"})
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "st.shared.u32 [x+512], t; | []",
+        "st.global.u32 [g+4], t; | [8]",
+        "bar.sync 0; | []"
+      })
   void onlyWhatMayChangeSharedMemorySeparatesLoads(String between, String expected) {
-    assertThat(widths(STRIDE_16 + loads("shared.u32", "0") + between + loads("shared.u32", "4"))).hasToString(expected);
+    assertThat(widths(STRIDE_16 + loads("shared.u32", "0") + between + loads("shared.u32", "4")))
+        .hasToString(expected);
   }
 
   @Test
   void storesMustFillTheirWindow() {
     String stores = "st.shared.u32 [x], t; st.shared.u32 [x+4], n; st.shared.u32 [x+8], t;";
-    assertThat(new Snippet(STRIDE_16 + stores).code().widened().values()).containsExactly(new MachineCode.Widened(8, -4));
+    assertThat(new Snippet(STRIDE_16 + stores).code().widened().values())
+        .containsExactly(new MachineCode.Widened(8, -4));
   }
 }

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Program;
 import java.util.List;
@@ -45,7 +46,11 @@ class RegistersTest {
 
   @Test
   void whatDoesNotFitIsLoadedAndStoredInTheLoop() {
-    List<MachineOp> loop = new Snippet("", ".maxnreg 32", CROWDED).code(new RegisterBudget(32, -1, -1)).blocks().get(1);
+    List<MachineOp> loop =
+        new Snippet("", ".maxnreg 32", CROWDED)
+            .code(new RegisterBudget(32, -1, -1))
+            .blocks()
+            .get(1);
     assertThat(Snippet.count(loop, OpClass.SPILL_STORE)).isBetween(12L, 24L);
     assertThat(Snippet.count(loop, OpClass.SPILL_LOAD)).isGreaterThanOrEqualTo(12);
   }
@@ -54,15 +59,28 @@ class RegistersTest {
   void theBytesThatPtxasReportsSetTheNumberOfSpills() {
     List<MachineOp> ops = Snippet.all(new Snippet(CROWDED).code(new RegisterBudget(32, 80, 80)));
     assertThat(Snippet.count(ops, OpClass.SPILL_STORE)).isEqualTo(20);
-    assertThat(ops.stream().filter(op -> op.kind() == OpClass.SPILL_STORE).map(MachineOp::spillOffset).distinct()).hasSize(10);
+    assertThat(
+            ops.stream()
+                .filter(op -> op.kind() == OpClass.SPILL_STORE)
+                .map(MachineOp::spillOffset)
+                .distinct())
+        .hasSize(10);
   }
 
   @ParameterizedTest
   @CsvSource({"f, 3", "other, 0"})
   void onlyARecursiveFunctionSavesItsReturnAddressAndWhatItKeeps(String callee, int saved) {
-    Program program = new Snippet(".extern .func (.param .b32 r) other(.param .b32 a);" + FUNCTION.formatted(callee), "", "").program;
+    Program program =
+        new Snippet(
+                ".extern .func (.param .b32 r) other(.param .b32 a);" + FUNCTION.formatted(callee),
+                "",
+                "")
+            .program;
     Function function = program.functions().get("f");
-    List<MachineOp> ops = Snippet.all(Ptxas.assemble(program, function, Snippet.flow(function), new RegisterBudget(32, 0, 0)));
+    List<MachineOp> ops =
+        Snippet.all(
+            Ptxas.assemble(
+                program, function, Snippet.flow(function), new RegisterBudget(32, 0, 0)));
     assertThat(Snippet.count(ops, OpClass.SPILL_STORE)).isEqualTo(saved);
     assertThat(Snippet.count(ops, OpClass.SPILL_LOAD)).isEqualTo(saved);
   }

@@ -70,7 +70,9 @@ final class Snippet {
     return new Ptxas(program, kernel, flow(kernel))
         .body.nodes().stream()
             .filter(node -> node.kind != null)
-            .filter(node -> node.instruction.index() >= FIRST_INSTRUCTION && node.instruction.index() < end)
+            .filter(
+                node ->
+                    node.instruction.index() >= FIRST_INSTRUCTION && node.instruction.index() < end)
             .toList();
   }
 
@@ -78,7 +80,10 @@ final class Snippet {
     return nodes().stream().map(node -> node.opcode).toList();
   }
 
-  /** Returns the requests among some operations: L for a load and S for a store; a float operation is f. */
+  /**
+   * Returns the requests among some operations: L for a load and S for a store; a float operation
+   * is f.
+   */
   String shape(List<MachineOp> ops) {
     StringBuilder shape = new StringBuilder();
     for (MachineOp op : ops) {

@@ -29,7 +29,12 @@ final class Moves {
       return;
     }
     for (int word = 0; word < access.bytes >> 2; word++) {
-      gather(access.pattern, source, (base >> 2) + word, access.data, access.frame + access.planes[word]);
+      gather(
+          access.pattern,
+          source,
+          (base >> 2) + word,
+          access.data,
+          access.frame + access.planes[word]);
     }
   }
 
@@ -62,7 +67,8 @@ final class Moves {
       long address = access.address(lane);
       for (int word = 0; word < access.words(); word++) {
         int value = access.backing[onChipIndex(access, lane, address + 4L * word)];
-        access.setWord(lane, word, access.bytes < 4 ? Words.extract(value, address, access.bytes) : value);
+        access.setWord(
+            lane, word, access.bytes < 4 ? Words.extract(value, address, access.bytes) : value);
       }
     }
   }
@@ -71,7 +77,10 @@ final class Moves {
   static void storeOnChip(WarpAccess access) {
     int mask = access.mask();
     int[] target = access.backing;
-    if (access.space == StateSpace.SHARED && access.bytes == 4 && !access.compare && isOneRun(access)) {
+    if (access.space == StateSpace.SHARED
+        && access.bytes == 4
+        && !access.compare
+        && isOneRun(access)) {
       int from = access.frame + access.planes[0] + Integer.numberOfTrailingZeros(mask);
       System.arraycopy(access.data, from, target, (int) access.base >> 2, Integer.bitCount(mask));
       return;

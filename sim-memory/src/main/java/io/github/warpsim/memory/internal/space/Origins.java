@@ -6,14 +6,13 @@ import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.RegisterUse;
 import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.Variable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-
-import io.github.warpsim.ptx.Variable;
 
 /**
  * Traces addresses back to the variable that they were computed from. Shared arrays lie side by
@@ -125,7 +124,8 @@ final class Origins {
       return new Within(symbol.variable());
     }
     if (operand instanceof Operand.Vector vector) {
-      boolean unrelated = vector.elements().stream().allMatch(e -> origin(e, known) == Other.UNRELATED);
+      boolean unrelated =
+          vector.elements().stream().allMatch(e -> origin(e, known) == Other.UNRELATED);
       return unrelated ? Other.UNRELATED : Other.MIXED;
     }
     return operand instanceof Operand.Register register ? known[register.id()] : Other.UNRELATED;

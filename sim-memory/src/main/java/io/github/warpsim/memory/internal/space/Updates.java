@@ -48,7 +48,8 @@ final class Updates {
     return changed;
   }
 
-  private static boolean applyNarrow(WarpAccess access, Target target, int lane, int at, boolean keepOld) {
+  private static boolean applyNarrow(
+      WarpAccess access, Target target, int lane, int at, boolean keepOld) {
     int bytes = access.elementBytes;
     long address = access.address(lane) + at;
     int word = at >> 2;
@@ -64,7 +65,8 @@ final class Updates {
     return value != old;
   }
 
-  private static boolean applyWide(WarpAccess access, Target target, int lane, int at, boolean keepOld) {
+  private static boolean applyWide(
+      WarpAccess access, Target target, int lane, int at, boolean keepOld) {
     long address = access.address(lane) + at;
     int word = at >> 2;
     int comparand = access.words() + word;

@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +29,8 @@ class ClockTest {
       Clock news = whole ? layout.block(block, at) : layout.lanes(block, warp, lanes, at);
       clocks[to] = clocks[to].join(news).join(clocks[from]);
       for (int i = THREADS; i < vectors[to].length; i++) {
-        boolean told = i / THREADS == block && (whole || (i / 32 % WARPS == warp && (lanes >>> i & 1) != 0));
+        boolean told =
+            i / THREADS == block && (whole || (i / 32 % WARPS == warp && (lanes >>> i & 1) != 0));
         vectors[to][i] = Math.max(Math.max(vectors[to][i], vectors[from][i]), told ? at : 0);
       }
       for (int thread = block * THREADS; thread < (block + 1) * THREADS; thread++) {

@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.BitSet;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

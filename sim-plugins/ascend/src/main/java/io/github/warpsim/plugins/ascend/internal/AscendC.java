@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** Ascend C in its pure SIMT form, which nvcc compiles as CUDA with our own headers. */
@@ -58,6 +59,11 @@ public final class AscendC implements SourceDialect {
    * The target is pinned. For compute_100, nvcc deletes an empty polling loop, and assumes that no
    * block has more than 1024 threads.
    */
+  @Override
+  public Optional<String> architecture() {
+    return Optional.of("ascend");
+  }
+
   @Override
   public List<String> compilerFlags() {
     return List.of("-std=c++17", "-arch=compute_80", "-include", PRELUDE);

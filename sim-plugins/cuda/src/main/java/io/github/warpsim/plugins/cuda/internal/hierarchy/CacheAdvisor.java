@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Gives the caches' hit rates, and advice on lines whose data is evicted before it is used again. */
+/**
+ * Gives the caches' hit rates, and advice on lines whose data is evicted before it is used again.
+ */
 public final class CacheAdvisor implements Advisor {
   private static final int SECTOR_BYTES = 32;
 
@@ -83,7 +85,8 @@ public final class CacheAdvisor implements Advisor {
     }
     if (read > 0) {
       metrics.put(
-          "warpsim__l2_read_hit_rate.pct", 100.0 * counters.total(CacheMetrics.L2_READ_HITS) / read);
+          "warpsim__l2_read_hit_rate.pct",
+          100.0 * counters.total(CacheMetrics.L2_READ_HITS) / read);
     }
     metrics.put("dram__bytes_read.sum", bytes(counters.total(L2Traffic.DRAM_READS)));
     metrics.put("dram__bytes_write.sum", bytes(counters.total(L2Traffic.DRAM_WRITES)));
