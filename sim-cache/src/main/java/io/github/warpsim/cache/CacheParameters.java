@@ -2,6 +2,7 @@ package io.github.warpsim.cache;
 
 import io.github.warpsim.cache.internal.FirstInFirstOut;
 import io.github.warpsim.cache.internal.LeastRecentlyUsed;
+import io.github.warpsim.cache.internal.NearlyLeastRecentlyUsed;
 import io.github.warpsim.cache.internal.RandomReplacement;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Part;
@@ -14,9 +15,14 @@ import java.util.Map;
 public final class CacheParameters {
   private static final Map<String, ReplacementPolicy.Factory> REPLACEMENT =
       Map.of(
-          "lru", LeastRecentlyUsed::new,
-          "fifo", FirstInFirstOut::new,
-          "random", (sets, ways) -> new RandomReplacement());
+          "lru",
+          LeastRecentlyUsed::new,
+          "near-lru",
+          NearlyLeastRecentlyUsed::new,
+          "fifo",
+          FirstInFirstOut::new,
+          "random",
+          (sets, ways) -> new RandomReplacement());
   private static final Map<String, WritePolicy> WRITE =
       Map.of(
           "write-back", WritePolicy.BACK,

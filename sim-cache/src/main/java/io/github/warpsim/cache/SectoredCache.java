@@ -25,8 +25,9 @@ public final class SectoredCache {
   private static final long EVICT_LAST = 1 << 9;
   private static final int TAG_SHIFT = 10;
   private static final long EMPTY = 0;
-  private static final int LEAST_DIGIT_BITS = 6;
-  private static final int MOST_DIGIT_BITS = 21;
+
+  /** Found by search: with it no tile of 1280 lines and a power-of-two pitch overfills 256 x 8. */
+  private static final long ROUND_STEP = 0xA8EE_BA81_0AD4_107DL;
 
   /** For each slot, its state and then its note. */
   private final long[] entries;
@@ -39,8 +40,6 @@ public final class SectoredCache {
 
   /** How far the next line moves round the sets, as a fraction of 2^64. */
   private final long setStep;
-
-  private final int digitBits;
 
   private final ReplacementPolicy replacement;
   private final Foreseeable foresight;
@@ -63,12 +62,7 @@ public final class SectoredCache {
     lines = spec.lines();
     entries = new long[2 * sets * ways];
     prints = new Fingerprints(sets * ways);
-    long oneSet = Long.divideUnsigned(-1, sets) + 1;
-    setStep = oneSet + Long.divideUnsigned(oneSet - 1, sets) + 1;
-    digitBits =
-        Math.min(
-            MOST_DIGIT_BITS,
-            Math.max(LEAST_DIGIT_BITS, Integer.numberOfTrailingZeros(Integer.highestOneBit(sets))));
+    setStep = Long.divideUnsigned(-1, sets) + 1;
     replacement = spec.replacement().create(sets, ways);
     foresight = replacement instanceof Foreseeable foreseeable ? foreseeable : set -> 0;
   }
@@ -183,13 +177,13 @@ public final class SectoredCache {
   }
 
   /**
-   * Consecutive lines go to consecutive sets, and each round of the sets starts one further on: a
-   * set is about the sum of the line's digits, in the base of the sets. Like the address hashes of
-   * real chips, this spreads strides that are powers of two evenly.
+   * Consecutive lines go to consecutive sets, and each round of the sets starts an irregular part
+   * of a turn further on. Like the address hashes of real chips, this spreads a run, a column with
+   * a pitch that is a power of two, and a tile of such rows evenly.
    */
   int setOf(long line) {
-    long folded = line + (line >>> 2 * digitBits) + (line >>> 3 * digitBits);
-    return (int) ((folded * setStep >>> Integer.SIZE) * sets >>> Integer.SIZE);
+    long turn = line * setStep + Math.multiplyHigh(line, setStep) * ROUND_STEP;
+    return (int) ((turn >>> Integer.SIZE) * sets >>> Integer.SIZE);
   }
 
   /** Reads what a look-up in a set reads first, for a {@link Lookahead}. */

@@ -70,6 +70,18 @@ class SectoredCacheTest {
     assertThat(loopHitRate(h100(1736), 1200, stride)).isGreaterThan(0.9);
   }
 
+  @ParameterizedTest
+  @CsvSource({"16, 64, 64", "8, 128, 256", "32, 32, 256", "4, 256, 1024", "64, 16, 4096"})
+  void aTileWithAPowerOfTwoPitchFits(int width, int rows, int pitch) {
+    SectoredCache cache = h100(1736);
+    long[] tile =
+        LongStream.range(0, (long) width * rows)
+            .map(at -> (1L << 30) + at / width * pitch + at % width)
+            .toArray();
+    LongStream.of(tile).forEach(line -> cache.use(line, Retention.NORMAL));
+    assertThat(LongStream.of(tile).filter(line -> cache.find(line) == ABSENT).count()).isZero();
+  }
+
   @Property(seed = "1", tries = 100)
   void holdsExactlyTheLinesAskedFor(
       @ForAll @IntRange(min = 1, max = 300) int lines,
@@ -138,7 +150,8 @@ class SectoredCacheTest {
   }
 
   private static SectoredCache h100(int lines) {
-    return new SectoredCache(new CacheSpec(lines, 2048, 8, Caches.spec(1, 1, "lru").replacement()));
+    return new SectoredCache(
+        new CacheSpec(lines, 2048, 8, Caches.spec(1, 1, "near-lru").replacement()));
   }
 
   private static double loopHitRate(SectoredCache cache, int lines, int stride) {

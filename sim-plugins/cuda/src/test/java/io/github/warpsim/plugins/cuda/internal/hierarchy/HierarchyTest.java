@@ -212,7 +212,7 @@ class HierarchyTest {
     "l2.size=512, needs a 128-byte line",
     "l2.partitions=3, must divide l2.slices",
     "l2.interleave=384, power of two",
-    "l1.replacement=mru, 'fifo, lru, random'",
+    "l1.replacement=mru, 'fifo, lru, near-lru, random'",
     "dram.latency=100, must be at least 200",
     "dram.efficiency=2, at most 1",
   })
