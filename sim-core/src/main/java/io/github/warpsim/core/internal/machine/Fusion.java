@@ -117,7 +117,8 @@ final class Fusion {
       return isPrivate(sum, input) && input.has("lo") ? "mad.lo" : null;
     }
     if (input.isPlain("cvt", 1) && onlyAdded.contains(input) && wide && !input.type.isFloat()) {
-      return "add3";
+      // Only the shifter can extend a sign on the way.
+      return input.type.isSigned() ? "lea" : "add3";
     }
     boolean shift = input.isPlain("shl", 2) || (input.isPlain("shr", 2) && !wide);
     if (shift && input.input(1).is(Node.CONSTANT) && input.bits == sum.bits) {

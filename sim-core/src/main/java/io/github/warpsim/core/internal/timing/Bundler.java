@@ -16,7 +16,10 @@ final class Bundler {
   /** The most instructions that a warp issues before the others get a chance. */
   private static final int LONGEST = 16;
 
-  private final SmSpec spec;
+  /** How often ptxas leaves two operands in one bank, from corpus/issue's outer product. */
+ private static final double SAME_BANK = 0.3;
+
+ private final SmSpec spec;
   private final Scoreboard scoreboard;
   private final Context context;
   private final Map<Integer, Result> results = new HashMap<>();
@@ -28,6 +31,7 @@ final class Bundler {
 
   private double cycle;
   private double memoryFree;
+ private List<Integer> lastReads = List.of();
   private Open open;
 
   /** What a bundler needs from the kernel around its block. */
@@ -123,8 +127,9 @@ final class Bundler {
       close(start);
       open = new Open(context.id(op), awaits, start);
     }
-    cycle = start;
-    if (op.kind() == OpClass.WAIT) {
+    boolean backToBack = start <= cycle;
+ cycle = start;
+ if (op.kind() == OpClass.WAIT) {
       return;
     }
     if (pipe != null) {
@@ -132,7 +137,8 @@ final class Bundler {
     } else if (Scoreboard.isTransaction(op.kind())) {
       addTransaction(op);
     }
-    double issueCycles = issueCycles(op);
+    double issueCycles = issueCycles(op, backToBack);
+ lastReads = op.reads();
     open.instructions++;
     open.issueCycles += issueCycles;
     cycle += issueCycles + (op.kind() == OpClass.JUMP ? op.repeat() * spec.jumpCycles : 0);
@@ -140,15 +146,27 @@ final class Bundler {
 
   /**
    * The register file has two banks, each of which reads one operand and writes one result a cycle.
-   * A 64-bit product therefore holds the scheduler twice, and a full-rate instruction with three
-   * register operands often has to wait for one.
+   * A 64-bit product therefore holds the scheduler twice, and so does a full-rate instruction with
+   * three register operands, unless it can reuse one of the instruction just before it.
    */
-  private double issueCycles(MachineOp op) {
+  private double issueCycles(MachineOp op, boolean backToBack) {
     if (op.kind() == OpClass.MULTIPLY) {
       return op.repeat() * spec.issueCycles;
     }
-    boolean third = op.kind() == OpClass.FLOAT && context.registerOperands(op) > 2;
-    return spec.issueCycles + (third ? spec.thirdOperandCycles : 0);
+    if (op.kind() != OpClass.FLOAT || context.registerOperands(op) < 3) {
+      return spec.issueCycles;
+    }
+    int reused = 0;
+    boolean reusesLoad = false;
+    for (int value : op.reads()) {
+      if (backToBack && lastReads.contains(value)) {
+        // The elements of a vector load are one value here, so only one counts as the same register.
+        reusesLoad |= scoreboard.isLoaded(value);
+        reused += scoreboard.isLoaded(value) ? 0 : 1;
+      }
+    }
+    reused += reusesLoad ? 1 : 0;
+    return spec.issueCycles + spec.thirdOperandCycles * (reused == 0 ? 1 : reused == 1 ? SAME_BANK : 0);
   }
 
   private double earliest(MachineOp op, @Nullable Pipe pipe) {

@@ -185,7 +185,8 @@ public final class TimedKernel {
       for (int value : op.reads()) {
         count += uniformValues.get(value) ? 0 : 1;
       }
-      return count;
+      // An instruction has room for one uniform operand; with more, ptxas keeps all in registers.
+ return op.reads().size() - count > 1 ? op.reads().size() : count;
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** Schedules that can be worked out on paper: every pipe takes 2 cycles, with a latency of 4. */
+/** Schedules that can be worked out on paper: latencies are 4, and all pipes but the float one take 2 cycles. */
 class BundlerTest {
   private static final SmSpec SPEC = spec();
 
@@ -25,13 +25,13 @@ class BundlerTest {
             + "sm.takenBranchCycles=10 sm.untakenBranchCycles=4 sm.jumpCycles=11 sm.divergenceCycles=0 "
             + "sm.barrierLatency=0 sm.barrierArrivalCycles=0 sm.fenceCycles=0 sm.memoryIssueCycles=4 "
             + "sm.coldInstructionCycles=3 sm.instructionMissCycles=280 sm.constantMissCycles=650 "
-            + "sm.thirdOperandCycles=0.5 launch.warpCycles=0 launch.nanos=0";
+            + "sm.thirdOperandCycles=1 launch.warpCycles=0 launch.nanos=0";
     for (String setting : settings.split(" ", -1)) {
       values.put(
           setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
     }
     for (Pipe pipe : Pipe.ALL) {
-      values.put("pipe." + pipe.key() + ".lanes", "16");
+      values.put("pipe." + pipe.key() + ".lanes", pipe == Pipe.FLOAT ? "32" : "16");
       values.put("pipe." + pipe.key() + ".latency", "4");
     }
     return SmSpec.from(new Parameters("paper", values));
@@ -102,9 +102,10 @@ class BundlerTest {
   }
 
   @Test
-  void aThirdRegisterOperandHoldsTheScheduler() {
-    assertThat(cut(op(OpClass.FLOAT, 0, 1, 2), op(OpClass.FLOAT, 4, 1, 2, 3))[0].issueCycles())
-        .isEqualTo(2.5);
+  void aThirdRegisterOperandHoldsTheSchedulerUnlessTheOthersAreReused() {
+    assertThat(cut(op(OpClass.FLOAT, 0, 5, 6), op(OpClass.FLOAT, 4, 1, 2, 3))[0].issueCycles()).isEqualTo(3);
+    assertThat(cut(op(OpClass.FLOAT, 7, 1, 2), op(OpClass.FLOAT, 8, 1, 2, 3))[0].issueCycles())
+        .isEqualTo(2);
   }
 
   @Test
