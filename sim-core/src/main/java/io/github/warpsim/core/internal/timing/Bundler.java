@@ -17,9 +17,9 @@ final class Bundler {
   private static final int LONGEST = 16;
 
   /** How often ptxas leaves two operands in one bank, from corpus/issue's outer product. */
- private static final double SAME_BANK = 0.3;
+  private static final double SAME_BANK = 0.3;
 
- private final SmSpec spec;
+  private final SmSpec spec;
   private final Scoreboard scoreboard;
   private final Context context;
   private final Map<Integer, Result> results = new HashMap<>();
@@ -31,7 +31,8 @@ final class Bundler {
 
   private double cycle;
   private double memoryFree;
- private List<Integer> lastReads = List.of();
+  private boolean lastReadThree;
+  private List<Integer> lastReads = List.of();
   private Open open;
 
   /** What a bundler needs from the kernel around its block. */
@@ -128,8 +129,8 @@ final class Bundler {
       open = new Open(context.id(op), awaits, start);
     }
     boolean backToBack = start <= cycle;
- cycle = start;
- if (op.kind() == OpClass.WAIT) {
+    cycle = start;
+    if (op.kind() == OpClass.WAIT) {
       return;
     }
     if (pipe != null) {
@@ -138,7 +139,7 @@ final class Bundler {
       addTransaction(op);
     }
     double issueCycles = issueCycles(op, backToBack);
- lastReads = op.reads();
+    lastReads = op.reads();
     open.instructions++;
     open.issueCycles += issueCycles;
     cycle += issueCycles + (op.kind() == OpClass.JUMP ? op.repeat() * spec.jumpCycles : 0);
@@ -147,26 +148,27 @@ final class Bundler {
   /**
    * The register file has two banks, each of which reads one operand and writes one result a cycle.
    * A 64-bit product therefore holds the scheduler twice, and so does a full-rate instruction with
-   * three register operands, unless it can reuse one of the instruction just before it.
+   * three register operands that follows another, unless it can reuse that one's operands.
    */
   private double issueCycles(MachineOp op, boolean backToBack) {
-    if (op.kind() == OpClass.MULTIPLY) {
-      return op.repeat() * spec.issueCycles;
-    }
-    if (op.kind() != OpClass.FLOAT || context.registerOperands(op) < 3) {
-      return spec.issueCycles;
+    boolean readAhead = !lastReadThree;
+    lastReadThree = op.kind() == OpClass.FLOAT && context.registerOperands(op) >= 3;
+    if (!lastReadThree || readAhead) {
+      return (op.kind() == OpClass.MULTIPLY ? op.repeat() : 1) * spec.issueCycles;
     }
     int reused = 0;
     boolean reusesLoad = false;
     for (int value : op.reads()) {
       if (backToBack && lastReads.contains(value)) {
-        // The elements of a vector load are one value here, so only one counts as the same register.
+        // The elements of a vector load are one value here, so only one counts as the same
+        // register.
         reusesLoad |= scoreboard.isLoaded(value);
         reused += scoreboard.isLoaded(value) ? 0 : 1;
       }
     }
     reused += reusesLoad ? 1 : 0;
-    return spec.issueCycles + spec.thirdOperandCycles * (reused == 0 ? 1 : reused == 1 ? SAME_BANK : 0);
+    return spec.issueCycles
+        + spec.thirdOperandCycles * (reused == 0 ? 1 : reused == 1 ? SAME_BANK : 0);
   }
 
   private double earliest(MachineOp op, @Nullable Pipe pipe) {

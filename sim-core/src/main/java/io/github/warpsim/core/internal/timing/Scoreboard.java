@@ -51,11 +51,11 @@ final class Scoreboard {
   }
 
   /** Returns whether a value may come from a request. */
- boolean isLoaded(int value) {
- return entriesOfValue[value] != 0;
- }
+  boolean isLoaded(int value) {
+    return entriesOfValue[value] != 0;
+  }
 
- /** Returns the entry that an operation sets, or -1. */
+  /** Returns the entry that an operation sets, or -1. */
   int entry(MachineOp op) {
     return entryOfOp.getOrDefault(op, -1);
   }

@@ -186,7 +186,7 @@ public final class TimedKernel {
         count += uniformValues.get(value) ? 0 : 1;
       }
       // An instruction has room for one uniform operand; with more, ptxas keeps all in registers.
- return op.reads().size() - count > 1 ? op.reads().size() : count;
+      return op.reads().size() - count > 1 ? op.reads().size() : count;
     }
 
     @Override

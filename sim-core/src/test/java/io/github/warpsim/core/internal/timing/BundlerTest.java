@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** Schedules that can be worked out on paper: latencies are 4, and all pipes but the float one take 2 cycles. */
+/**
+ * Schedules that can be worked out on paper: latencies are 4, and all pipes but the float one take
+ * 2 cycles.
+ */
 class BundlerTest {
   private static final SmSpec SPEC = spec();
 
@@ -103,8 +106,9 @@ class BundlerTest {
 
   @Test
   void aThirdRegisterOperandHoldsTheSchedulerUnlessTheOthersAreReused() {
-    assertThat(cut(op(OpClass.FLOAT, 0, 5, 6), op(OpClass.FLOAT, 4, 1, 2, 3))[0].issueCycles()).isEqualTo(3);
-    assertThat(cut(op(OpClass.FLOAT, 7, 1, 2), op(OpClass.FLOAT, 8, 1, 2, 3))[0].issueCycles())
+    assertThat(cut(op(OpClass.FLOAT, 0, 5, 6, 7), op(OpClass.FLOAT, 4, 1, 2, 3))[0].issueCycles())
+        .isEqualTo(3);
+    assertThat(cut(op(OpClass.FLOAT, 7, 1, 2, 5), op(OpClass.FLOAT, 8, 1, 2, 3))[0].issueCycles())
         .isEqualTo(2);
   }
 
