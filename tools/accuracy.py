@@ -34,6 +34,7 @@ class Suite:
     recording: str
     marker: str
     colour: str
+    arch: str = "h100"
 
 
 SUITES = [
@@ -41,6 +42,7 @@ SUITES = [
     Suite("Valley", "corpus/valley", "corpus/recorded/h100.json", "x", "#2f9e73"),
     Suite("Applications, tuned", "corpus/apps", "corpus/recorded/h100-apps.json", "s", "#2f6fd0"),
     Suite("Applications, held out", "corpus/apps/held-out", "corpus/recorded/h100-apps.json", "^", "#d9531e"),
+    Suite("Held out, H200", "corpus/apps/held-out", "corpus/recorded/h200.json", "v", "#8a4fbf", "h200"),
 ]
 ROWS = {
     "time": "Time, mean absolute error",
@@ -59,7 +61,7 @@ ROWS = {
 }
 
 
-def score_case(path: Path, recorded: dict) -> dict:
+def score_case(path: Path, recorded: dict, arch: str) -> dict:
     """The scorer's own row, with what the same run's report and the recording say about the time."""
     launch: dict = {}
     run_warpsim = score.warpsim
@@ -71,7 +73,7 @@ def score_case(path: Path, recorded: dict) -> dict:
         return run
 
     with mock.patch.object(score, "warpsim", keeping_report):
-        row = score.score_kernel(path, recorded, "h100")
+        row = score.score_kernel(path, recorded, arch)
     want = recorded["metrics"]
     row["instructions"] = launch.get("metrics", {}).get(INSTRUCTIONS, 0) / want[INSTRUCTIONS] - 1
     stalls = {match[1]: value for name, value in want.items() if (match := re.search(r"stalled_(\w+)_per_issue", name))}
@@ -84,7 +86,7 @@ def score_suites(saved: Path | None) -> dict[str, dict[str, dict]]:
         recorded, cases = workload.load(Path(suite.recording))["cases"], scores.setdefault(suite.title, {})
         for path in workload.find_cases([suite.folder]):
             if path.stem not in cases:
-                cases[path.stem] = score_case(path, recorded[path.stem])
+                cases[path.stem] = score_case(path, recorded[path.stem], suite.arch)
                 print(f"{path.stem:34} {score.describe(cases[path.stem]['row'])}", flush=True)
                 if saved:
                     saved.write_text(json.dumps(scores))
@@ -117,7 +119,7 @@ def worst_table(scores: dict[str, dict[str, dict]]) -> str:
         hit_rate = f"{100 * row['l1HitRate']:+.0f}" if "l1HitRate" in row else ""
         lines.append([f"`{name}`", title, f"{case['measuredNs'] / 1000:.1f}", f"{row['time']:+.0%}", f"{row['instructions']:+.0%}",
                       hit_rate, f"{row['l2Read']:+.0%}", row.get("problem", case["stall"])])
-    header = ["Case", "Set", "H100, µs", "Time", "Instructions", "L1 hits, points", "L2 reads", "The H100's main stall"]
+    header = ["Case", "Set", "Measured, µs", "Time", "Instructions", "L1 hits, points", "L2 reads", "The hardware's main stall"]
     return table(header, lines, {0, 1, 7})
 
 
@@ -132,7 +134,7 @@ def draw(scores: dict[str, dict[str, dict]]) -> None:
         measured = [case["measuredNs"] / 1000 for case in scores[suite.title].values()]
         predicted = [case["measuredNs"] / 1000 * (1 + case["row"]["time"]) for case in scores[suite.title].values()]
         axes.scatter(measured, predicted, s=18, marker=suite.marker, color=suite.colour, label=suite.title)
-    axes.set(xscale="log", yscale="log", xlim=span, ylim=span, xlabel="Measured on an H100, µs", ylabel="Predicted, µs")
+    axes.set(xscale="log", yscale="log", xlim=span, ylim=span, xlabel="Measured, µs", ylabel="Predicted, µs")
     ticks = [tick for tick in (2, 5, 10, 20, 50, 100, 200, 500, 1000) if span[0] <= tick <= span[1]]
     axes.set_xticks(ticks, list(map(str, ticks)))
     axes.set_yticks(ticks, list(map(str, ticks)))
