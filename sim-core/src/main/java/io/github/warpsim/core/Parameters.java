@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,6 +24,7 @@ public final class Parameters {
 
   private final String chip;
   private final Map<String, String> values;
+  private final Map<String, BigDecimal> quantities = new ConcurrentHashMap<>();
 
   /** Takes each value as text; the items of a list are separated by commas. */
   public Parameters(String chip, Map<String, String> values) {
@@ -119,7 +121,12 @@ public final class Parameters {
     return value.longValueExact();
   }
 
+  /** Every launch asks for dozens of numbers, and a small launch costs less than parsing them. */
   private BigDecimal quantity(String key, String text) {
+    return quantities.computeIfAbsent(text, unparsed -> parse(key, unparsed));
+  }
+
+  private BigDecimal parse(String key, String text) {
     Matcher parts = QUANTITY.matcher(text);
     if (!parts.matches() || !parts.group(1).matches("\\+?(\\d+\\.?\\d*|\\.\\d+)([eE].*)?")) {
       throw invalid(key, "it must be a number of at least 0, such as 32, 1.5e9 or 4MiB");

@@ -52,8 +52,9 @@ record LaunchRecorder(Kernel kernel, Journal journal) {
           (double) result.threadInstructions() / (double) result.warpInstructions();
       metrics.putAll(RooflinePlace.metrics(profile, activeLanes));
     }
-    return Collections.unmodifiableMap(metrics);
-  }
+    // The journal compares each launch with earlier ones, which is slow in a tree.
+ return Collections.unmodifiableMap(new LinkedHashMap<>(metrics));
+}
 
   private static Map<String, Double> utilisation(LaunchResult result) {
     LaunchProfile profile = result.profile();

@@ -18,6 +18,7 @@ public final class ReadMerger {
   private static final long ROOM_MASK = (1 << ROOM_BITS) - 1;
 
   private final int mergedReads;
+  private boolean used;
 
   /** Two words an entry: what is read, then the cycle it is served and the room for more. */
   private final long[] entries = new long[2 << ENTRY_BITS];
@@ -46,12 +47,16 @@ public final class ReadMerger {
   /** Lets others join a read. */
   public void open(long key, long served) {
     int at = entryOf(key);
-    entries[at] = key;
+    used = true;
+entries[at] = key;
     entries[at + 1] = served << ROOM_BITS | mergedReads - 1;
   }
 
   public void clear() {
-    Arrays.fill(entries, 0);
+    if (used) {
+Arrays.fill(entries, 0);
+used = false;
+}
   }
 
   /** Consecutive lines get neighbouring entries, which share a line of the host's cache. */

@@ -15,6 +15,8 @@ public final class RefetchSampler {
   /** A line, above the sectors of it that were fetched. */
   private final long[] fetched;
 
+  private boolean used;
+
   public RefetchSampler(int cacheLines) {
     fetched = new long[Math.max(64, cacheLines / ((1 << SAMPLE_BITS) / REACH))];
   }
@@ -28,10 +30,14 @@ public final class RefetchSampler {
     int index = (int) ((hash << SAMPLE_BITS >>> Integer.SIZE) * fetched.length >>> Integer.SIZE);
     long before = fetched[index] >>> SECTOR_BITS == line ? fetched[index] : line << SECTOR_BITS;
     fetched[index] = before | sectors;
+    used = true;
     return Long.bitCount(before & sectors) << SAMPLE_BITS;
   }
 
   public void clear() {
-    Arrays.fill(fetched, 0);
+    if (used) {
+Arrays.fill(fetched, 0);
+used = false;
+}
   }
 }

@@ -84,7 +84,10 @@ public final class ExecCommand implements Callable<Integer> {
       console.out().append(HostProgram.compatibilityHeader()).flush();
       return ExitStatus.SUCCESS;
     }
-    List<Chip> chips = simulation.chips().chips(console);
+    if (!words.isEmpty()) {
+ simulation.chips().defaultFor(Path.of(words.get(0)), console);
+}
+List<Chip> chips = simulation.chips().chips(console);
     protectInputs();
     List<Report> reports = new ArrayList<>();
     int programStatus = 0;

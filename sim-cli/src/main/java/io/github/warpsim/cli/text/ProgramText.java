@@ -24,7 +24,7 @@ record ProgramText(Report report, Style style, boolean all) {
     return report.processes().size() > 1 ? processes() : timeline();
   }
 
-  /** Those with something wrong are shown first. */
+  /** Those with something wrong come first, with their findings below them. */
   private String processes() {
     List<List<String>> rows = new ArrayList<>();
     int first = 0;
@@ -36,13 +36,21 @@ record ProgramText(Report report, Style style, boolean all) {
       first += process.launches();
       rows.add(
           List.of(
-              all ? Text.clean(process.command()) : Text.fit(process.command(), 64),
+              
               String.valueOf(process.launches()),
               time(nanos),
-              Text.clean(String.join(", ", process.findings()))));
+              all ? process.command() : Text.fit(process.command(), 76),
+ String.join(", ", process.findings())));
     }
     rows.sort(Comparator.comparing(row -> row.get(3).isEmpty()));
-    return table(new Table("lrrl").row("process", "launches", "in kernels", "findings"), rows);
+    List<List<String>> lines = new ArrayList<>();
+    for (List<String> row : rows) {
+      lines.add(row.subList(0, 3));
+      if (!row.get(3).isEmpty()) {
+        lines.add(List.of("", "", "  " + row.get(3)));
+      }
+    }
+    return table(new Table("rrl").row("launches", "in kernels", "process"), lines);
   }
 
   private String timeline() {
@@ -59,13 +67,13 @@ record ProgramText(Report report, Style style, boolean all) {
         }
         Step step = steps.get(at + i);
         String times = repeats == 1 ? "" : i == 0 ? repeats + " x" : "+";
-        rows.add(List.of(step.launch(), times, step.text(), time(nanos)));
+        rows.add(List.of(step.launch(), time(nanos), times, step.text()));
       }
       at += period * repeats;
     }
     return rows.isEmpty()
         ? ""
-        : table(new Table("rrlr").row("launch", "", "in order", "time"), rows);
+        : table(new Table("rrrl").row("launch", "time", "", "in order"), rows);
   }
 
   private List<Step> steps() {

@@ -24,6 +24,9 @@ public final class ValleyAdvice {
 
   /** Returns the advice for a timed launch, if it applies. */
   public static Optional<Finding> of(LaunchReport report, LaunchProfile profile) {
+    if (report.bottleneck().orElse("").equals("launch")) {
+      return Optional.empty(); // It is too short for the number of its threads to matter.
+    }
     return LaunchModel.of(report, profile)
         .filter(measured -> measured.memoryWait() >= LEAST_MEMORY_WAIT)
         .flatMap(measured -> advise(measured, profile));

@@ -39,7 +39,10 @@ public final class CoalescingAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
 
-    List<Spot> variables = Spot.grouped(profile, CoalescingAdvisor::isGlobal, sample -> "anywhere");
+    if (profile.samples().stream().noneMatch(sample -> isGlobal(sample) && wastes(profile, sample))) {
+return List.of();
+}
+List<Spot> variables = Spot.grouped(profile, CoalescingAdvisor::isGlobal, sample -> "anywhere");
     Set<AccessSample> fields = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<AccessSample> halos = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Spot variable : variables) {
@@ -71,10 +74,13 @@ public final class CoalescingAdvisor implements Advisor {
   private static boolean wastes(LaunchProfile profile, AccessSample sample) {
     long moved = profile.counters().get(sample.site().id(), traffic(sample).moved());
     long ideal = profile.counters().get(sample.site().id(), traffic(sample).ideal());
-    // The first GPUs cannot broadcast, and move a sector for every lane.
+    if (moved < LEAST_RATIO * ideal) {
+return false;
+}
+// The first GPUs cannot broadcast, and move a sector for every lane.
     boolean broadcast =
         Shape.of(sample).distinct() <= BROADCAST_ELEMENTS && moved <= BROADCAST_ELEMENTS * ideal;
-    return !broadcast && moved >= LEAST_RATIO * ideal;
+    return !broadcast;
   }
 
   /** Returns the accesses that have a short stride in common, at different places within it. */

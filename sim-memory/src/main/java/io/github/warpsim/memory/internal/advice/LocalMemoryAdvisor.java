@@ -20,7 +20,10 @@ import java.util.stream.Collectors;
 public final class LocalMemoryAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    Map<Boolean, List<AccessSample>> bySpill =
+    if (profile.samples().stream().noneMatch(sample -> sample.space() == StateSpace.LOCAL)) {
+return List.of();
+}
+Map<Boolean, List<AccessSample>> bySpill =
         profile.samples().stream()
             .filter(sample -> sample.space() == StateSpace.LOCAL)
             .collect(Collectors.partitioningBy(LocalMemoryAdvisor::isSpill));

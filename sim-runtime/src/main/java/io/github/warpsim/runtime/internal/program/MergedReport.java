@@ -21,7 +21,7 @@ final class MergedReport {
   private final List<ReportedFinding> findings = new ArrayList<>();
   private final Map<List<Object>, Integer> findingIndices = new HashMap<>();
   private final Set<String> sourceFolders = new LinkedHashSet<>();
-  private double seconds;
+  
 
   /** Takes the report of an unused device, which names the chip and the settings. */
   MergedReport(Report blank) {
@@ -48,7 +48,7 @@ final class MergedReport {
         }
       }
       sourceFolders.addAll(report.host().sourceFolders());
-      seconds += report.host().seconds();
+      
     }
     processes.add(
         new Report.HostProcess(
@@ -58,7 +58,7 @@ final class MergedReport {
             List.copyOf(wrong)));
   }
 
-  Report report() {
+  Report report(double seconds) {
     return new Report(
         blank.version(),
         blank.arch(),

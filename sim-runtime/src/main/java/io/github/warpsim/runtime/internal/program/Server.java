@@ -21,7 +21,8 @@ final class Server implements AutoCloseable {
   private final ServerSocketChannel listener;
   private final List<Connection> connections = new CopyOnWriteArrayList<>();
   private final Set<String> folderNames = ConcurrentHashMap.newKeySet();
-  private @Nullable Thread acceptor;
+  private final long startNanos = System.nanoTime();
+private @Nullable Thread acceptor;
 
   /** Listens on a socket, which is private because its folder is. */
   Server(Path socket, ProgramRun.Plan plan) throws IOException {
@@ -75,7 +76,7 @@ final class Server implements AutoCloseable {
     }
     return new HostProgram.Outcome(
         status,
-        merged.report(),
+        merged.report((System.nanoTime() - startNanos) / 1e9),
         problems.stream().distinct().toList(),
         notes.stream().distinct().toList());
   }
