@@ -53,8 +53,8 @@ record LaunchRecorder(Kernel kernel, Journal journal) {
       metrics.putAll(RooflinePlace.metrics(profile, activeLanes));
     }
     // The journal compares each launch with earlier ones, which is slow in a tree.
- return Collections.unmodifiableMap(new LinkedHashMap<>(metrics));
-}
+    return Collections.unmodifiableMap(new LinkedHashMap<>(metrics));
+  }
 
   private static Map<String, Double> utilisation(LaunchResult result) {
     LaunchProfile profile = result.profile();

@@ -48,15 +48,15 @@ public final class ReadMerger {
   public void open(long key, long served) {
     int at = entryOf(key);
     used = true;
-entries[at] = key;
+    entries[at] = key;
     entries[at + 1] = served << ROOM_BITS | mergedReads - 1;
   }
 
   public void clear() {
     if (used) {
-Arrays.fill(entries, 0);
-used = false;
-}
+      Arrays.fill(entries, 0);
+      used = false;
+    }
   }
 
   /** Consecutive lines get neighbouring entries, which share a line of the host's cache. */

@@ -36,8 +36,8 @@ public final class RefetchSampler {
 
   public void clear() {
     if (used) {
-Arrays.fill(fetched, 0);
-used = false;
-}
+      Arrays.fill(fetched, 0);
+      used = false;
+    }
   }
 }

@@ -85,9 +85,9 @@ public final class ExecCommand implements Callable<Integer> {
       return ExitStatus.SUCCESS;
     }
     if (!words.isEmpty()) {
- simulation.chips().defaultFor(Path.of(words.get(0)), console);
-}
-List<Chip> chips = simulation.chips().chips(console);
+      simulation.chips().defaultFor(Path.of(words.get(0)), console);
+    }
+    List<Chip> chips = simulation.chips().chips(console);
     protectInputs();
     List<Report> reports = new ArrayList<>();
     int programStatus = 0;

@@ -36,11 +36,10 @@ record ProgramText(Report report, Style style, boolean all) {
       first += process.launches();
       rows.add(
           List.of(
-              
               String.valueOf(process.launches()),
               time(nanos),
               all ? process.command() : Text.fit(process.command(), 76),
- String.join(", ", process.findings())));
+              String.join(", ", process.findings())));
     }
     rows.sort(Comparator.comparing(row -> row.get(3).isEmpty()));
     List<List<String>> lines = new ArrayList<>();

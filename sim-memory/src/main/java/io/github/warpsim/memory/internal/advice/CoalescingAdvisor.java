@@ -39,10 +39,11 @@ public final class CoalescingAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
 
-    if (profile.samples().stream().noneMatch(sample -> isGlobal(sample) && wastes(profile, sample))) {
-return List.of();
-}
-List<Spot> variables = Spot.grouped(profile, CoalescingAdvisor::isGlobal, sample -> "anywhere");
+    if (profile.samples().stream()
+        .noneMatch(sample -> isGlobal(sample) && wastes(profile, sample))) {
+      return List.of();
+    }
+    List<Spot> variables = Spot.grouped(profile, CoalescingAdvisor::isGlobal, sample -> "anywhere");
     Set<AccessSample> fields = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<AccessSample> halos = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Spot variable : variables) {
@@ -75,9 +76,9 @@ List<Spot> variables = Spot.grouped(profile, CoalescingAdvisor::isGlobal, sample
     long moved = profile.counters().get(sample.site().id(), traffic(sample).moved());
     long ideal = profile.counters().get(sample.site().id(), traffic(sample).ideal());
     if (moved < LEAST_RATIO * ideal) {
-return false;
-}
-// The first GPUs cannot broadcast, and move a sector for every lane.
+      return false;
+    }
+    // The first GPUs cannot broadcast, and move a sector for every lane.
     boolean broadcast =
         Shape.of(sample).distinct() <= BROADCAST_ELEMENTS && moved <= BROADCAST_ELEMENTS * ideal;
     return !broadcast;

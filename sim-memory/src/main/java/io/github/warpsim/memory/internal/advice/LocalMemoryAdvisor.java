@@ -21,9 +21,9 @@ public final class LocalMemoryAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
     if (profile.samples().stream().noneMatch(sample -> sample.space() == StateSpace.LOCAL)) {
-return List.of();
-}
-Map<Boolean, List<AccessSample>> bySpill =
+      return List.of();
+    }
+    Map<Boolean, List<AccessSample>> bySpill =
         profile.samples().stream()
             .filter(sample -> sample.space() == StateSpace.LOCAL)
             .collect(Collectors.partitioningBy(LocalMemoryAdvisor::isSpill));

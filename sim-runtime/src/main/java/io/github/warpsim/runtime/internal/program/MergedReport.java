@@ -21,7 +21,6 @@ final class MergedReport {
   private final List<ReportedFinding> findings = new ArrayList<>();
   private final Map<List<Object>, Integer> findingIndices = new HashMap<>();
   private final Set<String> sourceFolders = new LinkedHashSet<>();
-  
 
   /** Takes the report of an unused device, which names the chip and the settings. */
   MergedReport(Report blank) {
@@ -48,7 +47,6 @@ final class MergedReport {
         }
       }
       sourceFolders.addAll(report.host().sourceFolders());
-      
     }
     processes.add(
         new Report.HostProcess(

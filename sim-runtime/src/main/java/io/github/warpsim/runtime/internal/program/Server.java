@@ -22,7 +22,7 @@ final class Server implements AutoCloseable {
   private final List<Connection> connections = new CopyOnWriteArrayList<>();
   private final Set<String> folderNames = ConcurrentHashMap.newKeySet();
   private final long startNanos = System.nanoTime();
-private @Nullable Thread acceptor;
+  private @Nullable Thread acceptor;
 
   /** Listens on a socket, which is private because its folder is. */
   Server(Path socket, ProgramRun.Plan plan) throws IOException {
