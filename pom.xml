@@ -290,7 +290,8 @@
             <configuration>
               <detectOfflineLinks>false</detectOfflineLinks>
               <doclint>reference</doclint>
-              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <!-- What is not API: see docs/packages.md. -->
+              <excludePackageNames>*.internal:*.internal.*:*.internal.*.*:*.cli.*:*.runtime.io:*.runtime.json:*.runtime.sweep:*.runtime.toolchain</excludePackageNames>
               <bottom>Apache License 2.0</bottom>
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>

@@ -8,7 +8,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Answers a name that is not known with the nearest that is. */
+/**
+ * Answers a name that is not known with the nearest that is.
+ *
+ * @hidden shared with the command line, and not part of the API
+ */
 public final class Names {
   private static final int MOST_LISTED = 16;
   private static final int LONGEST_SHOWN = 200;

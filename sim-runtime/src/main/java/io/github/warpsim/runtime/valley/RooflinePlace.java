@@ -11,6 +11,8 @@ import java.util.TreeMap;
 /**
  * Places a launch on its chip's instruction roofline, which unlike one of floating-point operations
  * has a place for every kernel. An operation is one active lane of an issued instruction.
+ *
+ * @hidden shared with the command line, and not part of the API
  */
 public final class RooflinePlace {
   /** Operations per off-chip byte; absent if no byte left the chip. */

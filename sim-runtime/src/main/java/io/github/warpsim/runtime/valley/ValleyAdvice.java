@@ -10,7 +10,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.IntToDoubleFunction;
 
-/** Says {@code in-the-valley} when a launch would run faster with fewer threads at a time. */
+/**
+ * Says {@code in-the-valley} when a launch would run faster with fewer threads at a time.
+ *
+ * @hidden used by the simulator itself, and not part of the API
+ */
 public final class ValleyAdvice {
   /** Below this share of the warps' time, waiting for memory is not the launch's problem. */
   private static final double LEAST_MEMORY_WAIT = 0.4;

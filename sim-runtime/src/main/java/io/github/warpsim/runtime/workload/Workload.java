@@ -32,7 +32,11 @@ public final class Workload {
     return of(JsonFile.read(file), file.resolveSibling(""));
   }
 
-  /** Reads a workload whose paths start from a folder. */
+  /**
+   * Reads a workload whose paths start from a folder.
+   *
+   * @hidden shared with the command line, and not part of the API
+   */
   public static Workload of(JsonValue document, Path folder) {
     return new Workload(document, folder);
   }
@@ -41,12 +45,17 @@ public final class Workload {
    * Returns this workload with one value changed.
    *
    * @param key keys and list indices joined by dots, such as {@code launches.0.block}
+   * @hidden shared with the command line, and not part of the API
    */
   public Workload with(String key, JsonValue value) {
     return new Workload(document.with(List.of(key.split("\\.", -1)), value), folder);
   }
 
-  /** Returns the JSON that it was read from. */
+  /**
+   * Returns the JSON that it was read from.
+   *
+   * @hidden shared with the command line, and not part of the API
+   */
   public JsonValue document() {
     return document;
   }
