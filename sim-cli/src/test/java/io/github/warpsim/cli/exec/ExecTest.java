@@ -81,7 +81,9 @@ final class ExecTest {
 
   @Test
   void aLaunchStopsWhenItsProgramIsKilled() {
-    assertThat(Invocation.of("exec", scenarios, "--", "killed").status()).isEqualTo(128 + 14);
+    Invocation run = Invocation.of("exec", scenarios, "--", "killed");
+    assertThat(run.err()).contains("killed by signal 14");
+    assertThat(run.status()).isEqualTo(128 + 14);
   }
 
   @Test
@@ -154,6 +156,14 @@ final class ExecTest {
   }
 
   @Test
+  void aBinaryWithoutPtxIsToldHowToGetSome() throws IOException {
+    Path source = Invocation.ROOT.resolve("examples/programs/launch_rate.cu");
+    Invocation run = Invocation.of("exec", binary("real", source.toString(), "-gencode=arch=compute_90,code=sm_90", "shared"));
+    assertThat(run.err()).contains("no PTX", "90-real");
+    assertThat(run.status()).isEqualTo(2);
+  }
+
+  @Test
   void anOldProgramOfTwoFilesBuilds() {
     Invocation run =
         Invocation.of(
@@ -180,8 +190,6 @@ final class ExecTest {
         Invocation.of(
             "exec",
             Invocation.ROOT.resolve("examples/ascend/handover.asc"),
-            "--arch",
-            "ascend",
             "--check");
     assertThat(run.out()).as(run.err()).contains("received 42");
     assertThat(run.status()).isZero();

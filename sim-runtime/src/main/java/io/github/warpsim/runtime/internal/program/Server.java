@@ -17,6 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each process that connects a thread and a device, and gathers what they leave. */
 final class Server implements AutoCloseable {
+  /** What is added to a signal's number to make the status of a process that it killed. */
+  private static final int SIGNALLED = 128;
+
+  private static final int LAST_SIGNAL = 31;
+  private static final int SEGMENTATION_FAULT = 11;
+
   private final ProgramRun.Plan plan;
   private final ServerSocketChannel listener;
   private final List<Connection> connections = new CopyOnWriteArrayList<>();
@@ -65,7 +71,9 @@ final class Server implements AutoCloseable {
         merged.add(connection.command(), connection.reports());
       }
     }
-    if (sorted.isEmpty()) {
+    if (status > SIGNALLED && status <= SIGNALLED + LAST_SIGNAL && !plan.cancelled().getAsBoolean()) {
+      notes.add(ending(status - SIGNALLED));
+    } else if (sorted.isEmpty()) {
       notes.add("no process called the CUDA runtime, so nothing was simulated");
     }
     if (plan.saving().isPresent()
@@ -94,6 +102,13 @@ final class Server implements AutoCloseable {
     for (Connection connection : connections) {
       connection.hangUp();
     }
+  }
+
+  /** A shell would say so, but it sees only warpsim's own exit. */
+  private static String ending(int signal) {
+    return signal == SEGMENTATION_FAULT
+        ? "the program's host code had a segmentation fault; reading a device pointer there is one cause"
+        : "the program's status is that of a process killed by signal " + signal;
   }
 
   private void accept(long firstPid) {
