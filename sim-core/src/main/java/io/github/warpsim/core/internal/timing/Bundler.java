@@ -154,7 +154,8 @@ final class Bundler {
     boolean readAhead = !lastReadThree;
     lastReadThree = op.kind() == OpClass.FLOAT && context.registerOperands(op) >= 3;
     if (!lastReadThree || readAhead) {
-      return (op.kind() == OpClass.MULTIPLY ? op.repeat() : 1) * spec.issueCycles;
+      return (1 + (op.kind() == OpClass.MULTIPLY ? op.repeat() - 1 : 0) * spec.wideMultiplyIssues)
+          * spec.issueCycles;
     }
     int reused = 0;
     boolean reusesLoad = false;

@@ -25,6 +25,7 @@ public final class SmSpec {
   final double constantMissCycles;
   final double memoryIssueCycles;
   final double thirdOperandCycles;
+  final double wideMultiplyIssues;
   final double parameterMissCycles;
   final double warpStartCycles;
   final double launchNanos;
@@ -54,6 +55,7 @@ public final class SmSpec {
     instructionMissCycles = optional(parameters, "sm.instructionMissCycles");
     constantMissCycles = optional(parameters, "sm.constantMissCycles");
     thirdOperandCycles = optional(parameters, "sm.thirdOperandCycles");
+    wideMultiplyIssues = optional(parameters, "sm.wideMultiplyIssues");
     memoryIssueCycles = optional(parameters, "sm.memoryIssueCycles");
     parameterMissCycles = optional(parameters, "launch.parameterCycles");
     warpStartCycles = parameters.number("launch.warpCycles");
