@@ -3,7 +3,7 @@ package io.github.warpsim.cli.html;
 import io.github.warpsim.cli.text.Text;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.BankLayout;
-import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.runtime.report.LineDetails;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param waste how bad it is, from 1 for ideal, for choosing which of a line's accesses to show
  */
 public record AccessPicture(
-    String caption, double waste, int height, List<Lane> lanes, List<Cell> cells) {
+    String mnemonic, String caption, double waste, int height, List<Lane> lanes, List<Cell> cells) {
   private static final int LANES = Integer.SIZE;
   private static final int PITCH = 20;
   private static final int SECTOR_BYTES = 32;
@@ -36,15 +36,13 @@ public record AccessPicture(
   /** A sector or a word of a bank, and the height of the part of it that is put to use. */
   public record Cell(double x, int y, double width, int height, double used) {}
 
-  String mnemonic() {
-    return caption.substring(0, caption.indexOf(' '));
+  static AccessPicture of(LineDetails.WorstAccess access, BankLayout banks) {
+    return access.shared()
+        ? onBanks(access.mnemonic(), access.sample(), banks)
+        : onSectors(access.mnemonic(), access.sample());
   }
 
-  static AccessPicture of(AccessSample sample, BankLayout banks) {
-    return sample.space() == StateSpace.SHARED ? onBanks(sample, banks) : onSectors(sample);
-  }
-
-  private static AccessPicture onSectors(AccessSample sample) {
+  private static AccessPicture onSectors(String mnemonic, AccessSample sample) {
     SortedMap<Long, Set<Long>> sectors = new TreeMap<>();
     bytes(sample)
         .forEach(
@@ -71,6 +69,7 @@ public record AccessPicture(
             + Text.percent((double) wanted / SECTOR_BYTES / order.size())
             + " used";
     return new AccessPicture(
+        mnemonic,
         caption(sample, outcome),
         order.size() / Math.ceil((double) wanted / SECTOR_BYTES),
         CELLS_TOP + SECTOR_HEIGHT + 2,
@@ -78,7 +77,7 @@ public record AccessPicture(
         cells);
   }
 
-  private static AccessPicture onBanks(AccessSample sample, BankLayout layout) {
+  private static AccessPicture onBanks(String mnemonic, AccessSample sample, BankLayout layout) {
     double pitch = (double) PITCH * LANES / layout.banks();
     int[] depth = new int[layout.banks()];
     List<Cell> cells = new ArrayList<>();
@@ -99,6 +98,7 @@ public record AccessPicture(
     int deepest = Arrays.stream(depth).max().orElse(0);
     long used = Arrays.stream(depth).filter(words -> words > 0).count();
     return new AccessPicture(
+        mnemonic,
         caption(
             sample,
             used
@@ -114,13 +114,7 @@ public record AccessPicture(
   }
 
   private static String caption(AccessSample sample, String outcome) {
-    return sample.site().instruction().mnemonic()
-        + " in block "
-        + sample.block()
-        + ", warp "
-        + sample.warp()
-        + ": "
-        + outcome;
+    return "in block " + sample.block() + ", warp " + sample.warp() + ": " + outcome;
   }
 
   private static boolean isActive(AccessSample sample, int lane) {

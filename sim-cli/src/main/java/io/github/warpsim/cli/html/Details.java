@@ -1,16 +1,12 @@
 package io.github.warpsim.cli.html;
 
-import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.LaunchProfile;
-import io.github.warpsim.ptx.Instruction;
-import io.github.warpsim.ptx.SourceLine;
-import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.runtime.Chip;
 import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.LineDetails;
 import io.github.warpsim.runtime.report.Report;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,29 +37,20 @@ public final class Details {
       return;
     }
     Launch launch = new Launch(nanos, new HashMap<>(), new HashMap<>());
-    for (Instruction instruction : profile.launch().instructions()) {
+    for (LineDetails line : LineDetails.of(profile)) {
+      String place = key(line.file(), line.line());
+      launch.ptx().put(place, line.ptx());
       launch
-          .ptx()
-          .computeIfAbsent(key(instruction.source()), line -> new ArrayList<>())
-          .add(PtxText.of(instruction));
-    }
-    for (AccessSample sample : profile.samples()) {
-      if (sample.space() == StateSpace.GLOBAL || sample.space() == StateSpace.SHARED) {
-        launch
-            .pictures()
-            .computeIfAbsent(key(sample.site().source()), line -> new ArrayList<>())
-            .add(AccessPicture.of(sample, banks));
-      }
+          .pictures()
+          .put(
+              place,
+              line.accesses().stream().map(access -> AccessPicture.of(access, banks)).toList());
     }
     longest.put(key, launch);
   }
 
   synchronized Launch of(Report report, LaunchReport launch) {
     return longest.getOrDefault(List.of(report.arch(), launch.entry()), Launch.NONE);
-  }
-
-  private static String key(SourceLine source) {
-    return key(source.file(), source.line());
   }
 
   /** A report shortens the folders in a file's name. */

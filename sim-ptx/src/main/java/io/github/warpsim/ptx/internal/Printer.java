@@ -1,4 +1,4 @@
-package io.github.warpsim.cli.html;
+package io.github.warpsim.ptx.internal;
 
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Writes an instruction as PTX again. */
-final class PtxText {
-  private PtxText() {}
+public final class Printer {
+  private Printer() {}
 
-  static String of(Instruction instruction) {
+  public static String of(Instruction instruction) {
     Instruction.Guard guard = instruction.guard();
     String prefix =
         guard == null ? "" : (guard.negated() ? "@!" : "@") + guard.predicate().name() + " ";
@@ -17,7 +17,7 @@ final class PtxText {
   }
 
   private static String list(List<Operand> operands) {
-    return operands.stream().map(PtxText::of).collect(Collectors.joining(", "));
+    return operands.stream().map(Printer::of).collect(Collectors.joining(", "));
   }
 
   private static String of(Operand operand) {
