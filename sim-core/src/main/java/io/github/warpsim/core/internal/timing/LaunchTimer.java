@@ -49,8 +49,9 @@ public final class LaunchTimer {
     this.architecture = architecture;
     this.launch = launch;
     chip = state.chip;
-    state.fenceCycles = spec.fenceCycles;
     hierarchy.beginLaunch(launch);
+    // Other SMs see a store only once its epoch has ended, so a fence cannot be shorter.
+    state.fenceCycles = Math.max(spec.fenceCycles, hierarchy.epochCycles());
   }
 
   public MemoryHierarchy hierarchy() {
