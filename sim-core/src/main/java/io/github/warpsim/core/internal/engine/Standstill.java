@@ -72,8 +72,9 @@ final class Standstill {
 
   static Finding betweenBlocks(SourceLine entry, long queuedBlocks, boolean overLimit) {
     String cause = overLimit ? "met the instruction limit" : "interrupted";
+    String fix = overLimit ? RAISE_LIMIT : "let it run longer, or launch fewer blocks";
     return Finding.error(
-        "hang", entry, cause + " with " + queuedBlocks + " blocks still to run", RAISE_LIMIT);
+        "hang", entry, cause + " with " + queuedBlocks + " blocks still to run", fix);
   }
 
   private Finding finding(String cause, String fix) {
