@@ -151,7 +151,7 @@ final class Launcher {
   /** Runs the launch for what it leaves in the caches, and puts the buffers back as they were. */
   private void rehearse(Request request) {
     Runnable restoreHeap = memory.heap().checkpoint();
-DeviceMemory spare = new DeviceMemory();
+    DeviceMemory spare = new DeviceMemory();
     Map<Allocation, Allocation> copies = new LinkedHashMap<>();
     for (Allocation live : memory.allocations()) {
       Allocation copy = spare.allocate("", live.bytes(), Allocation.Kind.DEVICE);
@@ -160,7 +160,7 @@ DeviceMemory spare = new DeviceMemory();
     }
     events.starting(request.kernel().name(), true);
     run(request, List.of());
-restoreHeap.run();
+    restoreHeap.run();
     copies.forEach((live, copy) -> whole(copy).copyTo(whole(live)));
   }
 

@@ -158,7 +158,10 @@ final class ExecTest {
   @Test
   void aBinaryWithoutPtxIsToldHowToGetSome() throws IOException {
     Path source = Invocation.ROOT.resolve("examples/programs/launch_rate.cu");
-    Invocation run = Invocation.of("exec", binary("real", source.toString(), "-gencode=arch=compute_90,code=sm_90", "shared"));
+    Invocation run =
+        Invocation.of(
+            "exec",
+            binary("real", source.toString(), "-gencode=arch=compute_90,code=sm_90", "shared"));
     assertThat(run.err()).contains("no PTX", "90-real");
     assertThat(run.status()).isEqualTo(2);
   }
@@ -187,10 +190,7 @@ final class ExecTest {
   @Test
   void anAscendProgramRuns() {
     Invocation run =
-        Invocation.of(
-            "exec",
-            Invocation.ROOT.resolve("examples/ascend/handover.asc"),
-            "--check");
+        Invocation.of("exec", Invocation.ROOT.resolve("examples/ascend/handover.asc"), "--check");
     assertThat(run.out()).as(run.err()).contains("received 42");
     assertThat(run.status()).isZero();
   }

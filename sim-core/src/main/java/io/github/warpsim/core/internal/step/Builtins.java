@@ -20,11 +20,20 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Calls that the simulator runs itself: the chip's intrinsics, {@code printf}, {@code assert}, {@code malloc} and {@code free}.
+ * Calls that the simulator runs itself: the chip's intrinsics, {@code printf}, {@code assert},
+ * {@code malloc} and {@code free}.
  */
 public final class Builtins extends Step {
   private static final Map<String, Consumer<Invocation>> RUNTIME =
-      Map.of("vprintf", Builtins::print, "__assertfail", Builtins::failAssertion, "malloc", Builtins::allocate, "free", Builtins::free);
+      Map.of(
+          "vprintf",
+          Builtins::print,
+          "__assertfail",
+          Builtins::failAssertion,
+          "malloc",
+          Builtins::allocate,
+          "free",
+          Builtins::free);
 
   private final Consumer<Invocation> body;
   private final Instruction instruction;
@@ -61,7 +70,7 @@ public final class Builtins extends Step {
 
   /** Explains why a function that has no body cannot be called. */
   static String whyMissing(String name) {
-    
+
     return name.startsWith("__cuda") || name.startsWith("cuda")
         ? name + " is part of the device runtime (dynamic parallelism), which is not supported"
         : name + " has no body in this module; compile it together with the file that defines it";

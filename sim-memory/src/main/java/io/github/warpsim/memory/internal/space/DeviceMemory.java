@@ -89,7 +89,9 @@ public final class DeviceMemory {
   /** Returns the buffer that holds an address, or null. */
   public @Nullable Allocation find(long address) {
     Map.Entry<Long, Allocation> below = byStart.floorEntry(address);
-    return below != null && below.getValue().region().contains(address) ? below.getValue() : heap.find(address);
+    return below != null && below.getValue().region().contains(address)
+        ? below.getValue()
+        : heap.find(address);
   }
 
   /** Returns the live buffers in order of address, and then the heap's blocks. */
@@ -98,10 +100,10 @@ public final class DeviceMemory {
   }
 
   public KernelHeap heap() {
- return heap;
-}
+    return heap;
+  }
 
-public Textures textures() {
+  public Textures textures() {
     return textures;
   }
 
@@ -112,6 +114,6 @@ public Textures textures() {
 
   long startLaunch() {
     heap.dropFreed();
-return ++launches;
+    return ++launches;
   }
 }

@@ -16,7 +16,7 @@ final class SmView implements SmSpaces {
   private final int[] parameters;
   private final Suspects suspects;
   private final TextureUnit textures;
- private final KernelHeap.View heap;
+  private final KernelHeap.View heap;
 
   SmView(
       Bounds bounds,
@@ -30,7 +30,7 @@ final class SmView implements SmSpaces {
     this.parameters = parameters;
     this.suspects = suspects;
     heap = memory.heap().new View();
-global = new GlobalSpace(memory);
+    global = new GlobalSpace(memory);
     textures = new TextureUnit(memory.textures(), suspects);
   }
 
@@ -96,9 +96,9 @@ global = new GlobalSpace(memory);
   @Override
   public boolean commit(boolean compare, Consumer<WarpAccess> applied) {
     if (heap.hasPending()) {
-heap.commit();
-}
-return global.commit(compare, applied);
+      heap.commit();
+    }
+    return global.commit(compare, applied);
   }
 
   @Override

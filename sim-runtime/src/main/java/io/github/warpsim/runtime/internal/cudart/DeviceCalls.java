@@ -15,7 +15,7 @@ final class DeviceCalls {
       List.of(1024L, 1L << 20, 8L << 20, 2L, 2048L, 64L, 0L);
 
   private static final int HEAP_LIMIT = 2;
-private static final int DEVICE_FLAGS = 0xFF;
+  private static final int DEVICE_FLAGS = 0xFF;
   private static final int FOUR_BYTE_BANKS = 1;
 
   /** The newest release whose calls are answered. */
@@ -132,9 +132,9 @@ private static final int DEVICE_FLAGS = 0xFF;
   @Call
   void cudaDeviceSetLimit(int limit, long value) {
     limits.set(known(limit), value);
- if (limit == HEAP_LIMIT) {
-context.device().setHeapLimit(value);
-}
+    if (limit == HEAP_LIMIT) {
+      context.device().setHeapLimit(value);
+    }
   }
 
   @Call

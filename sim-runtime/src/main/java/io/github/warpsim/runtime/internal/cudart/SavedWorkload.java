@@ -57,7 +57,8 @@ final class SavedWorkload {
           "its kernel is in another source file, and a workload has one; save it by itself");
     }
     if (!hasLaunch && context.device().heapInUse()) {
-      return Optional.of("earlier kernels hold memory from malloc or new; start the range with them");
+      return Optional.of(
+          "earlier kernels hold memory from malloc or new; start the range with them");
     }
     boolean reused =
         live().stream()

@@ -71,7 +71,9 @@ final class Server implements AutoCloseable {
         merged.add(connection.command(), connection.reports());
       }
     }
-    if (status > SIGNALLED && status <= SIGNALLED + LAST_SIGNAL && !plan.cancelled().getAsBoolean()) {
+    if (status > SIGNALLED
+        && status <= SIGNALLED + LAST_SIGNAL
+        && !plan.cancelled().getAsBoolean()) {
       notes.add(ending(status - SIGNALLED));
     } else if (sorted.isEmpty()) {
       notes.add("no process called the CUDA runtime, so nothing was simulated");
