@@ -291,7 +291,7 @@
               <detectOfflineLinks>false</detectOfflineLinks>
               <doclint>reference</doclint>
               <!-- What is not API: see docs/packages.md. -->
-              <excludePackageNames>*.internal:*.internal.*:*.internal.*.*:*.cli.*:*.runtime.io:*.runtime.json:*.runtime.sweep:*.runtime.toolchain</excludePackageNames>
+              <excludePackageNames>*.internal:*.internal.*:*.internal.*.*:*.internal.*.*.*</excludePackageNames>
               <bottom>Apache License 2.0</bottom>
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>

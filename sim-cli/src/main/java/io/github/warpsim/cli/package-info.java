@@ -1,8 +1,4 @@
-/**
- * The warpsim command: its entry point, and the options that several commands share.
- *
- * <p>This is an application. None of its classes is API, and any may change in any release.
- */
+/** The entry point of the warpsim command. */
 @NullMarked
 package io.github.warpsim.cli;
 

@@ -23,20 +23,6 @@ import org.junit.jupiter.api.Test;
 class ApiTest {
   private static final String ROOT = "io.github.warpsim.";
 
-  /** The command line, and what the runtime shares with it. The pom keeps them from the Javadoc. */
-  private static final Pattern NOT_API =
-      Pattern.compile("cli\\b.*|runtime\\.(io|json|sweep|toolchain)|.*\\binternal\\b.*");
-
-  /** What is tagged {@code @hidden} in a package of the API. */
-  private static final Set<String> HIDDEN =
-      Set.of(
-          "Names",
-          "RooflinePlace",
-          "ValleyAdvice",
-          "Workload.document",
-          "Workload.of",
-          "Workload.with");
-
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -68,7 +54,6 @@ class ApiTest {
           .forEach(parent -> leaks.add(type.getName() + " extends " + parent.getName()));
       for (JavaMember member : type.getMembers()) {
         if (isVisible(member)
-            && !HIDDEN.contains(type.getSimpleName() + "." + member.getName())
             && member.getAllInvolvedRawTypes().stream().anyMatch(ApiTest::isOursButNotApi)) {
           leaks.add(member.getFullName());
         }
@@ -83,8 +68,7 @@ class ApiTest {
 
   private static boolean isApi(JavaClass type) {
     return isVisible(type)
-        && !NOT_API.matcher(type.getPackageName().substring(ROOT.length())).matches()
-        && !HIDDEN.contains(type.getSimpleName())
+        && !(type.getPackageName() + ".").contains(".internal.")
         && type.getEnclosingClass().map(ApiTest::isApi).orElse(true);
   }
 

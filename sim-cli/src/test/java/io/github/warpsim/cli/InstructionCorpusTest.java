@@ -2,9 +2,9 @@ package io.github.warpsim.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.warpsim.runtime.io.Npy;
-import io.github.warpsim.runtime.json.JsonFile;
-import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.io.Npy;
+import io.github.warpsim.runtime.internal.shared.json.JsonFile;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

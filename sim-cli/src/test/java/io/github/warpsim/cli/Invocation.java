@@ -2,8 +2,9 @@ package io.github.warpsim.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.warpsim.runtime.json.JsonFile;
-import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.cli.internal.Commands;
+import io.github.warpsim.runtime.internal.shared.json.JsonFile;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -18,7 +19,8 @@ public record Invocation(int status, String out, String err) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     int status =
-        Main.run(out, err, Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
+        Commands.run(
+            out, err, Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
     return new Invocation(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 

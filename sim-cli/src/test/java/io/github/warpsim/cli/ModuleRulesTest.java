@@ -8,6 +8,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -16,7 +18,6 @@ import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the module table of docs/design.md, where Maven's transitive class path would not. */
 class ModuleRulesTest {
@@ -50,16 +51,25 @@ class ModuleRulesTest {
         .check(PRODUCT);
   }
 
-  /** The plugins and the command line prove that the public API is enough for a stranger. */
-  @ParameterizedTest
-  @ValueSource(strings = {"plugins", "cli"})
-  void clientsUseNoInternalsOfTheLibraries(String client) {
+  /** The plugins prove that the public API is enough for a stranger. */
+  @Test
+  void pluginsUseNoInternalsOfTheLibraries() {
     noClasses()
         .that()
-        .resideInAPackage(packages(client))
+        .resideInAPackage(packages("plugins"))
+        .should()
+        .dependOnClassesThat(internalsOutside("plugins"))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theCommandLineUsesOnlyTheInternalsThatTheRuntimeShares() {
+    noClasses()
+        .that()
+        .resideInAPackage(packages("cli"))
         .should()
         .dependOnClassesThat(
-            resideInAPackage(ROOT + "..internal..").and(not(resideInAPackage(packages(client)))))
+            internalsOutside("cli").and(not(resideInAPackage(packages("runtime.internal.shared")))))
         .check(PRODUCT);
   }
 
@@ -98,6 +108,10 @@ class ModuleRulesTest {
         .should()
         .beAnnotatedWith(NullMarked.class)
         .check(PRODUCT);
+  }
+
+  private static DescribedPredicate<JavaClass> internalsOutside(String module) {
+    return resideInAPackage(ROOT + "..internal..").and(not(resideInAPackage(packages(module))));
   }
 
   private static String packages(String module) {

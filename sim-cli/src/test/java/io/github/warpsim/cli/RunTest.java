@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.warpsim.core.spi.Transfer;
-import io.github.warpsim.runtime.io.Npy;
-import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.internal.shared.io.Npy;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import io.github.warpsim.runtime.internal.shared.toolchain.Tool;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.report.TransferReport;
-import io.github.warpsim.runtime.toolchain.Tool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

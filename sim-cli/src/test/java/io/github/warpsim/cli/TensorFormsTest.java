@@ -4,8 +4,8 @@ import static io.github.warpsim.cli.Invocation.ROOT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.json.JsonFile;
-import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.json.JsonFile;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.workload.Buffers;
 import io.github.warpsim.runtime.workload.Workload;

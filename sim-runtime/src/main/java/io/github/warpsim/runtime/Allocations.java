@@ -2,6 +2,7 @@ package io.github.warpsim.runtime;
 
 import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.runtime.internal.shared.Names;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.nio.ByteBuffer;

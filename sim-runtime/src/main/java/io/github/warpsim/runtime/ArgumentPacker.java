@@ -3,7 +3,7 @@ package io.github.warpsim.runtime;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Type;
 import io.github.warpsim.ptx.Variable;
-import io.github.warpsim.runtime.json.Numbers;
+import io.github.warpsim.runtime.internal.shared.json.Numbers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;

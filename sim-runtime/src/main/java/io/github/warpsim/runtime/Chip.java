@@ -6,6 +6,7 @@ import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.ArchitectureFactory;
+import io.github.warpsim.runtime.internal.shared.Names;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;

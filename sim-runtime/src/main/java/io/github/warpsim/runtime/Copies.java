@@ -5,6 +5,7 @@ import io.github.warpsim.core.Severity;
 import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.runtime.Span.Side;
+import io.github.warpsim.runtime.internal.shared.Names;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;

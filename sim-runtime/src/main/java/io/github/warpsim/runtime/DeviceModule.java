@@ -3,6 +3,7 @@ package io.github.warpsim.runtime;
 import io.github.warpsim.memory.internal.space.LoadedModule;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.runtime.internal.CppName;
+import io.github.warpsim.runtime.internal.shared.Names;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.github.warpsim.runtime;
 
 import io.github.warpsim.core.numeric.NarrowFloats;
-import io.github.warpsim.runtime.json.Numbers;
+import io.github.warpsim.runtime.internal.shared.json.Numbers;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Locale;

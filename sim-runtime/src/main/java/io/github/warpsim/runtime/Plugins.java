@@ -8,6 +8,7 @@ import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.SourceDialect;
 import io.github.warpsim.core.spi.WarpsimPlugin;
 import io.github.warpsim.runtime.internal.PluginFinder;
+import io.github.warpsim.runtime.internal.shared.Names;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -6,7 +6,7 @@ import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.internal.engine.Engine;
 import io.github.warpsim.core.spi.Check;
 import io.github.warpsim.core.spi.LaunchProfile;
-import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;

@@ -4,6 +4,7 @@ import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Severity;
 import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.runtime.internal.shared.Names;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;

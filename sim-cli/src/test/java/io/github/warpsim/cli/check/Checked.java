@@ -4,9 +4,9 @@ import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.Severity;
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
 import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.runtime.workload.Workload;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ final class Checked {
     return Simulator.builder(chip).check(true).mode(Mode.FUNCTIONAL).threads(1);
   }
 
-  static List<ReportedFinding> errors(Simulator.Builder builder, Workload workload) {
+  static List<ReportedFinding> errors(Simulator.Builder builder, WorkloadFile workload) {
     try (Simulator simulator = builder.build()) {
       workload
           .with("launches.0.registers", JsonValue.of("test", "registers", REGISTERS))

@@ -3,10 +3,10 @@ package io.github.warpsim.cli.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.core.Mode;
-import io.github.warpsim.runtime.json.JsonFile;
-import io.github.warpsim.runtime.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.json.JsonFile;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
 import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.runtime.workload.Workload;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,7 +37,7 @@ class FaultCorpusTest {
     List<ReportedFinding> errors =
         Checked.errors(
             Checked.on("h100").mode(mode).scheduleSeed(seed),
-            Workload.read(FAULTS.resolve(name + ".json")));
+            WorkloadFile.read(FAULTS.resolve(name + ".json")));
 
     if (kinds.isEmpty()) {
       assertThat(errors).isEmpty();

@@ -7,8 +7,8 @@ import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
 import io.github.warpsim.runtime.report.ReportedFinding;
-import io.github.warpsim.runtime.workload.Workload;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -134,8 +134,8 @@ class FaultMessagesTest {
     }
   }
 
-  private static Workload example(String name) {
-    return Workload.read(Checked.ROOT.resolve("examples/check/" + name + ".json"));
+  private static WorkloadFile example(String name) {
+    return WorkloadFile.read(Checked.ROOT.resolve("examples/check/" + name + ".json"));
   }
 
   private static int[] tickets(Mode mode, LaunchConfig config, long seed) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Ptx;
-import io.github.warpsim.runtime.json.JsonValue;
-import io.github.warpsim.runtime.workload.Workload;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,9 +58,9 @@ class RemovalTest {
     "faults/grid-release-clean, 193, missing-fence|global-race",
   })
   void eachRemovalIsCaught(String name, int line, String kind) throws IOException {
-    Workload correct = Workload.read(Checked.ROOT.resolve("corpus/" + name + ".json"));
+    WorkloadFile correct = WorkloadFile.read(Checked.ROOT.resolve("corpus/" + name + ".json"));
     Path mutant = Files.writeString(folder.resolve("mutant.ptx"), without(correct.source(), line));
-    Workload broken = correct.with("source", JsonValue.of("test", "source", mutant.toString()));
+    WorkloadFile broken = correct.with("source", JsonValue.of("test", "source", mutant.toString()));
 
     for (long seed : new Random(line).longs(2).toArray()) {
       assertThat(Checked.errors(Checked.on("h100").scheduleSeed(seed), broken))

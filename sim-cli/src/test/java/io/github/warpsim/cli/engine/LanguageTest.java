@@ -10,7 +10,7 @@ import io.github.warpsim.runtime.DeviceModule;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.toolchain.Tool;
+import io.github.warpsim.runtime.internal.shared.toolchain.Tool;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

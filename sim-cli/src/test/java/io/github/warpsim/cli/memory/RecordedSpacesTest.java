@@ -8,9 +8,9 @@ import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.json.JsonFile;
-import io.github.warpsim.runtime.json.JsonValue;
-import io.github.warpsim.runtime.workload.Workload;
+import io.github.warpsim.runtime.internal.shared.json.JsonFile;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.file.Path;
@@ -60,9 +60,9 @@ class RecordedSpacesTest {
       """)
   void sectorsAreWithinAFactorOfTheRecording(
       String name, int blocksAcross, double factor, String metrics) {
-    Workload whole = workload(name);
+    WorkloadFile whole = workload(name);
     Dim3 grid = whole.launches().get(0).config().grid();
-    Workload part =
+    WorkloadFile part =
         whole.with("launches.0.grid", JsonValue.of(name, "grid", List.of(blocksAcross, grid.y())));
     try (Simulator device = Simulator.builder("h100").build()) {
       part.run(device);
@@ -74,7 +74,7 @@ class RecordedSpacesTest {
     }
   }
 
-  private static Workload workload(String name) {
-    return Workload.read(CORPUS.resolve("kernels/" + name + ".json"));
+  private static WorkloadFile workload(String name) {
+    return WorkloadFile.read(CORPUS.resolve("kernels/" + name + ".json"));
   }
 }

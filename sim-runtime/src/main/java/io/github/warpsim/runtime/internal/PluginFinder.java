@@ -1,7 +1,7 @@
 package io.github.warpsim.runtime.internal;
 
 import io.github.warpsim.core.spi.WarpsimPlugin;
-import io.github.warpsim.runtime.io.FileErrors;
+import io.github.warpsim.runtime.internal.shared.io.FileErrors;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.net.URL;

@@ -2,8 +2,8 @@ package io.github.warpsim.runtime.report;
 
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.Severity;
-import io.github.warpsim.runtime.json.JsonFile;
-import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.internal.shared.json.JsonFile;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

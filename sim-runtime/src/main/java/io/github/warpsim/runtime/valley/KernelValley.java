@@ -7,6 +7,7 @@ import io.github.warpsim.analytic.Regions;
 import io.github.warpsim.analytic.Sample;
 import io.github.warpsim.analytic.ValleyModel;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.runtime.internal.valley.LaunchModel;
 import io.github.warpsim.runtime.report.LaunchReport;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +28,7 @@ public final class KernelValley {
   private final Sample launch;
   private final Regions regions;
 
-  KernelValley(LaunchModel measured) {
+  private KernelValley(LaunchModel measured) {
     hitRates = measured.hitRates();
     model = measured.model(hitRates);
     threadsPerWarp = measured.threadsPerWarp();

@@ -1,9 +1,9 @@
 package io.github.warpsim.runtime.internal.cudart;
 
-import io.github.warpsim.runtime.io.OutputFiles;
-import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
 import io.github.warpsim.runtime.report.LaunchReport;
-import io.github.warpsim.runtime.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -113,7 +113,7 @@ final class SavedWorkload {
     }
     OutputFiles.write(folder.resolve(PTX_FILE), binary.ptx().get(0));
     Map<String, Object> json = new LinkedHashMap<>();
-    json.put("version", Workload.VERSION);
+    json.put("version", WorkloadFile.VERSION);
     json.put("description", "Saved from a running program.");
     json.put("source", PTX_FILE);
     json.put("buffers", buffers);

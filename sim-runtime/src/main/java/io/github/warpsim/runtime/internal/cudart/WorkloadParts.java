@@ -4,7 +4,7 @@ import io.github.warpsim.memory.texture.Sampling;
 import io.github.warpsim.memory.texture.TexelFormat;
 import io.github.warpsim.memory.texture.TextureLayout;
 import io.github.warpsim.runtime.Kernel;
-import io.github.warpsim.runtime.json.JsonWriter;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.report.LaunchReport;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;

@@ -1,7 +1,7 @@
 package io.github.warpsim.runtime.internal.program;
 
-import io.github.warpsim.runtime.io.OutputFiles;
-import io.github.warpsim.runtime.toolchain.CompileCache;
+import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.internal.shared.toolchain.CompileCache;
 import java.nio.file.Files;
 import java.nio.file.Path;
 

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.cudart.CallTable;
-import io.github.warpsim.runtime.toolchain.CompileCache;
-import io.github.warpsim.runtime.toolchain.Scratch;
-import io.github.warpsim.runtime.toolchain.Tool;
+import io.github.warpsim.runtime.internal.shared.toolchain.CompileCache;
+import io.github.warpsim.runtime.internal.shared.toolchain.Scratch;
+import io.github.warpsim.runtime.internal.shared.toolchain.Tool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

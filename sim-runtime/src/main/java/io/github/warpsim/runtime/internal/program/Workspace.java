@@ -1,6 +1,6 @@
 package io.github.warpsim.runtime.internal.program;
 
-import io.github.warpsim.runtime.toolchain.Scratch;
+import io.github.warpsim.runtime.internal.shared.toolchain.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

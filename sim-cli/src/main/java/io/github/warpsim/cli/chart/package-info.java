@@ -1,5 +1,0 @@
-/** Line charts, described once and drawn in the terminal or as SVG. */
-@NullMarked
-package io.github.warpsim.cli.chart;
-
-import org.jspecify.annotations.NullMarked;

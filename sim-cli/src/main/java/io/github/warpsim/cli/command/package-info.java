@@ -1,5 +1,0 @@
-/** The commands that run a workload, describe a chip or set a user up. */
-@NullMarked
-package io.github.warpsim.cli.command;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,85 @@
+package io.github.warpsim.cli.internal;
+
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.core.spi.SourceDialect;
+import io.github.warpsim.runtime.Chip;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options that choose chips and change their parameters. */
+public final class ChipOptions {
+  /** The chip of a command that names none. */
+  public static final String DEFAULT_ARCHITECTURE = "h100";
+
+  @Option(
+      names = "--arch",
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "An architecture (see: warpsim arch list), or a JSON file that extends one. Default: "
+              + DEFAULT_ARCHITECTURE
+              + ", or ascend for .asc source.")
+  private final List<String> architectures = new ArrayList<>();
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      description = "Change one of its parameters: --set l2.size=4MiB.")
+  private final Map<String, String> overrides = new LinkedHashMap<>();
+
+  @Mixin private final PluginOptions plugins = new PluginOptions();
+
+  private String fallback = DEFAULT_ARCHITECTURE;
+
+  /** Makes the chip that a source file's language is for the default, if there is one. */
+  public void defaultFor(Path source, Console console) {
+    plugins
+        .load(console)
+        .dialect(source)
+        .flatMap(SourceDialect::architecture)
+        .ifPresent(name -> fallback = name);
+  }
+
+  /** Returns the names or files that were given, or else the default. */
+  public List<String> names() {
+    return architectures.isEmpty() ? List.of(fallback) : architectures.stream().distinct().toList();
+  }
+
+  /** Returns the values of {@code --set}, by key. */
+  public Map<String, String> overrides() {
+    return Collections.unmodifiableMap(overrides);
+  }
+
+  /** Returns where plugins are loaded from. */
+  public PluginOptions plugins() {
+    return plugins;
+  }
+
+  /** Returns each chosen chip, with the user's changes. */
+  public List<Chip> chips(Console console) {
+    return names().stream().map(name -> chip(console, name)).toList();
+  }
+
+  /** Returns the chosen chip, for a command that takes only one. */
+  public Chip chip(Console console) {
+    if (names().size() > 1) {
+      throw new WarpsimException("this command takes one --arch, not " + String.join(",", names()));
+    }
+    return chip(console, names().get(0));
+  }
+
+  /** Returns any chip, with the user's changes. */
+  public Chip chip(Console console, String name) {
+    Chip chip = plugins.load(console).chip(name);
+    for (Map.Entry<String, String> override : overrides.entrySet()) {
+      chip = chip.with(override.getKey().strip(), override.getValue().strip());
+    }
+    return chip;
+  }
+}

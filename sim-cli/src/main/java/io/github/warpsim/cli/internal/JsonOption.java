@@ -1,0 +1,42 @@
+package io.github.warpsim.cli.internal;
+
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The {@code --json} option, which every command takes. */
+public final class JsonOption {
+  @Option(
+      names = "--json",
+      paramLabel = "FILE",
+      description = "Write the result as JSON; - is standard output.")
+  private @Nullable String target;
+
+  /** Tells whether the JSON goes to standard output, which must then hold nothing else. */
+  public boolean takesStandardOutput() {
+    return "-".equals(target);
+  }
+
+  /** Returns the file to be written, if there is one. */
+  public Optional<Path> file() {
+    return takesStandardOutput() ? Optional.empty() : Optional.ofNullable(target).map(Path::of);
+  }
+
+  /** Writes the result where it was asked for, if it was. */
+  public void write(Console console, Object result) {
+    if (takesStandardOutput()) {
+      JsonWriter.write(console.out(), result);
+    }
+    file().ifPresent(file -> JsonWriter.write(file, result));
+  }
+
+  /** Writes the result, and prints its text unless the JSON has taken standard output. */
+  public void write(Console console, Object result, String text) {
+    if (!takesStandardOutput()) {
+      console.out().append(text).flush();
+    }
+    write(console, result);
+  }
+}

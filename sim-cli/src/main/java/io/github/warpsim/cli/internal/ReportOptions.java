@@ -1,0 +1,116 @@
+package io.github.warpsim.cli.internal;
+
+import io.github.warpsim.cli.internal.html.Details;
+import io.github.warpsim.cli.internal.html.ReportPage;
+import io.github.warpsim.cli.internal.review.Sarif;
+import io.github.warpsim.cli.internal.review.Suppressions;
+import io.github.warpsim.cli.internal.text.SideBySide;
+import io.github.warpsim.cli.internal.text.Style;
+import io.github.warpsim.cli.internal.text.TerminalReport;
+import io.github.warpsim.cli.internal.text.Text;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.Report;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options that say where a simulation's report goes, and in what forms. */
+public final class ReportOptions {
+  @Mixin private final JsonOption json = new JsonOption();
+
+  @Option(
+      names = "--all",
+      description = "Show every finding, kernel and line, not just a screenful.")
+  private boolean all;
+
+  @Option(
+      names = {"-q", "--quiet"},
+      description = "Show the report only if it has an error.")
+  private boolean quiet;
+
+  @Option(
+      names = "--sarif",
+      paramLabel = "FILE",
+      description = "Write the findings as SARIF, for code review tools.")
+  private @Nullable Path sarif;
+
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Write the report as one self-contained page.")
+  private @Nullable Path html;
+
+  private final Details details = new Details();
+  private @Nullable Suppressions suppressions;
+
+  /** The file is read at once, so that a mistake in it does not cost a simulation. */
+  @Option(
+      names = "--suppress",
+      paramLabel = "FILE",
+      description = "Leave out the findings that this file accepts.")
+  void readSuppressions(Path file) {
+    suppressions = Suppressions.read(file);
+  }
+
+  /** Tells whether a report goes to standard output as data, so that nothing else may. */
+  public boolean takesStandardOutput() {
+    return json.takesStandardOutput();
+  }
+
+  /** Returns the files that {@link #publish} will write. */
+  public List<Path> files() {
+    return Stream.of(json.file().orElse(null), sarif, html).filter(Objects::nonNull).toList();
+  }
+
+  /** Returns the builder, having asked it for whatever these outputs need beyond the report. */
+  public Simulator.Builder prepare(Simulator.Builder builder, Chip chip) {
+    return html == null ? builder : details.listenTo(builder, chip);
+  }
+
+  /**
+   * Shows one report, or several chips' side by side, and writes the files that were asked for.
+   * After Ctrl-C it leaves earlier files as they are.
+   *
+   * @param text the stream for the text
+   * @return the exit status that the reports call for
+   */
+  public int publish(List<Report> complete, Console console, PrintWriter text) {
+    console.eraseProgress();
+    List<Report> reports =
+        suppressions == null ? complete : complete.stream().map(suppressions::apply).toList();
+    int suppressed = countFindings(complete) - countFindings(reports);
+    boolean errors = reports.stream().anyMatch(Report::hasErrors);
+    boolean taken = takesStandardOutput() && text.equals(console.out());
+    if (!taken && (errors || !quiet)) {
+      Style style = console.style(text);
+      text.print(
+          reports.size() == 1
+              ? new TerminalReport(reports.get(0), style, all).render()
+              : new SideBySide(reports, style, all).render());
+      text.print(suppressed == 0 ? "" : Text.plural(suppressed, "finding") + " suppressed.\n");
+      text.flush();
+    }
+    if (console.isInterrupted()) {
+      console.complain("interrupted; no files were written");
+      return ExitStatus.INTERRUPTED;
+    }
+    json.write(console, reports.size() == 1 ? reports.get(0) : reports);
+    if (html != null) {
+      ReportPage.write(html, reports, details);
+    }
+    if (sarif != null) {
+      Sarif.write(sarif, reports);
+    }
+    return errors ? ExitStatus.FINDING : ExitStatus.SUCCESS;
+  }
+
+  private static int countFindings(List<Report> reports) {
+    return reports.stream().mapToInt(report -> report.findings().size()).sum();
+  }
+}

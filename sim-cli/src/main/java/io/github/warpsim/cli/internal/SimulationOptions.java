@@ -1,0 +1,136 @@
+package io.github.warpsim.cli.internal;
+
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.CacheStart;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.internal.shared.Names;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.Report;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options of every command that simulates: which chip, and how. */
+public final class SimulationOptions {
+  @Mixin private final ChipOptions chips = new ChipOptions();
+
+  @Option(
+      names = "--mode",
+      paramLabel = "M",
+      description =
+          "timing (default: results, counters, caches and time) or functional (results only, fastest).")
+  private Mode mode = Mode.TIMING;
+
+  @Option(
+      names = "--check",
+      description = "Also look for races, uninitialised and stale reads, and missing fences.")
+  private boolean check;
+
+  @Option(
+      names = "--caches",
+      paramLabel = "STATE",
+      description =
+          "What caches hold at a launch: kept (default: what earlier launches left), cold (nothing) or warm (what the same launch leaves).")
+  private CacheStart caches = CacheStart.KEPT;
+
+  @Option(
+      names = "--only",
+      paramLabel = "KERNEL",
+      description = "Time and check only this kernel; the others just run. * matches anything.")
+  private final List<String> only = new ArrayList<>();
+
+  @Option(
+      names = "--schedule-seed",
+      paramLabel = "N",
+      description = "Shuffle the order of warps and blocks. Default: 0, the hardware's order.")
+  private long scheduleSeed;
+
+  @Option(
+      names = "--max-instructions",
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description =
+          "The warp instructions after which a launch counts as hung. Default: ${DEFAULT-VALUE}.")
+  private long instructionLimit = Simulator.DEFAULT_INSTRUCTION_LIMIT;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "Host threads; the report is the same for every N. Default: all cores.")
+  private int threads = Runtime.getRuntime().availableProcessors();
+
+  @Mixin private final CompilerOptions compiler = new CompilerOptions();
+
+  /** Returns the options that choose chips. */
+  public ChipOptions chips() {
+    return chips;
+  }
+
+  /** Returns the flags for nvcc. */
+  public List<String> compilerFlags() {
+    return compiler.flags();
+  }
+
+  /** Returns the host threads to use. */
+  public int threads() {
+    return threads;
+  }
+
+  /** Returns the patterns of {@code --only}. */
+  public List<String> only() {
+    return List.copyOf(only);
+  }
+
+  /** Returns a builder with these options, which shows nothing and cannot be interrupted. */
+  public Simulator.Builder builder(Chip chip) {
+    return Simulator.builder(chip)
+        .mode(mode)
+        .check(check)
+        .caches(caches)
+        .kernels(kernel -> only.isEmpty() || only.stream().anyMatch(p -> matcher(p).test(kernel)))
+        .scheduleSeed(scheduleSeed)
+        .instructionLimit(instructionLimit)
+        .threads(threads)
+        .compilerFlags(compiler.flags());
+  }
+
+  /** Returns a builder that also shows progress on a terminal, and stops at Ctrl-C. */
+  public Simulator.Builder builder(Chip chip, Console console) {
+    Simulator.Builder builder = builder(chip).cancelWhen(console.stopSignal());
+    return console.errIsTerminal() ? builder.onProgress(new ProgressLine(console.err())) : builder;
+  }
+
+  /**
+   * Refuses an {@code --only} that matched nothing, which would pass every check without looking.
+   */
+  public void requireMatches(Report report) {
+    List<String> names =
+        report.launches().stream()
+            .flatMap(l -> Stream.of(l.kernel(), l.entry()))
+            .distinct()
+            .toList();
+    boolean ranAll = report.launches().stream().allMatch(LaunchReport::completed);
+    for (String pattern : only) {
+      if (ranAll && names.stream().noneMatch(matcher(pattern))) {
+        throw new WarpsimException("--only: " + Names.unknown("kernel", pattern, names));
+      }
+    }
+  }
+
+  /** Returns the test of a kernel's name. Namespaces and template arguments may be left out. */
+  public static Predicate<String> matcher(String pattern) {
+    String body =
+        Arrays.stream(pattern.split("\\*+", -1))
+            .map(Pattern::quote)
+            .collect(Collectors.joining(".*"));
+    return Pattern.compile("(.*::)?" + body + "(<.*>)?").asMatchPredicate();
+  }
+}

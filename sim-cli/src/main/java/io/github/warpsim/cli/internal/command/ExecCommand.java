@@ -1,0 +1,194 @@
+package io.github.warpsim.cli.internal.command;
+
+import io.github.warpsim.cli.internal.Console;
+import io.github.warpsim.cli.internal.ExitStatus;
+import io.github.warpsim.cli.internal.ReportOptions;
+import io.github.warpsim.cli.internal.SimulationOptions;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.HostProgram;
+import io.github.warpsim.runtime.Plugins;
+import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.internal.shared.toolchain.Targets;
+import io.github.warpsim.runtime.report.Report;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code warpsim exec}: runs a whole program, whose CUDA calls go to the simulator. */
+@Command(
+    name = "exec",
+    description = "Run a whole program: source files with a main(), a binary, or a test runner.",
+    customSynopsis = {
+      "warpsim exec SOURCE... [OPTIONS] [-- ARGUMENTS]",
+      "       warpsim exec PROGRAM [OPTIONS] [-- ARGUMENTS]"
+    },
+    footer = "%nA binary needs -cudart shared, and PTX. The report goes to standard error.")
+public final class ExecCommand implements Callable<Integer> {
+  private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:(-)(\\d{1,9})?)?");
+
+  private final Console console;
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "PROGRAM",
+      description = "Its .cu, .asc, .cpp and .c files, or a command.")
+  private final List<String> words = new ArrayList<>();
+
+  @Mixin private final SimulationOptions simulation = new SimulationOptions();
+  @Mixin private final ReportOptions output = new ReportOptions();
+
+  @Option(
+      names = "--dump",
+      paramLabel = "DIR",
+      description = "Write each buffer's last contents as DIR/NAME.npy.")
+  private @Nullable Path dump;
+
+  @Option(
+      names = "--save-workload",
+      paramLabel = "DIR",
+      description = "Save launches and their data as DIR/workload.json.")
+  private @Nullable Path saved;
+
+  @Option(
+      names = "--save-launches",
+      paramLabel = "RANGE",
+      description = "Which launches to save, counted from 0: N, N-M or N-. Default: 0.")
+  private @Nullable String range;
+
+  @Option(
+      names = "--compat-header",
+      description = "Print the header for programs from older books, and exit.")
+  private boolean printHeader;
+
+  /** Creates the command. */
+  public ExecCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() {
+    if (printHeader) {
+      console.out().append(HostProgram.compatibilityHeader()).flush();
+      return ExitStatus.SUCCESS;
+    }
+    if (!words.isEmpty()) {
+      simulation.chips().defaultFor(Path.of(words.get(0)), console);
+    }
+    List<Chip> chips = simulation.chips().chips(console);
+    protectInputs();
+    List<Report> reports = new ArrayList<>();
+    int programStatus = 0;
+    boolean refused = false;
+    for (int i = 0; i < chips.size() && !console.isInterrupted(); i++) {
+      Chip chip = chips.get(i);
+      HostProgram.Outcome outcome =
+          program(chip, chips.size() > 1)
+              .run(output.prepare(simulation.builder(chip), chip).cancelWhen(console.stopSignal()));
+      String where = chips.size() > 1 ? "on " + chip.name() + ": " : "";
+      outcome.notes().forEach(note -> console.complain(where + note));
+      outcome.problems().forEach(problem -> console.complain(where + problem));
+      refused |= !outcome.problems().isEmpty();
+      programStatus = programStatus == 0 ? outcome.status() : programStatus;
+      reports.add(outcome.report());
+    }
+    if (programStatus == 0 && !refused && !console.isInterrupted()) {
+      reports.forEach(simulation::requireMatches);
+    }
+    // After a refusal, the report of nothing would only bury the message.
+    boolean empty = reports.stream().allMatch(report -> report.launches().isEmpty());
+    int status =
+        reports.isEmpty() || (refused && empty)
+            ? ExitStatus.BAD_INPUT
+            : output.publish(reports, console, console.err());
+    if (console.isInterrupted()) {
+      return ExitStatus.INTERRUPTED;
+    }
+    return programStatus != 0 ? programStatus : refused ? ExitStatus.BAD_INPUT : status;
+  }
+
+  private HostProgram program(Chip chip, boolean several) {
+    HostProgram program = named(chip.plugins());
+    if (output.takesStandardOutput()) {
+      program.redirect(console.rawErr(), console.rawErr());
+    } else if (!console.isOfProcess()) {
+      program.redirect(console.rawOut(), console.rawErr());
+    }
+    String own = several ? chip.name().replaceAll("[/\\\\]|^\\.", "_") : "";
+    if (dump != null) {
+      program.dump(dump.resolve(own));
+    }
+    if (saved != null) {
+      save(program, saved.resolve(own));
+    } else if (range != null) {
+      throw new WarpsimException("--save-launches needs --save-workload DIR");
+    }
+    return program;
+  }
+
+  /** The words before {@code --} name the program. If there are none, the first after it does. */
+  private HostProgram named(Plugins plugins) {
+    if (words.isEmpty()) {
+      throw new WarpsimException("name a program: warpsim exec app.cu\nSee: warpsim exec --help");
+    }
+    List<String> typed = Objects.requireNonNull(spec).commandLine().getParseResult().originalArgs();
+    int afterDashes = typed.contains("--") ? typed.size() - typed.indexOf("--") - 1 : 0;
+    int split = Math.max(1, words.size() - afterDashes);
+    List<Path> files = words.subList(0, split).stream().map(Path::of).toList();
+    if (files.stream().allMatch(file -> HostProgram.isSource(file, plugins))) {
+      return HostProgram.ofSources(files, words.subList(split, words.size()));
+    }
+    if (split > 1) {
+      throw new WarpsimException(
+          "a program's own arguments go after --: warpsim exec PROGRAM -- ARGUMENTS");
+    }
+    if (!simulation.compilerFlags().isEmpty()
+        && Targets.registerCap(simulation.compilerFlags()).isEmpty()) {
+      throw new WarpsimException(
+          "-I, -D and --nvcc are for source files, and " + words.get(0) + " is not one");
+    }
+    return HostProgram.ofCommand(words);
+  }
+
+  private void save(HostProgram program, Path folder) {
+    Matcher bounds = RANGE.matcher(range == null ? "0" : range);
+    if (!bounds.matches()) {
+      throw new WarpsimException(
+          "--save-launches takes a launch or a range, such as 3, 3-7 or 3-; not " + range);
+    }
+    int first = Integer.parseInt(bounds.group(1));
+    int open = bounds.group(2) == null ? first : Integer.MAX_VALUE;
+    program.saveWorkload(
+        folder, first, bounds.group(3) == null ? open : Integer.parseInt(bounds.group(3)));
+  }
+
+  /** Refuses, before the long part, an output that cannot be written or would replace something. */
+  private void protectInputs() {
+    List<Path> inputs = new ArrayList<>(words.stream().map(Path::of).toList());
+    simulation.chips().names().forEach(name -> inputs.add(Path.of(name)));
+    output.files().forEach(file -> OutputFiles.requireWritable(file, inputs));
+    if (dump != null) {
+      OutputFiles.requireWritable(dump.resolve("device1.npy"), inputs);
+    }
+    if (saved != null) {
+      OutputFiles.requireWritable(saved.resolve("workload.json"), inputs);
+      String[] present = saved.toFile().list();
+      if (present != null && present.length > 0) {
+        throw new WarpsimException(
+            "--save-workload: " + saved + " is not empty; name a new folder");
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.github.warpsim.cli.internal.command;
+
+import io.github.warpsim.cli.internal.ChipOptions;
+import io.github.warpsim.cli.internal.CompilerOptions;
+import io.github.warpsim.cli.internal.Console;
+import io.github.warpsim.cli.internal.text.Text;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.DeviceModule;
+import io.github.warpsim.runtime.Kernel;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.internal.shared.io.TextFiles;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code warpsim init}: writes a starting workload from a kernel's signature. */
+@Command(name = "init", description = "Write a starting workload from a kernel's signature.")
+public final class InitCommand implements Runnable {
+  private final Console console;
+
+  @Parameters(paramLabel = "KERNEL", description = "A .ptx, .cu or .asc file.")
+  private Path source = Path.of("");
+
+  @Option(
+      names = "--kernel",
+      paramLabel = "NAME",
+      description = "The kernel, if the file has several.")
+  private @Nullable String kernelName;
+
+  @Option(
+      names = {"-o", "--json"},
+      paramLabel = "FILE",
+      description = "Where to write; - is standard output. Default: beside KERNEL.")
+  private @Nullable String target;
+
+  @Option(names = "--force", description = "Replace the file if it exists.")
+  private boolean force;
+
+  @Mixin private final ChipOptions chips = new ChipOptions();
+  @Mixin private final CompilerOptions compiler = new CompilerOptions();
+
+  /** Creates the command. */
+  public InitCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    if ("-".equals(target)) {
+      JsonWriter.write(console.out(), starter(Path.of("")));
+      return;
+    }
+    Path file =
+        Path.of(target != null ? target : source.toString().replaceFirst("\\.\\w+$", "") + ".json");
+    OutputFiles.requireWritable(file, List.of(source));
+    if (Files.exists(file) && !force) {
+      throw new WarpsimException(
+          file + " exists; choose another name with -o, or replace it with --force");
+    }
+    JsonWriter.write(file, starter(file.resolveSibling("")));
+    String name = Text.clean(file.toString());
+    console.out().println("Wrote " + name + ". Its sizes and values are guesses: edit them, then:");
+    console.out().println("  warpsim run " + name);
+  }
+
+  private Object starter(Path folder) {
+    try (Simulator simulator =
+        Simulator.builder(chips.chip(console)).compilerFlags(compiler.flags()).build()) {
+      DeviceModule module = simulator.load(source);
+      Kernel kernel =
+          module.kernel(kernelName != null ? kernelName : LaunchOptions.onlyKernel(source, module));
+      long namesakes =
+          module.entries().stream()
+              .filter(e -> module.kernel(e).name().equals(kernel.name()))
+              .count();
+      String name =
+          namesakes == 1 && !kernel.name().endsWith("<...>") ? kernel.name() : kernel.entry();
+      return new StarterWorkload(kernel, TextFiles.read(source), folder)
+          .document(source, name, compiler.flags());
+    }
+  }
+}

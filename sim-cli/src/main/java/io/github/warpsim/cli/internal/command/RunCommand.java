@@ -1,0 +1,125 @@
+package io.github.warpsim.cli.internal.command;
+
+import io.github.warpsim.cli.internal.ChipOptions;
+import io.github.warpsim.cli.internal.Console;
+import io.github.warpsim.cli.internal.ExitStatus;
+import io.github.warpsim.cli.internal.ReportOptions;
+import io.github.warpsim.cli.internal.SimulationOptions;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.Chip;
+import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.workload.Buffers;
+import io.github.warpsim.runtime.workload.Workload;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code warpsim run}: simulates a workload file, or one launch described by options. */
+@Command(
+    name = "run",
+    description = "Simulate a workload, or one launch of a kernel.",
+    customSynopsis = {
+      "warpsim run WORKLOAD.json [OPTIONS]",
+      "       warpsim run KERNEL.{ptx,cu,asc} --grid G --block B [--kernel NAME] --arg ... [OPTIONS]"
+    },
+    footer = "%nWith several architectures (--arch h100,m2070), the chips are shown side by side.")
+public final class RunCommand implements Callable<Integer> {
+  private final Console console;
+
+  @Parameters(paramLabel = "FILE", description = "A workload, or a kernel's PTX or source.")
+  private Path file = Path.of("");
+
+  @Mixin private final LaunchOptions launch = new LaunchOptions();
+  @Mixin private final SimulationOptions simulation = new SimulationOptions();
+  @Mixin private final ReportOptions output = new ReportOptions();
+
+  @Option(
+      names = "--dump",
+      paramLabel = "DIR",
+      description = "Write each buffer's final contents as DIR/NAME.npy.")
+  private @Nullable Path dump;
+
+  private boolean refused;
+
+  /** Creates the command. */
+  public RunCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() {
+    ChipOptions choice = simulation.chips();
+    choice.defaultFor(file, console);
+    Workload workload =
+        launch.workload(file, () -> simulation.builder(choice.chips(console).get(0)).build());
+    choice.defaultFor(workload.source(), console);
+    List<Chip> chips = choice.chips(console);
+    boolean several = chips.size() > 1;
+    protectInputs(workload, chips);
+    List<Report> reports = new ArrayList<>();
+    for (Chip chip : chips) {
+      try {
+        reports.add(simulate(workload, chip, dumpFolder(chip, several)));
+      } catch (WarpsimException e) {
+        // One chip's limits should not hide what the others did.
+        console.complain((several ? "on " + chip.name() + ": " : "") + e.getMessage());
+        refused = true;
+      }
+      if (console.isInterrupted()) {
+        break;
+      }
+    }
+    int status =
+        reports.isEmpty() ? ExitStatus.BAD_INPUT : output.publish(reports, console, console.out());
+    return refused ? ExitStatus.BAD_INPUT : status;
+  }
+
+  private Report simulate(Workload workload, Chip chip, Optional<Path> dumpFolder) {
+    PrintWriter printed = output.takesStandardOutput() ? console.err() : console.out();
+    try (Simulator simulator =
+        output
+            .prepare(simulation.builder(chip, console), chip)
+            .onOutput(text -> console.printBytes(printed, text))
+            .build()) {
+      Buffers buffers = workload.run(simulator);
+      Report report = simulator.report();
+      if (!console.isInterrupted()) {
+        simulation.requireMatches(report);
+        dumpFolder.ifPresent(buffers::dump);
+      }
+      return report;
+    }
+  }
+
+  private Optional<Path> dumpFolder(Chip chip, boolean several) {
+    String own = chip.name().replaceAll("[/\\\\]|^\\.", "_");
+    return Optional.ofNullable(dump).map(folder -> several ? folder.resolve(own) : folder);
+  }
+
+  /** Refuses, before the long part, an output that cannot be written or is one of the inputs. */
+  private void protectInputs(Workload workload, List<Chip> chips) {
+    List<Path> inputs = new ArrayList<>(workload.inputFiles());
+    inputs.add(file);
+    simulation.chips().names().forEach(name -> inputs.add(Path.of(name)));
+    List<Path> outputs = new ArrayList<>(output.files());
+    for (Chip chip : chips) {
+      dumpFolder(chip, chips.size() > 1)
+          .ifPresent(
+              folder ->
+                  workload
+                      .bufferNames()
+                      .forEach(name -> outputs.add(folder.resolve(name + ".npy"))));
+    }
+    outputs.forEach(target -> OutputFiles.requireWritable(target, inputs));
+  }
+}

@@ -1,0 +1,157 @@
+package io.github.warpsim.cli.internal.command;
+
+import io.github.warpsim.runtime.ElementType;
+import io.github.warpsim.runtime.Kernel;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Guesses a workload for a kernel. PTX gives each parameter's size; C++ source, where there is
+ * some, adds its name and what it points to. Every integer is 1024 and every buffer 1024 x 1024,
+ * which suits both vectors and square matrices.
+ */
+final class StarterWorkload {
+  private static final int SIDE = 1024;
+  private static final int USUAL_BLOCK = 256;
+  private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
+  private static final Pattern LAST_WORD =
+      Pattern.compile("[\\s*&](\\w+)\\s*(\\[\\s*\\w*\\s*\\])?\\s*$");
+
+  /** C++ words for each element type, the more telling first. */
+  private static final List<Map.Entry<String, ElementType>> TYPE_WORDS =
+      List.of(
+          Map.entry("double\\d?", ElementType.F64),
+          Map.entry("\\w*bfloat16\\w*", ElementType.BF16),
+          Map.entry("_*half2?", ElementType.F16),
+          Map.entry("unsigned char|uint8_t|uchar\\d?|bool", ElementType.U8),
+          Map.entry("char\\d?|int8_t", ElementType.S8),
+          Map.entry("unsigned short|uint16_t", ElementType.U16),
+          Map.entry("short\\d?|int16_t", ElementType.S16),
+          Map.entry("unsigned long|uint64_t|size_t", ElementType.U64),
+          Map.entry("long|int64_t", ElementType.S64),
+          Map.entry("unsigned|uint32_t|uint\\d?", ElementType.U32),
+          Map.entry("int\\d?|int32_t", ElementType.S32));
+
+  private final Kernel kernel;
+  private final Path folder;
+  private final List<String> declarations;
+  private final Map<String, Object> buffers = new LinkedHashMap<>();
+
+  /** Paths in the workload are made relative to {@code folder}. */
+  StarterWorkload(Kernel kernel, String sourceText, Path folder) {
+    this.kernel = kernel;
+    this.folder = folder.toAbsolutePath().normalize();
+    this.declarations = declarations(kernel, sourceText);
+  }
+
+  Map<String, Object> document(Path source, String kernelName, List<String> compilerFlags) {
+    Map<String, Object> document = new LinkedHashMap<>();
+    document.put("version", WorkloadFile.VERSION);
+    document.put(
+        "description",
+        "A starting point for " + kernel.name() + ": the sizes and values are guesses.");
+    document.put("source", relative(source));
+    addCompilerFlags(document, compilerFlags);
+    document.put("buffers", buffers);
+    document.put("launches", List.of(launch(kernelName)));
+    return document;
+  }
+
+  private void addCompilerFlags(Map<String, Object> document, List<String> flags) {
+    Map<String, String> defines = new LinkedHashMap<>();
+    List<String> includes = new ArrayList<>();
+    for (String flag : flags) {
+      if (flag.startsWith("-I")) {
+        includes.add(relative(Path.of(flag.substring(2))));
+        document.put("includes", includes);
+      } else if (flag.startsWith("-D")) {
+        String[] macro = flag.substring(2).split("=", 2);
+        defines.put(macro[0], macro.length > 1 ? macro[1] : "1");
+        document.put("defines", defines);
+      }
+    }
+  }
+
+  private Map<String, Object> launch(String kernelName) {
+    List<Integer> block = kernel.directive("reqntid");
+    if (block.isEmpty()) {
+      int most = kernel.directive("maxntid").stream().reduce((a, b) -> a * b).orElse(USUAL_BLOCK);
+      block = List.of(Math.min(most, USUAL_BLOCK));
+    }
+    List<Object> arguments = new ArrayList<>();
+    for (int i = 0; i < declarations.size(); i++) {
+      arguments.add(argument(kernel.parameters().get(i), declarations.get(i), i + 1));
+    }
+    Map<String, Object> launch = new LinkedHashMap<>();
+    launch.put("kernel", kernelName);
+    launch.put("grid", SIDE / USUAL_BLOCK);
+    launch.put("block", block.size() == 1 ? block.get(0) : block);
+    launch.put("args", arguments);
+    return launch;
+  }
+
+  private Object argument(Kernel.Parameter parameter, String declaration, int position) {
+    if (parameter.type().equals("struct")) {
+      String field = parameter.bytes() % Integer.BYTES == 0 ? "u32" : "u8";
+      int fields = parameter.bytes() / (field.equals("u32") ? Integer.BYTES : 1);
+      return Map.of("struct", Collections.nCopies(fields, Map.of(field, 0)));
+    }
+    boolean pointer = declaration.isEmpty() || declaration.matches("(?s).*[*\\[].*");
+    if (parameter.type().startsWith("f") || (!pointer && has(declaration, "float|double"))) {
+      return 0.5;
+    }
+    if (pointer && parameter.bytes() == Long.BYTES) {
+      return buffer(declaration, position);
+    }
+    return parameter.bytes() == 1 ? 1 : SIDE;
+  }
+
+  private String buffer(String declaration, int position) {
+    Matcher word = LAST_WORD.matcher(declaration);
+    String name =
+        word.find() && !buffers.containsKey(word.group(1)) ? word.group(1) : "arg" + position;
+    ElementType type =
+        TYPE_WORDS.stream()
+            .filter(words -> has(declaration, words.getKey()))
+            .findFirst()
+            .map(Map.Entry::getValue)
+            .orElse(ElementType.F32);
+    Map<String, Object> buffer = new LinkedHashMap<>();
+    buffer.put("type", type);
+    buffer.put("count", SIDE * SIDE);
+    buffer.put("init", ArgumentSyntax.random(type, position));
+    buffers.put(name, buffer);
+    return name;
+  }
+
+  /** Returns each parameter's C++ declaration, or empty text for each if they cannot be found. */
+  private static List<String> declarations(Kernel kernel, String sourceText) {
+    String bare = kernel.name().replaceAll("<.*", "").replaceAll(".*::", "");
+    Matcher signature =
+        Pattern.compile("__global__[^;{}]*?\\b" + Pattern.quote(bare) + "\\s*\\(([^()]*)\\)")
+            .matcher(COMMENT.matcher(sourceText).replaceAll(" "));
+    int count = kernel.parameters().size();
+    while (signature.find()) {
+      List<String> found = List.of(signature.group(1).replaceAll("<[^<>]*>", "").split(",", -1));
+      if (found.size() == count) {
+        return found;
+      }
+    }
+    return Collections.nCopies(count, "");
+  }
+
+  private static boolean has(String declaration, String words) {
+    return Pattern.compile("\\b(" + words + ")\\b").matcher(declaration).find();
+  }
+
+  private String relative(Path file) {
+    return folder.relativize(file.toAbsolutePath().normalize()).toString();
+  }
+}

@@ -1,0 +1,158 @@
+package io.github.warpsim.cli.internal.html;
+
+import io.github.warpsim.cli.internal.text.Figures;
+import io.github.warpsim.cli.internal.text.SourceText;
+import io.github.warpsim.cli.internal.text.Text;
+import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.Report;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
+
+/**
+ * A kernel's longest launch.
+ *
+ * @param hierarchy the levels of memory from the warps outwards; none if it was not timed
+ * @param roofline its place on the roofline, as JSON for the chart; empty if it has none
+ */
+public record LaunchSection(
+    String kernel,
+    String summary,
+    boolean timed,
+    List<Listing> listings,
+    List<Level> hierarchy,
+    String shared,
+    List<Bar> units,
+    List<Bar> stalls,
+    String occupancy,
+    List<Bar> limits,
+    String roofline) {
+
+  private static final int SECTOR_BYTES = 32;
+  private static final int MOST_BARS = 6;
+
+  /** A level of memory, and the traffic between it and the level before. */
+  public record Level(String name, String read, String written, String hits, String busy) {}
+
+  static LaunchSection of(
+      String id,
+      Report report,
+      LaunchReport launch,
+      int repeats,
+      Details details,
+      SourceText sources) {
+    Figures figures = new Figures(launch::metric);
+    Occupancy occupancy = launch.occupancy();
+    return new LaunchSection(
+        Text.clean(launch.kernel()),
+        summary(launch, repeats),
+        launch.nanos().isPresent(),
+        Listing.of(id, report, launch, details.of(report, launch), sources),
+        hierarchy(launch, figures),
+        figures.sharedPassesOverIdeal().stream()
+            .mapToObj(
+                ratio ->
+                    Text.count(figures.sharedPasses())
+                        + " passes, "
+                        + Text.figure(ratio)
+                        + " times the ideal")
+            .findFirst()
+            .orElse("not used"),
+        shares(launch.utilisation(), 1, launch.bottleneck().orElse("")),
+        shares(
+            launch.stalls(),
+            launch.stalls().values().stream().mapToDouble(Long::doubleValue).sum(),
+            ""),
+        Text.percent(occupancy.fraction())
+            + ": "
+            + Text.plural(occupancy.blocks(), "block")
+            + " an SM, at "
+            + launch.registers().count()
+            + " registers",
+        limits(occupancy),
+        roofline(launch));
+  }
+
+  private static String summary(LaunchReport launch, int repeats) {
+    StringJoiner text = new StringJoiner(" · ");
+    text.add("grid " + launch.grid() + ", block " + launch.block());
+    launch.nanos().ifPresent(nanos -> text.add(Text.time(nanos)));
+    launch.bottleneck().ifPresent(unit -> text.add("limited by " + unit));
+    if (!launch.completed()) {
+      text.add("did not finish");
+    }
+    return (repeats > 1 ? text.add("the longest of " + repeats + " launches") : text).toString();
+  }
+
+  private static List<Level> hierarchy(LaunchReport launch, Figures figures) {
+    return List.of(
+        level(
+            launch,
+            "L1",
+            launch.metric("warpsim__global_load_bytes_moved"),
+            launch.metric("warpsim__global_store_bytes_moved"),
+            figures.l1HitRate()),
+        level(
+            launch,
+            "L2",
+            SECTOR_BYTES * launch.metric("lts__t_sectors_srcunit_tex_op_read.sum"),
+            SECTOR_BYTES * launch.metric("lts__t_sectors_srcunit_tex_op_write.sum"),
+            figures.l2HitRate()),
+        level(
+            launch,
+            "DRAM",
+            figures.dramBytesRead(),
+            figures.dramBytesWritten(),
+            OptionalDouble.empty()));
+  }
+
+  private static Level level(
+      LaunchReport launch, String name, double read, double written, OptionalDouble hitRate) {
+    Double busy = launch.utilisation().get(name.toLowerCase(Locale.ROOT));
+    return new Level(
+        name,
+        Text.bytes(read),
+        Text.bytes(written),
+        hitRate.isPresent() ? Text.percent(hitRate.getAsDouble()) + " hits" : "",
+        busy == null ? "" : Text.percent(busy) + " busy");
+  }
+
+  private static List<Bar> shares(
+      Map<String, ? extends Number> amounts, double whole, String marked) {
+    return amounts.entrySet().stream()
+        .limit(MOST_BARS)
+        .map(
+            entry -> {
+              double share = entry.getValue().doubleValue() / whole;
+              return Bar.of(
+                  entry.getKey(), Text.percent(share), share, entry.getKey().equals(marked));
+            })
+        .toList();
+  }
+
+  /** Each limit's bar is how much of what it allows the resident blocks take. */
+  private static List<Bar> limits(Occupancy occupancy) {
+    return occupancy.limits().entrySet().stream()
+        .map(
+            limit ->
+                Bar.of(
+                    limit.getKey(),
+                    "allows " + limit.getValue(),
+                    (double) occupancy.blocks() / limit.getValue(),
+                    limit.getValue() == occupancy.blocks()))
+        .toList();
+  }
+
+  private static String roofline(LaunchReport launch) {
+    Map<String, Double> figures = new LinkedHashMap<>();
+    for (String name : List.of("intensity", "gops", "ridge", "roof_gops")) {
+      figures.put(name, launch.metric("warpsim__roofline_" + name));
+    }
+    return figures.containsValue(0.0) ? "" : JsonWriter.toJson(figures);
+  }
+}

@@ -1,0 +1,153 @@
+package io.github.warpsim.cli.internal.html;
+
+import io.github.warpsim.cli.internal.text.Figures;
+import io.github.warpsim.cli.internal.text.SourceText;
+import io.github.warpsim.cli.internal.text.Text;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** The part of a source file that a launch ran, with each line's heat and what lies behind it. */
+public record Listing(String file, List<Row> rows) {
+  private static final int CONTEXT_LINES = 2;
+  private static final int MOST_PICTURES = 2;
+  private static final int MOST_PTX_LINES = 200;
+
+  /**
+   * A line of source.
+   *
+   * @param heat its share of the launch's stalls, or of its instructions if it was not timed, in
+   *     percent
+   * @param ran whether it has counters, and so can be chosen
+   * @param afterGap whether lines before it are left out
+   */
+  public record Row(
+      String id,
+      int number,
+      String text,
+      long heat,
+      boolean ran,
+      boolean afterGap,
+      List<String> findings,
+      List<Fact> facts,
+      List<AccessPicture> pictures,
+      String ptx) {}
+
+  /** A named figure. */
+  public record Fact(String name, String value) {}
+
+  static List<Listing> of(
+      String id, Report report, LaunchReport launch, Details.Launch details, SourceText sources) {
+    Map<String, SortedMap<Integer, LaunchReport.Line>> files = new LinkedHashMap<>();
+    launch
+        .lines()
+        .forEach(
+            line ->
+                files.computeIfAbsent(line.file(), file -> new TreeMap<>()).put(line.line(), line));
+    String heat =
+        launch.nanos().isPresent() ? "warpsim__stall_cycles" : "warpsim__ptx_instructions";
+    double total =
+        Math.max(1, launch.lines().stream().mapToDouble(line -> line.metric(heat)).sum());
+    List<Listing> listings = new ArrayList<>();
+    files.forEach(
+        (file, ran) -> {
+          List<String> text = sources.lines(file);
+          List<Row> rows = new ArrayList<>();
+          for (int number : shown(ran.keySet(), text.size())) {
+            LaunchReport.Line line =
+                ran.getOrDefault(number, new LaunchReport.Line(file, number, Map.of()));
+            String key = Details.key(file, number);
+            rows.add(
+                new Row(
+                    id + "-" + listings.size() + "-" + number,
+                    number,
+                    number >= 1 && number <= text.size()
+                        ? Text.clean(text.get(number - 1).replace("\t", "    "))
+                        : "",
+                    Math.round(100 * line.metric(heat) / total),
+                    ran.containsKey(number),
+                    !rows.isEmpty() && rows.get(rows.size() - 1).number() < number - 1,
+                    findingsAt(report, launch, line),
+                    facts(line),
+                    worst(details.pictures().getOrDefault(key, List.of())),
+                    ptx(details.ptx().getOrDefault(key, List.of()))));
+          }
+          listings.add(new Listing(Text.clean(file), rows));
+        });
+    return listings;
+  }
+
+  private static Set<Integer> shown(Set<Integer> ran, int fileLines) {
+    Set<Integer> shown = new TreeSet<>(ran);
+    for (int line : ran) {
+      IntStream.rangeClosed(
+              Math.max(1, line - CONTEXT_LINES), Math.min(fileLines, line + CONTEXT_LINES))
+          .forEach(shown::add);
+    }
+    return shown;
+  }
+
+  private static List<String> findingsAt(
+      Report report, LaunchReport launch, LaunchReport.Line line) {
+    return report.findings().stream()
+        .filter(finding -> finding.kernel().equals(Optional.of(launch.kernel())))
+        .filter(finding -> finding.place().equals(Optional.of(line.file() + ":" + line.line())))
+        .map(ReportedFinding::kind)
+        .distinct()
+        .toList();
+  }
+
+  private static List<AccessPicture> worst(List<AccessPicture> pictures) {
+    Set<String> shown = new HashSet<>();
+    return pictures.stream()
+        .sorted(Comparator.comparingDouble(picture -> -picture.waste()))
+        .filter(picture -> shown.add(picture.mnemonic()))
+        .limit(MOST_PICTURES)
+        .toList();
+  }
+
+  private static String ptx(List<String> instructions) {
+    int more = instructions.size() - MOST_PTX_LINES;
+    return more <= 0
+        ? String.join("\n", instructions)
+        : String.join("\n", instructions.subList(0, MOST_PTX_LINES)) + "\n// and " + more + " more";
+  }
+
+  private static List<Fact> facts(LaunchReport.Line line) {
+    Figures figures = new Figures(line::metric);
+    List<Fact> facts = new ArrayList<>();
+    facts.add(new Fact("PTX instructions", Text.count(line.metric("warpsim__ptx_instructions"))));
+    if (figures.stallCycles() > 0) {
+      facts.add(new Fact("stall cycles", Text.count(figures.stallCycles())));
+    }
+    for (Figures.Direction way : Figures.Direction.values()) {
+      figures
+          .sectorsPerRequest(way)
+          .ifPresent(
+              sectors ->
+                  facts.add(new Fact("sectors a " + JsonWriter.nameOf(way), Text.figure(sectors))));
+    }
+    figures
+        .sharedPassesOverIdeal()
+        .ifPresent(ratio -> facts.add(new Fact("shared passes over ideal", Text.figure(ratio))));
+    figures.l1HitRate().ifPresent(rate -> facts.add(new Fact("L1 hits", Text.percent(rate))));
+    figures.l2HitRate().ifPresent(rate -> facts.add(new Fact("L2 hits", Text.percent(rate))));
+    if (figures.dramBytesRead() > 0) {
+      facts.add(new Fact("read from DRAM", Text.bytes(figures.dramBytesRead())));
+    }
+    return facts;
+  }
+}

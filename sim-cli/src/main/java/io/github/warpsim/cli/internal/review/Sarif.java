@@ -1,0 +1,113 @@
+package io.github.warpsim.cli.internal.review;
+
+import io.github.warpsim.cli.internal.text.SourceText;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Findings in SARIF 2.1.0, which code review tools show beside the source. */
+public final class Sarif {
+  private final Report report;
+  private final SourceText sources;
+
+  private Sarif(Report report) {
+    this.report = report;
+    sources = new SourceText(report);
+  }
+
+  /** Writes a log with one run for each report. */
+  public static void write(Path file, List<Report> reports) {
+    JsonWriter.write(
+        file,
+        object(
+            "version",
+            "2.1.0",
+            "runs",
+            reports.stream().map(report -> new Sarif(report).run()).toList()));
+  }
+
+  private Map<String, Object> run() {
+    List<Map<String, Object>> rules =
+        report.findings().stream()
+            .map(ReportedFinding::kind)
+            .distinct()
+            .sorted()
+            .map(kind -> object("id", kind))
+            .toList();
+    return object(
+        "tool",
+            object(
+                "driver",
+                object("name", "warpsim", "version", report.host().warpsim(), "rules", rules)),
+        "automationDetails", object("id", "warpsim/" + report.arch() + "/"),
+        "results", report.findings().stream().map(this::result).toList());
+  }
+
+  private Map<String, Object> result(ReportedFinding finding) {
+    String level =
+        switch (finding.severity()) {
+          case ERROR -> "error";
+          case WARNING -> "warning";
+          case ADVICE -> "note";
+        };
+    String text =
+        finding.kernel().map(kernel -> "In " + kernel + ": ").orElse("")
+            + finding.message()
+            + (finding.fix().isEmpty() ? "" : ". Fix: " + finding.fix());
+    return object(
+        "ruleId", finding.kind(),
+        "level", level,
+        // In a SARIF message, square brackets mark a link.
+        "message", object("text", text.replaceAll("[\\\\\\[\\]]", "\\\\$0")),
+        "locations",
+            finding.file().map(file -> location(file, finding.line().orElse(1))).stream().toList(),
+        "relatedLocations",
+            finding.related().map(other -> location(other.file(), other.line())).stream().toList(),
+        "occurrenceCount", Math.max(1, finding.count()));
+  }
+
+  private Map<String, Object> location(String file, int line) {
+    return object(
+        "physicalLocation",
+        object(
+            "artifactLocation",
+            object("uri", uri(file)),
+            "region",
+            object("startLine", Math.max(1, line))));
+  }
+
+  /** Review tools want paths from the repository's root, which is where a CI job runs. */
+  private String uri(String file) {
+    Path here = Path.of("").toAbsolutePath();
+    Optional<Path> found = sources.locate(file).map(path -> path.toAbsolutePath().normalize());
+    if (found.isPresent() && !found.get().startsWith(here)) {
+      return found.get().toUri().toASCIIString();
+    }
+    String relative =
+        found.map(path -> here.relativize(path).toString()).orElse(file).replace('\\', '/');
+    try {
+      return new URI(null, null, "/" + relative, null)
+          .toASCIIString()
+          .substring(1)
+          .replace(":", "%3A");
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException("a quoted path is always a URI", e);
+    }
+  }
+
+  /** Returns an object of alternating keys and values, in their order. */
+  private static Map<String, Object> object(Object... members) {
+    Map<String, Object> object = new LinkedHashMap<>();
+    for (int i = 0; i < members.length; i += 2) {
+      object.put((String) members[i], members[i + 1]);
+    }
+    return object;
+  }
+}

@@ -1,0 +1,52 @@
+package io.github.warpsim.cli.internal.sweep;
+
+import io.github.warpsim.cli.Main;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The script that each task of a job array runs: this same warpsim, on one shard. */
+final class JobScript {
+  private JobScript() {}
+
+  /**
+   * Returns the script's text. Slurm reads options only from the comments before the first command,
+   * and every word of the user's comes after it, in quotes.
+   *
+   * @param arguments warpsim's, without the shard and the threads
+   */
+  static String of(List<String> arguments, int shards) {
+    List<String> command = thisProgram();
+    command.addAll(arguments);
+    return """
+        #!/bin/sh
+        # One shard of a warpsim sweep.
+        set -eu
+        cd %s
+        exec %s \\
+          --shard "$SLURM_ARRAY_TASK_ID/%s" --threads "${SLURM_CPUS_PER_TASK:-1}"
+        """
+        .formatted(
+            quoted(Path.of("").toAbsolutePath().toString()),
+            command.stream().map(JobScript::quoted).collect(Collectors.joining(" \\\n  ")),
+            shards);
+  }
+
+  /** Returns the command that starts this JVM again, with its options but without its agents. */
+  static List<String> thisProgram() {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.startsWith("-X") || option.startsWith("-D"))
+        .forEach(command::add);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    return command;
+  }
+
+  /** Nothing is special to the shell between single quotes but the quote itself. */
+  private static String quoted(String word) {
+    return "'" + word.replace("'", "'\\''") + "'";
+  }
+}

@@ -1,0 +1,181 @@
+package io.github.warpsim.cli.internal.sweep;
+
+import io.github.warpsim.cli.internal.Console;
+import io.github.warpsim.cli.internal.ExitStatus;
+import io.github.warpsim.cli.internal.JsonOption;
+import io.github.warpsim.cli.internal.SimulationOptions;
+import io.github.warpsim.cli.internal.chart.Chart;
+import io.github.warpsim.cli.internal.chart.SvgChart;
+import io.github.warpsim.cli.internal.chart.TerminalChart;
+import io.github.warpsim.cli.internal.text.Text;
+import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.internal.shared.sweep.Experiment;
+import io.github.warpsim.runtime.internal.shared.sweep.Outcome;
+import io.github.warpsim.runtime.internal.shared.sweep.Shard;
+import io.github.warpsim.runtime.internal.shared.sweep.Sweep;
+import io.github.warpsim.runtime.internal.shared.sweep.Variation;
+import io.github.warpsim.runtime.internal.shared.sweep.WorkloadExperiment;
+import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code warpsim sweep}: runs a workload at every combination of some values. */
+@Command(
+    name = "sweep",
+    description = "Simulate a workload at every combination of some values, here or on Slurm.",
+    footer = "%nRunning the same command again finishes whatever is missing.")
+public final class SweepCommand implements Callable<Integer> {
+  /** Options that a job's shard does not take from the command that submitted it. */
+  private static final Set<String> LOCAL_OPTIONS = Set.of("--threads", "--json");
+
+  /** Options that change no point's result, or whose effect the experiment records itself. */
+  private static final Set<String> UNRECORDED_OPTIONS =
+      Set.of("--out", "--shard", "--plot", "--vary", "--arch", "--set", "--plugins", "-I");
+
+  private final Console console;
+
+  @Spec
+  @SuppressWarnings("NullAway.Init") // Set by picocli.
+  private CommandSpec spec;
+
+  @Parameters(paramLabel = "WORKLOAD", description = "A workload file.")
+  private Path file = Path.of("");
+
+  @Option(
+      names = "--vary",
+      paramLabel = "KEY=V1,V2",
+      required = true,
+      description =
+          "An architecture's parameter, arch, a launch's key such as block, or a path such as"
+              + " buffers.in.count. Several make a product; grid:block=8:64,4:128 moves two in step.")
+  private final List<String> vary = new ArrayList<>();
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      required = true,
+      description = "The folder for each point's report, results.csv and results.svg.")
+  private Path folder = Path.of("");
+
+  @Option(names = "--shard", paramLabel = "I/N", description = "Run only share I (from 0) of N.")
+  private @Nullable String shard;
+
+  @Option(
+      names = "--plot",
+      paramLabel = "METRIC",
+      description = "The column to plot. Default: time.")
+  private @Nullable String plotted;
+
+  @ArgGroup(exclusive = false)
+  private @Nullable SlurmSweep slurm;
+
+  @Mixin private final SimulationOptions simulation = new SimulationOptions();
+  @Mixin private final JsonOption json = new JsonOption();
+
+  /** Creates the command. */
+  public SweepCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() {
+    if (slurm != null && shard != null) {
+      throw new WarpsimException("--slurm makes the shards itself; leave out --shard");
+    }
+    Shard share = shard == null ? Shard.WHOLE : Shard.parse(shard);
+    List<Variation> variations = vary.stream().map(Variation::parse).toList();
+    Sweep sweep = Sweep.open(folder, experiment(), variations);
+    Progress progress = new Progress(console, sweep, share);
+    if (slurm == null) {
+      sweep.run(share, simulation.threads(), progress);
+    } else {
+      slurm.run(sweep, folder, shardArguments(), progress);
+    }
+    SweepSummary summary = new SweepSummary(sweep.points().size(), sweep.gather());
+    Optional<Chart> chart =
+        share.equals(Shard.WHOLE) || summary.isComplete()
+            ? SweepChart.of(variations, summary.outcomes(), Optional.ofNullable(plotted))
+            : Optional.empty();
+    chart.ifPresent(this::draw);
+    String picture = chart.map(TerminalChart::render).map(text -> text + "\n").orElse("");
+    json.write(console, summary.json(), Text.cleanLines(picture + summary.text(folder)) + "\n");
+    return status(summary.outcomes().stream().filter(o -> share.contains(o.point())).toList());
+  }
+
+  private Experiment experiment() {
+    WorkloadFile workload = WorkloadFile.read(file);
+    json.file()
+        .ifPresent(
+            target ->
+                OutputFiles.requireWritable(
+                    target,
+                    Stream.concat(Stream.of(file), workload.inputFiles().stream()).toList()));
+    simulation.chips().defaultFor(workload.source(), console);
+    List<String> architectures = simulation.chips().names();
+    if (architectures.size() > 1) {
+      throw new WarpsimException(
+          "to compare chips, use --vary arch=" + String.join(",", architectures));
+    }
+    return new WorkloadExperiment(
+        workload,
+        architectures.get(0),
+        name -> simulation.chips().chip(console, name),
+        simulation::builder,
+        String.join(" ", typedOptions(UNRECORDED_OPTIONS).stream().sorted().toList()));
+  }
+
+  private List<String> shardArguments() {
+    List<String> arguments = new ArrayList<>(List.of("sweep", file.toString()));
+    arguments.addAll(typedOptions(Set.of()));
+    return arguments;
+  }
+
+  /** Returns the options as they were typed, but for Slurm's, the local ones and those left out. */
+  private List<String> typedOptions(Set<String> leftOut) {
+    List<String> words = new ArrayList<>();
+    for (OptionSpec option : spec.commandLine().getParseResult().matchedOptionsSet()) {
+      String name = option.longestName();
+      if (option.group() != null || LOCAL_OPTIONS.contains(name) || leftOut.contains(name)) {
+        continue;
+      }
+      if (option.arity().max() == 0) {
+        words.add(name);
+      } else {
+        option.originalStringValues().forEach(value -> words.add(name + "=" + value));
+      }
+    }
+    return words;
+  }
+
+  /** The results are safe by now, so a machine that cannot draw is no failure. */
+  private void draw(Chart chart) {
+    try {
+      OutputFiles.write(folder.resolve("results.svg"), SvgChart.render(chart));
+    } catch (WarpsimException e) {
+      console.complain("warning: " + e.getMessage());
+    }
+  }
+
+  private static int status(List<Outcome> outcomes) {
+    List<Outcome.Status> statuses = outcomes.stream().map(Outcome::status).toList();
+    if (statuses.contains(Outcome.Status.FAILED)) {
+      return ExitStatus.BAD_INPUT;
+    }
+    return statuses.contains(Outcome.Status.ERROR) ? ExitStatus.FINDING : ExitStatus.SUCCESS;
+  }
+}

@@ -1,0 +1,86 @@
+package io.github.warpsim.cli.internal.text;
+
+import java.util.OptionalDouble;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * The ratios that people read, from the counters of a launch or of one of its lines. A ratio is
+ * absent where nothing of its kind happened.
+ */
+public record Figures(ToDoubleFunction<String> metric) {
+  private static final int SECTOR_BYTES = 32;
+
+  /** The two directions of global traffic, with their names in the counters. */
+  public enum Direction {
+    LOAD("ld", "load"),
+    STORE("st", "store");
+
+    private final String theirs;
+    private final String ours;
+
+    Direction(String theirs, String ours) {
+      this.theirs = "_pipe_lsu_mem_global_op_" + theirs;
+      this.ours = "warpsim__global_" + ours;
+    }
+  }
+
+  /** Returns the sectors that a global request touches on average. */
+  public OptionalDouble sectorsPerRequest(Direction way) {
+    return ratio(
+        "l1tex__t_sectors" + way.theirs + ".sum", "l1tex__t_requests" + way.theirs + ".sum");
+  }
+
+  /** Returns the global bytes that were asked for, over those that moved. */
+  public OptionalDouble efficiency(Direction way) {
+    return ratio(way.ours + "_bytes_requested", way.ours + "_bytes_moved");
+  }
+
+  /** Returns the global transactions, by the chip's own coalescing rule. */
+  public double transactions(Direction way) {
+    return metric.applyAsDouble(way.ours + "_transactions");
+  }
+
+  /** Returns the passes through the banks of shared memory. */
+  public double sharedPasses() {
+    return metric.applyAsDouble("memory_l1_wavefronts_shared");
+  }
+
+  /** Returns those passes, over the fewest that would do. */
+  public OptionalDouble sharedPassesOverIdeal() {
+    return ratio("memory_l1_wavefronts_shared", "memory_l1_wavefronts_shared_ideal");
+  }
+
+  /** Returns the share of globally loaded sectors that L1 held. */
+  public OptionalDouble l1HitRate() {
+    String sectors = "l1tex__t_sectors" + Direction.LOAD.theirs;
+    return ratio(sectors + "_lookup_hit.sum", sectors + ".sum");
+  }
+
+  /** Returns the share of the sectors read from L2 that it held. */
+  public OptionalDouble l2HitRate() {
+    String sectors = "lts__t_sectors_srcunit_tex_op_read";
+    return ratio(sectors + "_lookup_hit.sum", sectors + ".sum");
+  }
+
+  /** Returns the bytes read from DRAM. */
+  public double dramBytesRead() {
+    return metric.applyAsDouble("dram__sectors_read.sum") * SECTOR_BYTES;
+  }
+
+  /** Returns the bytes written to DRAM. */
+  public double dramBytesWritten() {
+    return metric.applyAsDouble("dram__sectors_write.sum") * SECTOR_BYTES;
+  }
+
+  /** Returns the cycles for which warps waited. */
+  public double stallCycles() {
+    return metric.applyAsDouble("warpsim__stall_cycles");
+  }
+
+  private OptionalDouble ratio(String numerator, String denominator) {
+    double whole = metric.applyAsDouble(denominator);
+    return whole > 0
+        ? OptionalDouble.of(metric.applyAsDouble(numerator) / whole)
+        : OptionalDouble.empty();
+  }
+}

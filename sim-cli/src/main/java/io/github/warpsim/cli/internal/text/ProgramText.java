@@ -1,0 +1,138 @@
+package io.github.warpsim.cli.internal.text;
+
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.report.TransferReport;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * What a whole program did: its transfers and launches in order, or for a test run its processes.
+ */
+record ProgramText(Report report, Style style, boolean all) {
+  private static final int MOST_ROWS = 12;
+
+  /** The most steps in the body of a loop that is recognised as one. */
+  private static final int LONGEST_LOOP = 16;
+
+  /** A transfer or a launch. Steps with the same text are repeats of each other. */
+  private record Step(String text, String launch, double nanos) {}
+
+  String render() {
+    return report.processes().size() > 1 ? processes() : timeline();
+  }
+
+  /** Those with something wrong come first, with their findings below them. */
+  private String processes() {
+    List<List<String>> rows = new ArrayList<>();
+    int first = 0;
+    for (Report.HostProcess process : report.processes()) {
+      double nanos =
+          report.launches().subList(first, first + process.launches()).stream()
+              .mapToDouble(l -> l.nanos().orElse(0))
+              .sum();
+      first += process.launches();
+      rows.add(
+          List.of(
+              String.valueOf(process.launches()),
+              time(nanos),
+              all ? process.command() : Text.fit(process.command(), 76),
+              String.join(", ", process.findings())));
+    }
+    rows.sort(Comparator.comparing(row -> row.get(3).isEmpty()));
+    List<List<String>> lines = new ArrayList<>();
+    for (List<String> row : rows) {
+      lines.add(row.subList(0, 3));
+      if (!row.get(3).isEmpty()) {
+        lines.add(List.of("", "", "  " + row.get(3)));
+      }
+    }
+    return table(new Table("rrl").row("launches", "in kernels", "process"), lines);
+  }
+
+  private String timeline() {
+    List<Step> steps = steps();
+    List<List<String>> rows = new ArrayList<>();
+    int at = 0;
+    while (at < steps.size()) {
+      int period = period(steps, at);
+      int repeats = repeats(steps, at, period);
+      for (int i = 0; i < period; i++) {
+        double nanos = 0;
+        for (int turn = 0; turn < repeats; turn++) {
+          nanos += steps.get(at + turn * period + i).nanos();
+        }
+        Step step = steps.get(at + i);
+        String times = repeats == 1 ? "" : i == 0 ? repeats + " x" : "+";
+        rows.add(List.of(step.launch(), time(nanos), times, step.text()));
+      }
+      at += period * repeats;
+    }
+    return rows.isEmpty()
+        ? ""
+        : table(new Table("rrrl").row("launch", "time", "", "in order"), rows);
+  }
+
+  private List<Step> steps() {
+    List<Step> steps = new ArrayList<>();
+    int launched = 0;
+    for (TransferReport copy : report.transfers()) {
+      for (; launched < copy.launchesBefore(); launched++) {
+        steps.add(launch(launched));
+      }
+      double nanos = copy.nanos().orElse(0.0);
+      String text =
+          "copy %s, %s (%s)"
+              .formatted(
+                  Text.bytes((double) copy.bytes()),
+                  JsonWriter.nameOf(copy.kind()).replace('-', ' '),
+                  Text.fit(copy.buffer(), 24));
+      steps.add(new Step(text, "", nanos));
+    }
+    for (; launched < report.launches().size(); launched++) {
+      steps.add(launch(launched));
+    }
+    return steps;
+  }
+
+  private Step launch(int index) {
+    LaunchReport launch = report.launches().get(index);
+    return new Step(Text.fit(launch.kernel(), 60), String.valueOf(index), launch.nanos().orElse(0));
+  }
+
+  /** Returns the length of the loop body, starting here, whose repeats cover the most steps. */
+  private static int period(List<Step> steps, int at) {
+    int best = 1;
+    int covered = 1;
+    for (int period = 1; period <= LONGEST_LOOP; period++) {
+      int repeats = repeats(steps, at, period);
+      if (repeats > 1 && repeats * period > covered) {
+        best = period;
+        covered = repeats * period;
+      }
+    }
+    return best;
+  }
+
+  private static int repeats(List<Step> steps, int at, int period) {
+    int end = at + period;
+    while (end < steps.size() && steps.get(end).text().equals(steps.get(end - period).text())) {
+      end++;
+    }
+    return (end - at) / period;
+  }
+
+  private String table(Table table, List<List<String>> rows) {
+    int shown = all ? rows.size() : Math.min(rows.size(), MOST_ROWS);
+    rows.subList(0, shown).forEach(table::row);
+    String rest =
+        shown < rows.size() ? "and " + (rows.size() - shown) + " more; --all shows them.\n" : "";
+    return table.render("", style) + rest + "\n";
+  }
+
+  private static String time(double nanos) {
+    return nanos > 0 ? Text.time(nanos) : "-";
+  }
+}

@@ -1,0 +1,126 @@
+package io.github.warpsim.cli.internal.text;
+
+import io.github.warpsim.core.Mode;
+import io.github.warpsim.core.spi.Transfer;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import io.github.warpsim.runtime.report.LaunchReport;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.report.TransferReport;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** A report on one screen: what to do, then where the time went. */
+public final class TerminalReport {
+  private static final int MOST_KERNELS = 6;
+
+  private final Report report;
+  private final Style style;
+  private final boolean all;
+  private final SourceText sources;
+
+  /** With {@code all}, nothing is left out to save space. */
+  public TerminalReport(Report report, Style style, boolean all) {
+    this.report = report;
+    this.style = style;
+    this.all = all;
+    this.sources = new SourceText(report);
+  }
+
+  /** Returns the text. */
+  public String render() {
+    List<KernelTotals> kernels = KernelTotals.of(report);
+    List<KernelTotals> costliest = kernels.stream().sorted(KernelTotals.COSTLIEST_FIRST).toList();
+    StringBuilder text = new StringBuilder();
+    text.append(
+        report.findings().isEmpty()
+            ? "No findings.\n\n"
+            : new FindingsText(sources, style).render(report.findings(), all));
+    if (!report.processes().isEmpty()) {
+      text.append(new ProgramText(report, style, all).render());
+    }
+    if (report.launches().size() > 1) {
+      text.append(kernelTable(kernels, costliest)).append('\n');
+    }
+    if (!report.transfers().isEmpty()) {
+      text.append(transferTable()).append('\n');
+    }
+    for (KernelTotals kernel : all ? kernels : costliest.stream().limit(1).toList()) {
+      text.append(new LaunchText(kernel.longest(), sources, style).render(all)).append('\n');
+    }
+    return text.append(style.faint(Text.wrap("", footer()).stripTrailing()))
+        .append('\n')
+        .toString();
+  }
+
+  /** Returns how far an architecture can be trusted, in a few words. */
+  public static String trust(String validation) {
+    return validation.equals("hardware") ? "checked against hardware" : "follows documents only";
+  }
+
+  /** The kernels stay in the order of the program, even when only the costliest are shown. */
+  private String kernelTable(List<KernelTotals> kernels, List<KernelTotals> costliest) {
+    List<KernelTotals> shown =
+        costliest.stream().limit(all ? Long.MAX_VALUE : MOST_KERNELS).toList();
+    boolean timed = report.mode() == Mode.TIMING;
+    Table table = new Table("lrrrrl");
+    List<String> heading =
+        List.of("kernel", "launches", "instructions", "time", "occupancy", "limited by");
+    table.row(timed ? heading : heading.subList(0, 3));
+    for (KernelTotals kernel : kernels.stream().filter(k -> all || shown.contains(k)).toList()) {
+      LaunchReport longest = kernel.longest();
+      List<String> row =
+          List.of(
+              Text.fit(kernel.name(), 40),
+              String.valueOf(kernel.launches().size()),
+              Text.count((double) kernel.instructions()),
+              longest.nanos().isPresent() ? Text.time(kernel.nanos()) : "-",
+              Text.percent(longest.occupancy().fraction()),
+              longest.bottleneck().orElse(""));
+      table.row(timed ? row : row.subList(0, 3));
+    }
+    int hidden = kernels.size() - shown.size();
+    return table.render("", style)
+        + (hidden > 0
+            ? "and " + Text.plural(hidden, "cheaper kernel") + "; --all shows them.\n"
+            : "");
+  }
+
+  private String transferTable() {
+    Map<Transfer, List<TransferReport>> byKind = new LinkedHashMap<>();
+    report
+        .transfers()
+        .forEach(t -> byKind.computeIfAbsent(t.kind(), k -> new ArrayList<>()).add(t));
+    Table table = new Table("lr").row("transfer", "copies", "size", "time", "rate");
+    byKind.forEach(
+        (kind, copies) -> {
+          double bytes = copies.stream().mapToDouble(copy -> (double) copy.bytes()).sum();
+          double nanos = copies.stream().mapToDouble(copy -> copy.nanos().orElse(0.0)).sum();
+          table.row(
+              JsonWriter.nameOf(kind).replace('-', ' '),
+              String.valueOf(copies.size()),
+              Text.bytes(bytes),
+              nanos > 0 ? Text.time(nanos) : "-",
+              nanos > 0 ? Text.rate(bytes, nanos) : "-");
+        });
+    return table.render("", style);
+  }
+
+  private String footer() {
+    String changes =
+        report.overrides().entrySet().stream()
+            .map(Object::toString)
+            .collect(Collectors.joining(", "));
+    boolean several = report.launches().size() + report.transfers().size() > 1;
+    String outcome = several ? Text.time(report.totalNanos()) + " in all; " : "";
+    return "%s (%s)%s: %ssimulated in %s s."
+        .formatted(
+            report.arch(),
+            trust(report.validation()),
+            changes.isEmpty() ? "" : " with " + changes,
+            report.mode() == Mode.TIMING ? outcome : "results only; ",
+            Text.figure(report.host().seconds()));
+  }
+}

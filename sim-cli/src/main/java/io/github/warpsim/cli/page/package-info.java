@@ -1,5 +1,0 @@
-/** What the self-contained HTML pages share. */
-@NullMarked
-package io.github.warpsim.cli.page;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What a CI job needs around a report: comparison, gates, accepted findings and SARIF. */
-@NullMarked
-package io.github.warpsim.cli.review;
-
-import org.jspecify.annotations.NullMarked;

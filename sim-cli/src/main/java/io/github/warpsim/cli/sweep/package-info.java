@@ -1,5 +1,0 @@
-/** The sweep command, on this machine or on a Slurm cluster. */
-@NullMarked
-package io.github.warpsim.cli.sweep;
-
-import org.jspecify.annotations.NullMarked;

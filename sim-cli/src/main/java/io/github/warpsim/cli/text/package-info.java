@@ -1,5 +1,0 @@
-/** Reports as text for a terminal. */
-@NullMarked
-package io.github.warpsim.cli.text;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,91 @@
+package io.github.warpsim.cli.internal.html;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.github.warpsim.cli.Invocation;
+import io.github.warpsim.runtime.internal.shared.toolchain.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportPageTest {
+  private static final Path EXAMPLES = Invocation.ROOT.resolve("examples");
+
+  @TempDir private Path folder;
+
+  @Test
+  void itLeadsWithTheFindingAndDrawsTheLanes() throws IOException {
+    assertThat(Files.readString(page(EXAMPLES, "transpose_naive")))
+        .containsSubsequence(
+            "advice[uncoalesced]",
+            "out[x * n + y]",
+            "32 sectors of 32 bytes, 13% used",
+            "st.global.f32 [%rd",
+            "<b>L2</b>",
+            "Occupancy",
+            "Timeline")
+        .doesNotContainPattern("(src|href)=\"http");
+  }
+
+  @Test
+  void sharedAccessesLandOnTheChipsOwnBanks() throws IOException {
+    assertThat(Files.readString(page(EXAMPLES, "transpose_tiled", "--arch", "h100,c1060")))
+        .containsSubsequence(
+            "32 of 32 banks, at most 1 word in one", "16 of 16 banks, at most 2 words in one");
+  }
+
+  @Test
+  void anUntimedRunStillShowsItsSource() throws IOException {
+    assertThat(Files.readString(page(EXAMPLES, "transpose_naive", "--mode", "functional")))
+        .contains("share of instructions", "out[x * n + y]")
+        .doesNotContain("<h2>Timeline", "<h3>Memory");
+  }
+
+  @Test
+  void inABrowserItChoosesTheLineWithTheFindingAndSourceStaysText() throws IOException {
+    Optional<Tool> browser = Tool.find("chromium");
+    assumeTrue(browser.isPresent(), "needs chromium");
+    Files.copy(EXAMPLES.resolve("transpose.ptx"), folder.resolve("transpose.ptx"));
+    String markup = "</pre></code><script>document.title = 'ran'</script>";
+    Files.writeString(
+        folder.resolve("transpose.cu"),
+        Files.readString(EXAMPLES.resolve("transpose.cu"))
+            .replace("= element;", "= element; // " + markup));
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                """
+                --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+                --disable-component-update --disable-sync --dump-dom"""
+                    .split("\\s")));
+    if (System.getProperty("user.name").equals("root")) {
+      arguments.add("--no-sandbox");
+    }
+    arguments.add("--user-data-dir=" + folder.resolve("profile"));
+    arguments.add(page(folder, "transpose_naive").toUri().toString());
+    assertThat(browser.orElseThrow().run(arguments).output())
+        .contains("<title>warpsim report</title>", "&lt;script&gt;document.title", "<canvas")
+        .containsPattern("aria-controls=\"[\\w-]+-11\" aria-expanded=\"true\"");
+  }
+
+  private Path page(Path sources, String kernel, String... more) {
+    Path page = folder.resolve("report.html");
+    List<Object> arguments =
+        new ArrayList<>(
+            List.of("run", sources.resolve("transpose.ptx"), "--kernel", kernel, "--html", page));
+    arguments.addAll(
+        List.of(
+            "--grid 8x8 --block 32x8 --registers 16 --arg out=f32:65536 --arg in=f32:65536 --arg 256"
+                .split(" ")));
+    arguments.addAll(List.of(more));
+    Invocation run = Invocation.of(arguments.toArray());
+    assertThat(run.status()).as(run.err()).isZero();
+    return page;
+  }
+}

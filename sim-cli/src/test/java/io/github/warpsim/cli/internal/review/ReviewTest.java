@@ -1,0 +1,176 @@
+package io.github.warpsim.cli.internal.review;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.warpsim.cli.Invocation;
+import io.github.warpsim.cli.Schemas;
+import io.github.warpsim.runtime.internal.shared.json.JsonFile;
+import io.github.warpsim.runtime.internal.shared.json.JsonValue;
+import io.github.warpsim.runtime.report.Report;
+import io.github.warpsim.runtime.report.ReportedFinding;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** One kernel at two sizes: one element, and 256 x 256, where its stores scatter. */
+class ReviewTest {
+  private static final String SECTORS = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum";
+  private static final Path RACE = Invocation.ROOT.resolve("corpus/faults/block-matmul.json");
+
+  @TempDir private static Path folder;
+
+  @BeforeAll
+  static void simulate() {
+    transpose("small", "1", "1", 1);
+    transpose("large", "8x32", "32x8", 256);
+    transpose("untimed", "1", "1", 1, "--mode", "functional");
+    transpose("faulty", "1", "8x8", 1 << 20);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "small, large, time > +5%, 1",
+    "large, small, time > +5%, 0",
+    "large, small, time < -5%, 1",
+    "small, small, time > +0%, 0",
+    "small, large, " + SECTORS + " > 65535, 1",
+    "small, large, " + SECTORS + " > 65536, 0",
+    "small, large, " + SECTORS + " > +65534, 1",
+    "small, large, " + SECTORS + " > +65535, 0",
+    "small, large, new-findings, 1",
+    "small, large, new-findings=uncoalesced, 1",
+    "small, large, new-findings=error, 0",
+    "large, large, new-findings, 0",
+    "large, faulty, time > +5%, 1",
+    "small, untimed, warpInstructions > +0, 0",
+  })
+  void gates(String before, String after, String condition, int status) {
+    Invocation run = compare(before, after, "--fail-if", condition);
+    assertThat(run.status()).as(run.err()).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "small, tiem > +5%, time",
+    "small, time > 5%, ambiguous",
+    "small, time, not a condition",
+    "small, new-findings=errors, error",
+    "untimed, time > +5%, same --mode",
+  })
+  void aConditionThatCouldNotFailIsRefused(String after, String condition, String hint) {
+    Invocation run = compare("small", after, "--fail-if", condition);
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains(hint);
+  }
+
+  @Test
+  void theTextAndTheJsonShowFindingsLaunchesAndLines() throws IOException {
+    Path json = folder.resolve("comparison.json");
+    assertThat(compare("small", "large", "--json", json).out())
+        .startsWith("New: advice[uncoalesced] at transpose.cu:11 in transpose_naive")
+        .contains("gpu__time_duration.sum", "transpose.cu:11 ");
+    JsonValue sectors = JsonFile.read(json).get("totals").get(SECTORS);
+    assertThat(List.of(sectors.get("before").asLong(), sectors.get("after").asLong()))
+        .containsExactly(1L, 65536L);
+    Schemas.assertValid("comparison", json);
+    assertThat(compare("small", "small").out()).startsWith("No figure or finding differs");
+  }
+
+  @Test
+  void aFindingThatOnlyMovedIsNotNew() {
+    Report report = Report.read(folder.resolve("large.json"));
+    ReportedFinding finding = report.findings().get(0);
+    ReportedFinding moved = finding.at("transpose.cu", 40);
+    Report before = report.withFindings(List.of(finding));
+    assertThat(Comparison.of(before, report.withFindings(List.of(moved))).newFindings()).isEmpty();
+    assertThat(Comparison.of(before, report.withFindings(List.of(moved, finding))).newFindings())
+        .containsExactly(moved);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "shared-race, matmul, block.cu, 0",
+    "*-race, mat*, *.cu, 0",
+    "shared-race, other, block.cu, 1",
+    "shared-race, matmul, lock.cu, 1"
+  })
+  void suppressionsMatchByKindKernelAndFile(String kind, String kernel, String file, int status)
+      throws IOException {
+    Path accepted =
+        suppress(
+            "\"kind\": \"%s\", \"kernel\": \"%s\", \"file\": \"%s\"".formatted(kind, kernel, file));
+    Schemas.assertValid("suppressions", accepted);
+    assertThat(Invocation.of("run", RACE, "--check", "--suppress", accepted).status())
+        .isEqualTo(status);
+  }
+
+  @Test
+  void aFaultThatEndsItsLaunchCannotBeSuppressed() throws IOException {
+    assertThat(
+            transpose("kept", "1", "8x8", 1 << 20, "--suppress", suppress("\"kind\": \"*\""))
+                .status())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void sarifHasBothLinesOfARace() {
+    Path file = folder.resolve("findings.sarif");
+    assertThat(Invocation.of("run", RACE, "--check", "--sarif", file).status()).isEqualTo(1);
+    JsonValue result =
+        JsonFile.read(file).get("runs").elements().get(0).get("results").elements().get(0);
+    assertThat(List.of(result.get("ruleId").asText(), result.get("level").asText()))
+        .containsExactly("shared-race", "error");
+    for (String key : List.of("locations", "relatedLocations")) {
+      JsonValue place = result.get(key).elements().get(0).get("physicalLocation");
+      assertThat(place.get("artifactLocation").get("uri").asText())
+          .endsWith("corpus/faults/block.cu");
+      assertThat(place.get("region").get("startLine").asLong()).isIn(52L, 53L, 55L);
+    }
+  }
+
+  private static Path suppress(String members) throws IOException {
+    return Files.writeString(
+        folder.resolve("accepted.json"), "{\"version\": 1, \"suppress\": [{" + members + "}]}");
+  }
+
+  private static Invocation transpose(
+      String name, String grid, String block, int size, Object... more) {
+    List<Object> arguments =
+        new ArrayList<>(
+            List.of(
+                "run",
+                Invocation.ROOT.resolve("examples/transpose.ptx"),
+                "--grid",
+                grid,
+                "--block",
+                block));
+    arguments.addAll(
+        List.of(
+            "--kernel transpose_naive --registers 10 --arg out=f32:65536 --arg in=f32:65536 --arg"
+                .split(" ")));
+    arguments.addAll(List.of(size, "--json", folder.resolve(name + ".json")));
+    arguments.addAll(List.of(more));
+    return Invocation.of(arguments.toArray());
+  }
+
+  private static Invocation compare(String before, String after, String option, Object value) {
+    return Invocation.of(
+        "compare",
+        folder.resolve(before + ".json"),
+        folder.resolve(after + ".json"),
+        option,
+        value);
+  }
+
+  private static Invocation compare(String before, String after) {
+    return Invocation.of(
+        "compare", folder.resolve(before + ".json"), folder.resolve(after + ".json"));
+  }
+}
