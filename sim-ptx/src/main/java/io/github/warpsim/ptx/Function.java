@@ -1,5 +1,6 @@
 package io.github.warpsim.ptx;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -38,7 +39,9 @@ public record Function(
    * the body or in the module.
    */
   public boolean noUnroll(int first, int end) {
-    return directives.getOrDefault("nounroll", List.of()).stream()
-        .anyMatch(at -> at < 0 || (first <= at && at < end));
+    List<Integer> ascending = directives.getOrDefault("nounroll", List.of());
+    int found = Collections.binarySearch(ascending, first);
+    int next = found < 0 ? -found - 1 : found;
+    return ascending.equals(List.of(-1)) || (next < ascending.size() && ascending.get(next) < end);
   }
 }

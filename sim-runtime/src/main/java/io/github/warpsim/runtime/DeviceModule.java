@@ -6,9 +6,11 @@ import io.github.warpsim.runtime.internal.CppName;
 import io.github.warpsim.runtime.internal.shared.Names;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * A PTX module on a device: its kernels, and its {@code __device__} and {@code __constant__}
@@ -20,6 +22,7 @@ public final class DeviceModule {
   private final RegisterCounts registerCounts;
   private final Memory memory;
   private final Launcher launcher;
+  private final Set<String> entries = new LinkedHashSet<>();
   private final Map<String, Kernel> kernels = new HashMap<>();
 
   /** A variable: where it is, and its size. */
@@ -36,11 +39,12 @@ public final class DeviceModule {
     this.registerCounts = registerCounts;
     this.memory = memory;
     this.launcher = launcher;
+    image.program().kernels().forEach(kernel -> entries.add(kernel.name()));
   }
 
   /** Returns the PTX names of the kernels, in order. */
   public List<String> entries() {
-    return image.program().kernels().stream().map(Function::name).toList();
+    return List.copyOf(entries);
   }
 
   /**
@@ -51,7 +55,7 @@ public final class DeviceModule {
   public Kernel kernel(String name) {
     Kernel known = kernels.get(name);
     if (known == null) {
-      String entry = resolve("kernel", name, entries(), CudaError.INVALID_DEVICE_FUNCTION);
+      String entry = resolve("kernel", name, entries, CudaError.INVALID_DEVICE_FUNCTION);
       known = kernels.computeIfAbsent(entry, this::newKernel);
       kernels.put(name, known);
     }

@@ -3,6 +3,7 @@ package io.github.warpsim.runtime;
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.CacheConfig;
 import io.github.warpsim.core.internal.engine.KernelInfo;
+import io.github.warpsim.core.internal.machine.Ptxas;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Variable;
 import io.github.warpsim.runtime.internal.CppName;
@@ -26,6 +27,7 @@ public final class Kernel {
   private CacheConfig cacheConfig = CacheConfig.NONE;
   private int carveoutPercent = DEFAULT_CARVEOUT;
   private int givenRegisters;
+  private int estimatedRegisters;
 
   /**
    * A parameter as the PTX declares it.
@@ -151,7 +153,15 @@ public final class Kernel {
   }
 
   RegisterCounts.Count registers() {
-    return module.registerCounts().of(function, givenRegisters, info().estimatedRegisters());
+    info(); // A kernel that cannot run is refused before its registers are counted.
+    return module.registerCounts().of(function, givenRegisters, this::estimatedRegisters);
+  }
+
+  private int estimatedRegisters() {
+    if (estimatedRegisters == 0) {
+      estimatedRegisters = Ptxas.estimateRegisters(function);
+    }
+    return estimatedRegisters;
   }
 
   private ByteBuffer pack(@Nullable Object[] arguments) {

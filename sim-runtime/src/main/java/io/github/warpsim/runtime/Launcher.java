@@ -65,7 +65,8 @@ final class Launcher {
 
   KernelInfo describe(Kernel kernel) {
     try {
-      return engine.describe(kernel.module().image(), kernel.function());
+      return engine.describe(
+          kernel.module().image(), kernel.function(), isChosen(kernel) && !checks.isEmpty());
     } catch (PtxException e) {
       throw new WarpsimException(String.valueOf(e.getMessage()), e);
     }
@@ -77,8 +78,7 @@ final class Launcher {
       stream.synchronize();
     }
     requirePositive(kernel, config);
-    boolean chosen =
-        settings.kernelFilter().test(kernel.name()) || settings.kernelFilter().test(kernel.entry());
+    boolean chosen = isChosen(kernel);
     Mode mode = chosen ? settings.mode() : Mode.FUNCTIONAL;
     Request request =
         new Request(
@@ -98,6 +98,11 @@ final class Launcher {
       settings.profiles().accept(report, profile);
     }
     return report;
+  }
+
+  private boolean isChosen(Kernel kernel) {
+    return settings.kernelFilter().test(kernel.name())
+        || settings.kernelFilter().test(kernel.entry());
   }
 
   private record Request(

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a kernel's registers and spills: as given, or else from ptxas, or else by estimate. */
@@ -41,7 +42,7 @@ final class RegisterCounts {
   }
 
   /** Takes the count that the user gave, or 0 for none, and the simulator's own estimate. */
-  Count of(Function kernel, int given, int estimate) {
+  Count of(Function kernel, int given, IntSupplier estimate) {
     // A kernel spills only when something caps its registers; otherwise ptxas has nothing to add.
     boolean capped = given >= cap || CAPS.stream().anyMatch(kernel.directives()::containsKey);
     Ptxas.Usage usage = given == 0 || capped ? usage(kernel.name()).orElse(null) : null;
@@ -50,9 +51,10 @@ final class RegisterCounts {
           new RegisterBudget(usage.registers(), usage.spillStoreBytes(), usage.spillLoadBytes()),
           given == 0 ? RegisterSource.PTXAS : RegisterSource.GIVEN);
     }
-    int estimated = Math.min(estimate, cap);
     return given == 0
-        ? new Count(new RegisterBudget(estimated, UNKNOWN, UNKNOWN), RegisterSource.ESTIMATE)
+        ? new Count(
+            new RegisterBudget(Math.min(estimate.getAsInt(), cap), UNKNOWN, UNKNOWN),
+            RegisterSource.ESTIMATE)
         : new Count(new RegisterBudget(given, UNKNOWN, UNKNOWN), RegisterSource.GIVEN);
   }
 

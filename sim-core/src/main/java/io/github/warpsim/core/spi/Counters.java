@@ -2,6 +2,7 @@ package io.github.warpsim.core.spi;
 
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Sums of metrics by instruction. One host thread adds to an instance at a time. */
 public final class Counters {
@@ -11,6 +12,9 @@ public final class Counters {
   private static final long[] EMPTY = {};
 
   private final long[][] rows;
+
+  /** Each metric's sum, if nothing has been added since: advisors ask for it at every line. */
+  private long @Nullable [] totals;
 
   /** Makes counters for the instruction ids from 0 up to the given number. */
   public Counters(int instructions) {
@@ -25,6 +29,9 @@ public final class Counters {
       row = widen(id, index);
     }
     row[index] += amount;
+    if (totals != null) {
+      totals = null;
+    }
   }
 
   private long[] widen(int id, int index) {
@@ -39,11 +46,17 @@ public final class Counters {
 
   /** Returns the sum over the whole launch. */
   public long total(Metric metric) {
-    long sum = 0;
-    for (int id = LAUNCH; id < rows.length - 1; id++) {
-      sum += get(id, metric);
+    long[] sums = totals;
+    if (sums == null) {
+      sums = new long[Metric.all().size()];
+      for (long[] row : rows) {
+        for (int index = 0; index < row.length; index++) {
+          sums[index] += row[index];
+        }
+      }
+      totals = sums;
     }
-    return sum;
+    return metric.index() < sums.length ? sums[metric.index()] : 0;
   }
 
   /** Adds all of another instance of the same size. */

@@ -5,6 +5,7 @@ import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.Variable;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -33,7 +34,8 @@ final class CallGraph {
     unread.add(kernel);
     readAll();
     if (callsThroughPointers) {
-      findAddressTaken();
+      // Another kernel may have stored the pointer, so the whole module counts.
+      addressTaken.addAll(new ModuleCalls(program).addressTaken());
       addressTaken.forEach(this::reach);
       readAll();
     }
@@ -86,27 +88,5 @@ final class CallGraph {
     if (inner instanceof Operand.Symbol symbol) {
       variables.put(symbol.variable().id(), symbol.variable());
     }
-  }
-
-  /** Another kernel may have stored the pointer, so the whole module counts. */
-  private void findAddressTaken() {
-    for (Variable variable : program.variables()) {
-      if (variable.initializer() != null) {
-        variable
-            .initializer()
-            .relocations()
-            .forEach(relocation -> addressTaken.add(relocation.symbol()));
-      }
-    }
-    program.functions().values().stream()
-        .flatMap(function -> function.instructions().stream())
-        .filter(instruction -> !instruction.opcode().equals("call"))
-        .flatMap(instruction -> instruction.operands().stream())
-        .forEach(
-            operand -> {
-              if (operand instanceof Operand.FunctionName function) {
-                addressTaken.add(function.name());
-              }
-            });
   }
 }

@@ -65,10 +65,11 @@ final class Slots {
 
   /**
    * Walks a block backwards, noting each segment's outputs and where each value is in the frame.
+   *
+   * @param live the values that are live at its end, which it changes
    */
-  private void measure(List<Segment> segments, int start, List<Value> liveOut) {
-    Set<Value> live = new HashSet<>(liveOut);
-    liveOut.forEach(value -> extend(value, start + segments.size()));
+  private void measure(List<Segment> segments, int start, Set<Value> live) {
+    live.forEach(value -> extend(value, start + segments.size()));
     for (int i = segments.size() - 1; i >= 0; i--) {
       Segment segment = segments.get(i);
       Set<Value> inputs = new HashSet<>();

@@ -6,11 +6,14 @@ import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.ptx.ControlFlow;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
 
 /**
  * Finds the values that vary between the lanes of a path; the rest are computed once for it.
@@ -29,9 +32,14 @@ final class Uniformity {
   private final Map<Op, Integer> branches = new IdentityHashMap<>();
   private final Deque<Value> unvisited = new ArrayDeque<>();
 
+  /** For each block, the meeting that {@link #skip} last carried its writes to, or -1. */
+  private final int[] skippedTo;
+
   private Uniformity(ControlFlow flow, Liveness liveness, int values) {
     this.flow = flow;
     this.liveness = liveness;
+    skippedTo = new int[flow.blocks().size()];
+    Arrays.fill(skippedTo, -1);
     for (int i = 0; i < values; i++) {
       dependents.add(new ArrayList<>(1));
     }
@@ -95,33 +103,63 @@ final class Uniformity {
   /** Lanes that part at a branch can meet in any block that two of its successors reach. */
   private void diverge(int branch) {
     int postDominator = flow.immediatePostDominator(branch);
-    BitSet region = new BitSet();
-    BitSet meetings = new BitSet();
-    for (int successor : flow.blocks().get(branch).successors()) {
-      BitSet reached = reach(successor, postDominator);
-      BitSet twice = (BitSet) reached.clone();
-      twice.and(region);
-      meetings.or(twice);
-      region.or(reached);
+    List<Integer> successors = flow.blocks().get(branch).successors();
+    if (successors.size() == 2 && successors.contains(postDominator)) {
+      skip(successors.get(successors.get(0) == postDominator ? 1 : 0), postDominator);
+      return;
     }
-    if (postDominator >= 0) {
-      region.clear(postDominator);
+    Set<Integer> region = new HashSet<>();
+    Set<Integer> meetings = new HashSet<>();
+    for (int successor : successors) {
+      Set<Integer> seen = new HashSet<>();
+      for (int block : reach(successor, postDominator, seen::add)) {
+        if (!region.add(block)) {
+          meetings.add(block);
+        }
+      }
     }
-    liveness.carried(region, meetings).forEach(this::vary);
+    region.remove(postDominator);
+    carry(region, liveness.liveIn(meetings));
   }
 
-  /** Returns the blocks reached from one, up to and including another. */
-  private BitSet reach(int start, int stop) {
-    BitSet reached = new BitSet();
-    Deque<Integer> open = new ArrayDeque<>(List.of(start));
-    reached.set(start);
-    while (!open.isEmpty()) {
-      int block = open.pop();
-      for (int successor :
-          block == stop ? List.<Integer>of() : flow.blocks().get(block).successors()) {
-        if (!reached.get(successor)) {
-          reached.set(successor);
-          open.push(successor);
+  /**
+   * Lanes that jump straight to a block meet the others only there. A run of early exits or breaks
+   * all skip the same blocks, so each of those is looked at once.
+   */
+  private void skip(int first, int meeting) {
+    List<Integer> fresh =
+        reach(
+            first,
+            meeting,
+            block -> {
+              boolean unseen = block != meeting && skippedTo[block] != meeting;
+              skippedTo[block] = meeting;
+              return unseen;
+            });
+    carry(fresh, liveness.liveIn(List.of(meeting)));
+  }
+
+  private void carry(Iterable<Integer> writers, Set<Value> liveAtMeetings) {
+    for (int block : writers) {
+      for (Value value : liveness.written(block)) {
+        if (liveAtMeetings.contains(value)) {
+          vary(value);
+        }
+      }
+    }
+  }
+
+  /** Returns the blocks reached from one, up to and including another, that a test lets in. */
+  private List<Integer> reach(int start, int stop, IntPredicate firstVisit) {
+    List<Integer> reached = new ArrayList<>();
+    if (firstVisit.test(start)) {
+      reached.add(start);
+    }
+    for (int i = 0; i < reached.size(); i++) {
+      int block = reached.get(i);
+      for (int successor : flow.blocks().get(block).successors()) {
+        if (block != stop && firstVisit.test(successor)) {
+          reached.add(successor);
         }
       }
     }

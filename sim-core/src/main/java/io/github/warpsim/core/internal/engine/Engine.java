@@ -10,7 +10,6 @@ import io.github.warpsim.core.internal.exec.Chip;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.internal.exec.FindingLog;
 import io.github.warpsim.core.internal.exec.LaunchState;
-import io.github.warpsim.core.internal.machine.Ptxas;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.core.internal.space.ModuleImage;
 import io.github.warpsim.core.internal.space.Spaces;
@@ -22,6 +21,7 @@ import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Observer;
 import io.github.warpsim.ptx.Function;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -42,22 +42,15 @@ public final class Engine implements AutoCloseable {
   private final Spaces spaces;
   private final ThreadTeam team;
   private final Map<Variant, Kernel> kernels = new HashMap<>();
+  private final Map<ModuleImage, ModuleCalls> calls = new HashMap<>();
   private @Nullable MemoryHierarchy hierarchy;
   private @Nullable SmSpec smSpec;
   private long cycle;
 
   private record Variant(ModuleImage module, String kernel, boolean observed) {}
 
-  /** A compiled kernel, and what has been worked out from it so far. */
-  private static final class Kernel {
-    final CompiledKernel code;
-    final Map<RegisterBudget, TimedKernel> timed = new HashMap<>();
-    @Nullable KernelInfo info;
-
-    Kernel(CompiledKernel code) {
-      this.code = code;
-    }
-  }
+  /** A compiled kernel, and its machine code for each register budget so far. */
+  private record Kernel(CompiledKernel code, Map<RegisterBudget, TimedKernel> timed) {}
 
   /** The advisors are those that apply to every chip; the architecture's own are added. */
   public Engine(
@@ -78,22 +71,17 @@ public final class Engine implements AutoCloseable {
   /**
    * Compiles a kernel, unless it has been, and describes it.
    *
+   * @param observed whether checks will watch its launches, which then need no second compilation
    * @throws io.github.warpsim.ptx.PtxException if it can reach an instruction that is not supported
    */
-  public KernelInfo describe(ModuleImage module, Function function) {
-    Kernel kernel = kernel(module, function, false);
-    if (kernel.info == null) {
-      CompiledKernel code = kernel.code;
-      kernel.info =
-          new KernelInfo(
-              code.parameterOffsets(),
-              code.parameterBytes(),
-              code.staticSharedBytes(),
-              code.entry().localBytes,
-              code.barriers(),
-              Ptxas.estimateRegisters(module.program(), function));
-    }
-    return kernel.info;
+  public KernelInfo describe(ModuleImage module, Function function, boolean observed) {
+    CompiledKernel code = kernel(module, function, observed).code;
+    return new KernelInfo(
+        code.parameterOffsets(),
+        code.parameterBytes(),
+        code.staticSharedBytes(),
+        code.entry().localBytes,
+        code.barriers());
   }
 
   private Kernel kernel(ModuleImage module, Function function, boolean observed) {
@@ -101,8 +89,8 @@ public final class Engine implements AutoCloseable {
         new Variant(module, function.name(), observed),
         key ->
             new Kernel(
-                KernelCompiler.compile(
-                    module, function, chip, architecture.intrinsics(), observed)));
+                KernelCompiler.compile(module, function, chip, architecture.intrinsics(), observed),
+                new HashMap<>()));
   }
 
   /**
@@ -199,10 +187,12 @@ public final class Engine implements AutoCloseable {
       hierarchy.flush();
     }
     SmSpec spec = smSpec;
+    ModuleCalls moduleCalls =
+        calls.computeIfAbsent(info.launch().module(), module -> new ModuleCalls(module.program()));
     TimedKernel timed =
         kernel.timed.computeIfAbsent(
             info.launch().registers(),
-            budget -> new TimedKernel(info.program(), kernel.code, budget, spec));
+            budget -> new TimedKernel(moduleCalls, kernel.code, budget, spec));
     return new LaunchTimer(spec, timed, hierarchy, architecture, info, state);
   }
 

@@ -8,12 +8,10 @@ import java.util.List;
  * @param parameterOffsets where each argument starts
  * @param localBytes the kernel's own stack frame
  * @param barriers how many named barriers it uses
- * @param estimatedRegisters per thread, from liveness, for when ptxas cannot be asked
  */
 public record KernelInfo(
     List<Integer> parameterOffsets,
     int parameterBytes,
     int staticSharedBytes,
     int localBytes,
-    int barriers,
-    int estimatedRegisters) {}
+    int barriers) {}

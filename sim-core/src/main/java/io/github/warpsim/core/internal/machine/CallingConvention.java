@@ -1,18 +1,11 @@
 package io.github.warpsim.core.internal.machine;
 
 import io.github.warpsim.ptx.Function;
-import io.github.warpsim.ptx.Instruction;
-import io.github.warpsim.ptx.Operand;
-import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.StateSpace;
-import io.github.warpsim.ptx.Variable;
-import java.util.ArrayDeque;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * What calls cost beyond the jump.
@@ -30,44 +23,9 @@ final class CallingConvention {
 
   private CallingConvention() {}
 
-  static boolean isStandard(Program program, Function function) {
+  static boolean isStandard(ModuleCalls calls, Function function) {
     return !function.kernel()
-        && (isAddressTaken(program, function.name()) || isRecursive(program, function));
-  }
-
-  private static boolean isAddressTaken(Program program, String name) {
-    for (Variable variable : program.variables()) {
-      Variable.Initializer initializer = variable.initializer();
-      if (initializer != null
-          && initializer.relocations().stream().anyMatch(at -> at.symbol().equals(name))) {
-        return true;
-      }
-    }
-    for (Function function : program.functions().values()) {
-      for (Instruction instruction : function.instructions()) {
-        if (instruction.opcode().equals("mov")
-            && instruction.operands().contains(new Operand.FunctionName(name))) {
-          return true;
-        }
-      }
-    }
-    return false;
-  }
-
-  private static boolean isRecursive(Program program, Function function) {
-    Set<String> reached = new HashSet<>();
-    Deque<Function> pending = new ArrayDeque<>(List.of(function));
-    while (!pending.isEmpty()) {
-      for (Instruction instruction : pending.pop().instructions()) {
-        if (instruction.opcode().equals("call")
-            && instruction.operand(1) instanceof Operand.FunctionName callee
-            && reached.add(callee.name())
-            && program.functions().containsKey(callee.name())) {
-          pending.push(program.functions().get(callee.name()));
-        }
-      }
-    }
-    return reached.contains(function.name());
+        && (calls.addressTaken().contains(function.name()) || calls.isRecursive(function.name()));
   }
 
   /** Adds the prologue and epilogues of a function that follows the standard convention. */

@@ -16,6 +16,9 @@ final class Folding {
   /** What one miss brings into the constant caches. */
   private static final int CONSTANT_LINE_BYTES = 256;
 
+  /** How long a chain of additions is followed for one access, which keeps the work linear. */
+  private static final int MOST_ADDITIONS = 256;
+
   private Folding() {}
 
   static void run(Body body) {
@@ -103,7 +106,9 @@ final class Folding {
 
   private static void foldOffset(Node access) {
     Node base = access.input(0);
-    while (base.isPlain("add", 2)
+    int additions = 0;
+    while (additions++ < MOST_ADDITIONS
+        && base.isPlain("add", 2)
         && base.variables.isEmpty()
         && base.input(1).is(Node.CONSTANT)
         && Math.abs(access.literal + base.input(1).literal) < OFFSET_LIMIT) {

@@ -2,7 +2,7 @@ package io.github.warpsim.core.internal.machine;
 
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Function;
-import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -31,7 +31,8 @@ public final class Ptxas {
   private final boolean standardCalls;
 
   /** Runs the passes that do not depend on how many registers there are. */
-  Ptxas(Program program, Function function, ControlFlow flow) {
+  Ptxas(Function function, ControlFlow flow, boolean standardCalls) {
+    this.standardCalls = standardCalls;
     body = SsaBuilder.build(function, flow);
     Folding.run(body);
     ValueNumbering.run(body);
@@ -45,7 +46,6 @@ public final class Ptxas {
       }
     }
     Fusion.run(body);
-    standardCalls = CallingConvention.isStandard(program, function);
     Selection.run(body, standardCalls);
     ValueNumbering.run(body);
     Coalescing.run(body);
@@ -62,13 +62,14 @@ public final class Ptxas {
    * @param flow its blocks also end after calls, barriers, fences and atomics with a result
    */
   public static MachineCode assemble(
-      Program program, Function function, ControlFlow flow, RegisterBudget budget) {
-    return new Ptxas(program, function, flow).allocateAndSchedule(budget);
+      ModuleCalls calls, Function function, ControlFlow flow, RegisterBudget budget) {
+    return new Ptxas(function, flow, CallingConvention.isStandard(calls, function))
+        .allocateAndSchedule(budget);
   }
 
   /** Returns the registers per thread that ptxas would probably allocate for a kernel. */
-  public static int estimateRegisters(Program program, Function kernel) {
-    Ptxas ptxas = new Ptxas(program, kernel, ControlFlow.of(kernel, instruction -> false));
+  public static int estimateRegisters(Function kernel) {
+    Ptxas ptxas = new Ptxas(kernel, ControlFlow.of(kernel, instruction -> false), false);
     int needed = new Liveness(ptxas.body).peak() + Spilling.RESERVED_REGISTERS;
     int wanted = needed + SCHEDULING_REGISTERS;
     if (needed <= FULL_OCCUPANCY_REGISTERS) {

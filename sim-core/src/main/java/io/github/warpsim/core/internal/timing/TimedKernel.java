@@ -10,8 +10,8 @@ import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.internal.machine.Ptxas;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.core.spi.Site;
-import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -62,7 +62,7 @@ public final class TimedKernel {
   private final SmSpec spec;
   private int codeSize;
 
-  public TimedKernel(Program program, CompiledKernel kernel, RegisterBudget budget, SmSpec spec) {
+  public TimedKernel(ModuleCalls calls, CompiledKernel kernel, RegisterBudget budget, SmSpec spec) {
     this.spec = spec;
     passes = new TimedBlock[kernel.blocks().size()][];
     hasParameters =
@@ -80,7 +80,7 @@ public final class TimedKernel {
     aggregated = new boolean[slotOf.length];
     kernel.sites().forEach(site -> siteList.add(site.site()));
     for (Routine routine : kernel.routines()) {
-      new RoutineTimer(routine, Ptxas.assemble(program, routine.function, routine.flow, budget))
+      new RoutineTimer(routine, Ptxas.assemble(calls, routine.function, routine.flow, budget))
           .addBlocks();
     }
     sites = siteList.toArray(Site[]::new);

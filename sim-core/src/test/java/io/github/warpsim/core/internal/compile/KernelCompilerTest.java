@@ -56,6 +56,19 @@ class KernelCompilerTest {
   }
 
   @Test
+  void aValueThatAnyOfSeveralEarlyExitsSkipsVariesWhereTheyMeet() {
+    String exits =
+        repeat(3, "setp.eq.u32 %%p, %%r0, %1$d; @%%p bra done; mov.u32 %%r1%1$d, 1;"::formatted);
+    Routine kernel =
+        compile(
+            "mov.u32 %r0, %tid.x; mov.u32 %r1, %ctaid.x;"
+                + exits
+                + "done: mad.lo.u32 %r2, %r10, %r11, %r12; st.shared.u32 [%r1], %r2; ret;");
+    // Only %r1, which no skipped block writes, is still a scalar.
+    assertThat(kernel.blocks.get(kernel.blocks.size() - 1).liveScalars).hasSize(1);
+  }
+
+  @Test
   void sharedLoadsAndTheArithmeticBetweenThemBecomeOneCheckAndOneLoop() {
     String products =
         repeat(

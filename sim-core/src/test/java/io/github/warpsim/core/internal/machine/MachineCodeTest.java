@@ -8,6 +8,7 @@ import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.Ptx;
 import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ class MachineCodeTest {
       for (String operand : operands) {
         Snippet snippet =
             new Snippet(Snippet.times(2, opcode + " " + operand + "; add.s32 u, u, n;"));
-        assertThat(Ptxas.estimateRegisters(snippet.program, snippet.kernel))
+        assertThat(Ptxas.estimateRegisters(snippet.kernel))
             .as("%s %s", opcode, operand)
             .isPositive();
         assertThat(snippet.code().blocks()).isNotEmpty();
@@ -61,7 +62,8 @@ class MachineCodeTest {
 
   private static void check(Program program, Function function) {
     ControlFlow flow = Snippet.flow(function);
-    MachineCode code = Ptxas.assemble(program, function, flow, new RegisterBudget(32, -1, -1));
+    MachineCode code =
+        Ptxas.assemble(new ModuleCalls(program), function, flow, new RegisterBudget(32, -1, -1));
     assertThat(code.blocks()).hasSameSizeAs(flow.blocks());
     for (ControlFlow.Block block : flow.blocks()) {
       List<Integer> requests = requests(code.blocks().get(block.index()));

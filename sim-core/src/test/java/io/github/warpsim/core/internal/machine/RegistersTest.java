@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Program;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,8 +35,8 @@ class RegistersTest {
   void theEstimateCoversWhatIsLiveAndKeepsToTheLimit() {
     Snippet free = new Snippet(CROWDED);
     Snippet bounded = new Snippet("", ".maxntid 1024 .minnctapersm 2", CROWDED);
-    assertThat(Ptxas.estimateRegisters(free.program, free.kernel)).isBetween(44, 56);
-    assertThat(Ptxas.estimateRegisters(bounded.program, bounded.kernel)).isEqualTo(32);
+    assertThat(Ptxas.estimateRegisters(free.kernel)).isBetween(44, 56);
+    assertThat(Ptxas.estimateRegisters(bounded.kernel)).isEqualTo(32);
   }
 
   @Test
@@ -80,7 +81,10 @@ class RegistersTest {
     List<MachineOp> ops =
         Snippet.all(
             Ptxas.assemble(
-                program, function, Snippet.flow(function), new RegisterBudget(32, 0, 0)));
+                new ModuleCalls(program),
+                function,
+                Snippet.flow(function),
+                new RegisterBudget(32, 0, 0)));
     assertThat(Snippet.count(ops, OpClass.SPILL_STORE)).isEqualTo(saved);
     assertThat(Snippet.count(ops, OpClass.SPILL_LOAD)).isEqualTo(saved);
   }

@@ -4,6 +4,7 @@ import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.Program;
 import io.github.warpsim.ptx.Ptx;
+import io.github.warpsim.ptx.internal.ModuleCalls;
 import java.util.List;
 import java.util.Set;
 
@@ -61,13 +62,13 @@ final class Snippet {
   }
 
   MachineCode code(RegisterBudget budget) {
-    return Ptxas.assemble(program, kernel, flow(kernel), budget);
+    return Ptxas.assemble(new ModuleCalls(program), kernel, flow(kernel), budget);
   }
 
   /** Returns the machine instructions made for the snippet itself, before scheduling. */
   List<Node> nodes() {
     int end = kernel.instructions().size() - 2;
-    return new Ptxas(program, kernel, flow(kernel))
+    return new Ptxas(kernel, flow(kernel), false)
         .body.nodes().stream()
             .filter(node -> node.kind != null)
             .filter(
