@@ -27,6 +27,19 @@ class CornersTest {
     assertThat(run(Mode.TIMING, kernel, 1)).containsExactly(IntStream.range(0, THREADS).toArray());
   }
 
+  /** An H200 gives these answers for shuffles, ballots and sums. */
+  @ParameterizedTest
+  @ValueSource(strings = {"guarded_shuffles", "guarded_reductions", "guarded_warp_barriers"})
+  void lanesThatFailAGuardJoinInFromTheirOwnCollective(String kernel) {
+    for (Mode mode : Mode.values()) {
+      try (Simulator gpu = Simulator.builder("h100").mode(mode).check(true).build()) {
+        assertThat(gpu.memory().downloadInts(launch(gpu, kernel, 1), THREADS))
+            .containsExactly(IntStream.range(0, THREADS).toArray());
+        assertThat(gpu.report().hasErrors()).isFalse();
+      }
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(Mode.class)
   void aLaneAtAnotherCollectiveOffersZero(Mode mode) {
@@ -46,6 +59,8 @@ class CornersTest {
     "nested_poll,  FUNCTIONAL, no thread can go on",
     "wider_result, FUNCTIONAL, a result of the wrong size",
     "odd_barrier,  FUNCTIONAL, a barrier for 16 threads",
+    "guarded_away, TIMING,     32 threads are waiting for other lanes",
+    "half_a_matrix, FUNCTIONAL, but only 16 execute it",
   })
   void whatCannotWorkIsNamed(String kernel, Mode mode, String message) {
     try (Simulator gpu = device(mode)) {

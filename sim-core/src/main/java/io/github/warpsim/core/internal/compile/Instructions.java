@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.compile;
 
+import io.github.warpsim.core.internal.step.Collective;
 import io.github.warpsim.core.internal.async.AsyncInstructions;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Frame;
@@ -53,7 +54,8 @@ final class Instructions {
   static boolean endsBlock(Instruction instruction, Frame frame) {
     return switch (instruction.opcode()) {
       case "call", "nanosleep", "brkpt" -> true;
-      case "bar", "barrier" -> !instruction.has("warp");
+      case "bar", "barrier" -> !instruction.has("warp") || Collective.branches(instruction);
+      case "shfl", "vote", "match", "redux", "elect" -> Collective.branches(instruction);
       case "membar", "fence" -> Fence.ordersAccesses(instruction);
       case "cp", "mbarrier" -> AsyncInstructions.waits(instruction);
       case "atom" -> AtomicStep.awaitsResult(instruction, frame);

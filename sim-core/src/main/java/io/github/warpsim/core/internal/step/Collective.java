@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.step;
 
+import io.github.warpsim.core.internal.exec.Terminator;
 import io.github.warpsim.core.internal.exec.Guard;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Step;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An instruction that the lanes of a member mask execute together. If some are on another path,
- * this one waits until they reach a collective too, or exit.
+ * this one waits until they reach a collective too, or exit. A guard is a branch around it, as
+ * ptxas makes it, so the lanes that fail the guard go on and may join in from a later collective.
  */
 public abstract class Collective extends Step implements Waitable {
   private final Parts parts;
@@ -41,6 +43,28 @@ public abstract class Collective extends Step implements Waitable {
 
   protected Collective(Parts parts) {
     this.parts = parts;
+  }
+
+  /** Returns whether an instruction is a collective whose guard is a branch, and ends its block. */
+  public static boolean branches(Instruction instruction) {
+    return instruction.guard() != null && instruction.has("sync");
+  }
+
+  /** Adds a collective to its block. */
+  static void emit(Emitter code, Collective step) {
+    if (!branches(code.instruction())) {
+      code.emitWaiting(() -> step);
+      return;
+    }
+    Terminator around =
+        new Terminator(step.parts.guard, code.next()) {
+          @Override
+          protected void take(Path path) {
+            path.jump(next());
+            step.run(path);
+          }
+        };
+    code.end(() -> around);
   }
 
   /**
@@ -158,15 +182,23 @@ public abstract class Collective extends Step implements Waitable {
     return parts.instruction;
   }
 
-  /** Returns the first of {@code d|p}, or the lone destination. */
-  static Operand first(Operand destination) {
-    return destination instanceof Operand.Pair pair ? pair.first() : destination;
+  /** Returns the output for the first of {@code d|p}, or for the lone destination. */
+  static Value resultOutput(Emitter code, Type type) {
+    Operand destination = code.operand(0);
+    return output(code, destination instanceof Operand.Pair pair ? pair.first() : destination, type);
   }
 
   /** Returns the output for the predicate of {@code d|p}, if there is one. */
   static @Nullable Value predicateOutput(Emitter code) {
     return code.operand(0) instanceof Operand.Pair pair
-        ? code.output(pair.second(), Type.PRED)
+        ? output(code, pair.second(), Type.PRED)
         : null;
+  }
+
+  /** Nothing can follow a collective that ends its block, so a sink must need no assignment. */
+  private static Value output(Emitter code, Operand destination, Type type) {
+    return destination instanceof Operand.Sink
+        ? code.scratchOutput(false)
+        : code.output(destination, type);
   }
 }

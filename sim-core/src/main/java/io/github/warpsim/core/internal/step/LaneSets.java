@@ -24,8 +24,7 @@ public final class LaneSets {
     }
     Collective.Parts parts = Collective.Parts.lower(code, code.input(code.operand(1), code.type()));
     Value result = code.output(code.operand(0), Type.B32);
-    code.emitWaiting(
-        () ->
+    Collective.emit(code,
             new Collective(parts) {
               @Override
               protected void deliver(Path path, int lanes, int group, long[] offers) {
@@ -42,13 +41,12 @@ public final class LaneSets {
   public static void elect(Emitter code) {
     code.allow(Set.of("sync"));
     Collective.Parts parts = Collective.Parts.lower(code, null);
-    Value leader = code.output(Collective.first(code.operand(0)), Type.B32);
+    Value leader = Collective.resultOutput(code, Type.B32);
     Value elected = Collective.predicateOutput(code);
     if (elected == null) {
       throw new UnsupportedFormException("its destination must be a pair: d|p");
     }
-    code.emitWaiting(
-        () ->
+    Collective.emit(code,
             new Collective(parts) {
               @Override
               protected void deliver(Path path, int lanes, int group, long[] offers) {
@@ -62,8 +60,7 @@ public final class LaneSets {
   static void synchronise(Emitter code) {
     code.allow(Set.of("warp", "sync"));
     Collective.Parts parts = Collective.Parts.lower(code, null);
-    code.emitWaiting(
-        () ->
+    Collective.emit(code,
             new Collective(parts) {
               @Override
               protected void deliver(Path path, int lanes, int group, long[] offers) {

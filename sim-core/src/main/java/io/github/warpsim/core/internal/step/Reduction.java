@@ -40,7 +40,7 @@ public final class Reduction extends Collective {
           case "uni" -> (group, offers) -> ifAllEqual(group, offers) != 0 ? 1 : 0;
           default -> (group, offers) -> equalTo(1, group, offers);
         };
-    emit(code, Type.PRED, fold, mode.equals("ballot") ? Type.B32 : Type.PRED);
+    lower(code, Type.PRED, fold, mode.equals("ballot") ? Type.B32 : Type.PRED);
   }
 
   public static void redux(Emitter code) {
@@ -59,19 +59,16 @@ public final class Reduction extends Collective {
           case "or" -> (a, b) -> a | b;
           default -> (a, b) -> a ^ b;
         };
-    emit(code, type, (group, offers) -> reduce(operator, group, offers), Type.B32);
+    lower(code, type, (group, offers) -> reduce(operator, group, offers), Type.B32);
   }
 
   static void matchAll(Emitter code) {
-    emit(code, code.type(), Reduction::ifAllEqual, Type.B32);
+    lower(code, code.type(), Reduction::ifAllEqual, Type.B32);
   }
 
-  private static void emit(Emitter code, Type input, Fold fold, Type output) {
+  private static void lower(Emitter code, Type input, Fold fold, Type output) {
     Parts parts = Parts.lower(code, code.input(code.operand(1), input));
-    Reduction step =
-        new Reduction(
-            parts, fold, code.output(first(code.operand(0)), output), predicateOutput(code));
-    code.emitWaiting(() -> step);
+    emit(code, new Reduction(parts, fold, resultOutput(code, output), predicateOutput(code)));
   }
 
   /** Returns the lanes of a group that offer a value. */

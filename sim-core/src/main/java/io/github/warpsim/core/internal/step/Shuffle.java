@@ -29,14 +29,13 @@ public final class Shuffle extends Collective {
         Direction.valueOf(code.choice("up", "down", "bfly", "idx").toUpperCase(Locale.ROOT));
     selector = code.input(code.operand(2), Type.B32);
     bounds = code.input(code.operand(3), Type.B32);
-    result = code.output(first(code.operand(0)), Type.B32);
+    result = resultOutput(code, Type.B32);
     inRange = predicateOutput(code);
   }
 
   public static void lower(Emitter code) {
     code.allow(Set.of("sync", "up", "down", "bfly", "idx"));
-    Shuffle step = new Shuffle(code, Parts.lower(code, code.input(code.operand(1), Type.B32)));
-    code.emitWaiting(() -> step);
+    emit(code, new Shuffle(code, Parts.lower(code, code.input(code.operand(1), Type.B32))));
   }
 
   @Override
