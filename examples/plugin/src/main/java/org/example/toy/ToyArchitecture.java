@@ -1,5 +1,6 @@
 package org.example.toy;
 
+import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.cache.CacheParameters;
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Finding;
@@ -16,7 +17,6 @@ import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.memory.MemoryAdvisors;
-import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -71,6 +71,11 @@ final class ToyArchitecture implements Architecture {
   }
 
   @Override
+  public BankLayout bankLayout() {
+    return rules.bankLayout();
+  }
+
+  @Override
   public MemoryHierarchy newHierarchy() {
     return new ToyHierarchy(memory);
   }
@@ -82,7 +87,7 @@ final class ToyArchitecture implements Architecture {
 
   @Override
   public List<Metric> metrics() {
-    return Stream.concat(MemoryMetrics.always().stream(), Stream.of(ToyHierarchy.HITS)).toList();
+    return Stream.concat(rules.metrics().stream(), Stream.of(ToyHierarchy.HITS)).toList();
   }
 
   @Override

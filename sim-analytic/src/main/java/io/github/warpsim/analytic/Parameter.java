@@ -101,7 +101,7 @@ public enum Parameter {
   }
 
   /** Returns the value in set A. */
-  public double defaultValue() {
+  double defaultValue() {
     return defaultValue;
   }
 

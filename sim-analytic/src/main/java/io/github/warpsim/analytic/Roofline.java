@@ -23,9 +23,4 @@ public record Roofline(double peakGops, double gigabytesPerSecond) {
   public double attainableGops(double intensity) {
     return intensity < ridge() ? gigabytesPerSecond * intensity : peakGops;
   }
-
-  /** Returns which roof is overhead at an intensity: bandwidth or compute. */
-  public Limit roofAt(double intensity) {
-    return intensity < ridge() ? Limit.BANDWIDTH : Limit.COMPUTE;
-  }
 }

@@ -36,8 +36,8 @@ public enum Study {
     };
   }
 
-  /** Returns a family of one's own: {@code base} with each of the values of one parameter. */
-  public static List<Variant> vary(ValleyModel base, Parameter parameter, double... values) {
+  /** Returns {@code base} with each of the values of one parameter. */
+  private static List<Variant> vary(ValleyModel base, Parameter parameter, double... values) {
     return Arrays.stream(values)
         .mapToObj(v -> new Variant(parameter.key() + " " + Range.plain(v), base.with(parameter, v)))
         .toList();

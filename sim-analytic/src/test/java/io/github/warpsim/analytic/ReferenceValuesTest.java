@@ -88,7 +88,6 @@ class ReferenceValuesTest {
     Roofline roofline = ValleyModel.setA().with(Parameter.BANDWIDTH, 200e9).roofline();
     assertThat(roofline.ridge()).isEqualTo(5.12);
     assertThat(roofline.attainableGops(2)).isEqualTo(400);
-    assertThat(roofline.roofAt(2)).isEqualTo(Limit.BANDWIDTH);
     assertThat(roofline.attainableGops(6)).isEqualTo(1024);
   }
 

@@ -5,7 +5,7 @@ import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.SourceLine;
 import io.github.warpsim.ptx.StateSpace;
@@ -32,7 +32,7 @@ public class RulesBenchmark extends Defaults {
 
   @Setup
   public void aim() {
-    MemoryRules rules = new MemoryRules(Plugins.load().chip("h100").parameters(), List.of());
+    RuleSet rules = new RuleSet(Plugins.load().chip("h100").parameters(), List.of());
     Instruction load =
         new Instruction(0, null, "ld", List.of(), List.of(), 1, new SourceLine("", 1));
     Site site =

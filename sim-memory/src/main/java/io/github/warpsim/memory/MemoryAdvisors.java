@@ -23,8 +23,8 @@ public final class MemoryAdvisors {
    */
   public static List<Advisor> accesses(MemoryRules rules) {
     return List.of(
-        new CoalescingAdvisor(rules),
-        new BankAdvisor(rules.banks()),
+        new CoalescingAdvisor(rules.ruleSet()),
+        new BankAdvisor(rules.ruleSet().banks()),
         new ConstantAdvisor(),
         new LocalMemoryAdvisor(),
         new ZeroCopyAdvisor());

@@ -1,5 +1,6 @@
 package io.github.warpsim.memory;
 
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.core.Occupancy;

@@ -28,8 +28,6 @@ public interface Intrinsic {
     /** Adds to a counter of the calling instruction. */
     void count(Metric metric, long amount);
 
-    Optional<DataCache> dataCache();
-
     void report(Finding finding);
   }
 }

@@ -4,7 +4,7 @@ import io.github.warpsim.core.internal.isa.ops.Floats;
 import io.github.warpsim.core.internal.isa.ops.Integers;
 import io.github.warpsim.core.internal.isa.ops.Narrowing;
 import io.github.warpsim.core.internal.isa.ops.Rounding;
-import io.github.warpsim.core.spi.AtomicOperation;
+import io.github.warpsim.core.internal.space.AtomicOperation;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;

@@ -1,7 +1,6 @@
 package io.github.warpsim.core.internal.space;
 
 import io.github.warpsim.core.spi.Access;
-import io.github.warpsim.core.spi.AtomicOperation;
 import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.core.spi.Site;

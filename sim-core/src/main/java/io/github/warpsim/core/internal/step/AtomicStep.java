@@ -14,7 +14,7 @@ import io.github.warpsim.core.internal.ir.Frame;
 import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.core.internal.isa.Atomics;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
-import io.github.warpsim.core.spi.AtomicOperation;
+import io.github.warpsim.core.internal.space.AtomicOperation;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.StateSpace;

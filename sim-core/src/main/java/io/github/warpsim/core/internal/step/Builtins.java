@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  * Calls that the simulator runs itself: the chip's intrinsics, {@code printf}, {@code assert},
  * {@code malloc} and {@code free}.
  */
-public final class Builtins extends Step {
+final class Builtins extends Step {
   private static final Map<String, Consumer<Invocation>> RUNTIME =
       Map.of(
           "vprintf",
@@ -190,10 +190,7 @@ public final class Builtins extends Step {
       path.warp.sm.worker.counters.add(id, metric, amount);
     }
 
-    @Override
-    public Optional<DataCache> dataCache() {
-      return Optional.ofNullable(path.warp.sm.memory.dataCache);
-    }
+    
 
     @Override
     public void report(Finding finding) {

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.tensor;
 
+import io.github.warpsim.core.internal.isa.ops.Narrowing;
 import io.github.warpsim.core.numeric.NarrowFloats;
 import java.util.Arrays;
 import java.util.Locale;
@@ -60,8 +61,8 @@ enum ElementType {
     return switch (this) {
       case B1, U4, U8 -> word & ((1 << bits) - 1);
       case S4, S8, S32 -> word << (Integer.SIZE - bits) >> (Integer.SIZE - bits);
-      case E4M3 -> NarrowFloats.fromE4m3(word & 0xFF);
-      case E5M2 -> NarrowFloats.fromE5m2(word & 0xFF);
+      case E4M3 -> Narrowing.fromE4m3(word & 0xFF);
+      case E5M2 -> Narrowing.fromE5m2(word & 0xFF);
       case F16 -> NarrowFloats.fromF16(word & 0xFFFF);
       case BF16 -> NarrowFloats.fromBf16(word & 0xFFFF);
       case TF32 -> Float.intBitsToFloat(word & TF32_BITS);

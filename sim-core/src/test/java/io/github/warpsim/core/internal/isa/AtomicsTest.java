@@ -3,7 +3,7 @@ package io.github.warpsim.core.internal.isa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.warpsim.core.spi.AtomicOperation;
+import io.github.warpsim.core.internal.space.AtomicOperation;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;

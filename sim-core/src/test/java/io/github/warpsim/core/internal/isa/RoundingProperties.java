@@ -100,10 +100,10 @@ class RoundingProperties {
       assertThat(NarrowFloats.toBf16(-NarrowFloats.fromBf16(bits))).isEqualTo(0x8000 | bits);
     }
     for (int bits = 0; bits < 0x7F; bits++) {
-      assertThat(NarrowFloats.toE4m3(NarrowFloats.fromE4m3(bits))).isEqualTo(bits);
+      assertThat(Narrowing.toE4m3(Narrowing.fromE4m3(bits))).isEqualTo(bits);
     }
     for (int bits = 0; bits < 0x7C; bits++) {
-      assertThat(NarrowFloats.toE5m2(NarrowFloats.fromE5m2(bits))).isEqualTo(bits);
+      assertThat(Narrowing.toE5m2(Narrowing.fromE5m2(bits))).isEqualTo(bits);
     }
   }
 

@@ -6,7 +6,7 @@ import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
 import java.util.Comparator;

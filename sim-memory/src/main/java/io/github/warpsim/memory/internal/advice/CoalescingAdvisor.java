@@ -7,8 +7,8 @@ import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.Footprint;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -30,9 +30,9 @@ public final class CoalescingAdvisor implements Advisor {
   /** Lanes farther apart than this are more likely in different rows than in adjacent structs. */
   private static final int LARGEST_STRUCT = 256;
 
-  private final MemoryRules rules;
+  private final RuleSet rules;
 
-  public CoalescingAdvisor(MemoryRules rules) {
+  public CoalescingAdvisor(RuleSet rules) {
     this.rules = rules;
   }
 

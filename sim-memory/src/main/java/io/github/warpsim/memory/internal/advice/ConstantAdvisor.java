@@ -3,7 +3,7 @@ package io.github.warpsim.memory.internal.advice;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
-import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
 import java.util.Optional;

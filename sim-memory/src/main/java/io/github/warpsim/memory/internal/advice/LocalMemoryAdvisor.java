@@ -6,7 +6,7 @@ import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
-import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;

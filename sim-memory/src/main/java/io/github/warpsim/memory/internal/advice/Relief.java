@@ -7,7 +7,7 @@ import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Footprint;
-import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

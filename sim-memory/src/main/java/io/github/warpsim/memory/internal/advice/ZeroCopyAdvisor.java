@@ -7,7 +7,7 @@ import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.core.spi.Request;
-import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

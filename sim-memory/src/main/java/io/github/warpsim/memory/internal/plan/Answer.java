@@ -5,7 +5,7 @@ import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.memory.Footprint;
-import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import org.jspecify.annotations.Nullable;
 
 /** What a rule made of one pattern at one alignment, with its lines relative to an origin. */

@@ -5,8 +5,8 @@ import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 
 /**
  * Constant memory and kernel parameters: a pass for each distinct address, however near they are
@@ -16,7 +16,7 @@ final class ConstantPlan extends PatternPlan {
   private final int groupLanes;
   private final Footprint footprint;
 
-  ConstantPlan(Access first, MemoryRules rules, Lanes lanes, Footprint footprint) {
+  ConstantPlan(Access first, RuleSet rules, Lanes lanes, Footprint footprint) {
     super(first, Request.LINE_BYTES, lanes);
     this.footprint = footprint;
     groupLanes = rules.constantLanes();

@@ -8,8 +8,8 @@ import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import io.github.warpsim.ptx.StateSpace;
 
 /** Global memory: the coalescer that the instruction's operation and cache operator choose. */
@@ -21,7 +21,7 @@ final class GlobalPlan extends PatternPlan {
   /** A prefetch is not counted, and a bulk copy does not pass through the load/store unit. */
   private final boolean counted;
 
-  GlobalPlan(Access first, MemoryRules rules, Lanes lanes, Footprint footprint) {
+  GlobalPlan(Access first, RuleSet rules, Lanes lanes, Footprint footprint) {
     super(first, Coalescer.PERIOD, lanes);
     this.footprint = footprint;
     counted = operation != Site.Operation.PREFETCH && !first.site().instruction().has("bulk");

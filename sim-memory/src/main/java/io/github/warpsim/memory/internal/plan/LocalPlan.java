@@ -6,8 +6,8 @@ import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import io.github.warpsim.ptx.StateSpace;
 
 /**
@@ -19,7 +19,7 @@ final class LocalPlan extends PatternPlan {
   private final LocalLayout layout;
   private final MemoryMetrics.Traffic traffic;
 
-  LocalPlan(Access first, MemoryRules rules, Lanes lanes, Footprint footprint, LocalLayout layout) {
+  LocalPlan(Access first, RuleSet rules, Lanes lanes, Footprint footprint, LocalLayout layout) {
     super(first, 4, lanes);
     this.footprint = footprint;
     this.layout = layout;

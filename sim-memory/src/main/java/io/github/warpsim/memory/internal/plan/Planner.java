@@ -8,12 +8,12 @@ import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each access to the plan of its site, which is made when the site is first seen. */
 public final class Planner implements RequestPlanner {
-  private final MemoryRules rules;
+  private final RuleSet rules;
   private final LocalLayout localLayout;
   private final Lanes lanes = new Lanes();
   private final Footprint footprint = new Footprint();
@@ -21,7 +21,7 @@ public final class Planner implements RequestPlanner {
   /** By instruction id, a chain of plans: one instruction can make accesses of several kinds. */
   private final @Nullable SitePlan[] plans;
 
-  public Planner(MemoryRules rules, LaunchInfo launch) {
+  public Planner(RuleSet rules, LaunchInfo launch) {
     this.rules = rules;
     localLayout = new LocalLayout(launch.occupancy());
     plans = new SitePlan[launch.instructions().size()];

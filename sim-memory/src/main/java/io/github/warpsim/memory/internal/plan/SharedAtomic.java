@@ -3,7 +3,7 @@ package io.github.warpsim.memory.internal.plan;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Type;
@@ -32,7 +32,7 @@ enum SharedAtomic {
     this.passesPerRound = passesPerRound;
   }
 
-  static SharedAtomic of(Site site, MemoryRules rules) {
+  static SharedAtomic of(Site site, RuleSet rules) {
     if (rules.sharedAtomicsByLane()) {
       return NATIVE;
     }

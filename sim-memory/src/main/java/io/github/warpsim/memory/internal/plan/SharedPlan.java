@@ -5,8 +5,8 @@ import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.BankModel;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryMetrics;
-import io.github.warpsim.memory.MemoryRules;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import org.jspecify.annotations.Nullable;
 
 /** Shared memory: passes through the banks. */
@@ -18,7 +18,7 @@ final class SharedPlan extends PatternPlan {
   /** Nsight Compute counts the passes of a copy or a wgmma, but not as loads or stores. */
   private final boolean asynchronous;
 
-  SharedPlan(Access first, MemoryRules rules, Lanes lanes) {
+  SharedPlan(Access first, RuleSet rules, Lanes lanes) {
     super(first, rules.banks().period(), lanes);
     banks = rules.banks();
     String opcode = first.site().instruction().opcode();

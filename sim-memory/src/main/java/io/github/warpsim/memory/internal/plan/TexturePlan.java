@@ -5,7 +5,7 @@ import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
-import io.github.warpsim.memory.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import io.github.warpsim.ptx.Type;
 import java.util.List;
 

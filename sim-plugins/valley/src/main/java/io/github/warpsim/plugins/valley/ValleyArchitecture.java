@@ -1,5 +1,6 @@
 package io.github.warpsim.plugins.valley;
 
+import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Occupancy;
@@ -13,7 +14,6 @@ import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.memory.Coalescer;
-import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.ptx.Instruction;
 import java.util.ArrayList;
@@ -98,6 +98,11 @@ final class ValleyArchitecture implements Architecture {
   }
 
   @Override
+  public BankLayout bankLayout() {
+    return rules.bankLayout();
+  }
+
+  @Override
   public MemoryHierarchy newHierarchy() {
     return new SharedCache(memory);
   }
@@ -110,7 +115,7 @@ final class ValleyArchitecture implements Architecture {
   @Override
   public List<Metric> metrics() {
     return Stream.concat(
-            MemoryMetrics.always().stream(), Stream.of(SharedCache.HITS, SharedCache.MISSES))
+            rules.metrics().stream(), Stream.of(SharedCache.HITS, SharedCache.MISSES))
         .toList();
   }
 }

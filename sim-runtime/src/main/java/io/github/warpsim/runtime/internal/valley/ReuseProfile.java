@@ -1,7 +1,7 @@
 package io.github.warpsim.runtime.internal.valley;
 
 import io.github.warpsim.analytic.HitRateTable;
-import io.github.warpsim.cache.ReuseDistances;
+import io.github.warpsim.cache.internal.ReuseDistances;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.TrafficSample;

@@ -19,7 +19,6 @@ import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.memory.MemoryAdvisors;
-import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.memory.timing.HostLink;
 import java.util.HashMap;
@@ -84,7 +83,7 @@ public final class Ascend implements Architecture {
 
   @Override
   public List<Metric> metrics() {
-    return Stream.concat(MemoryMetrics.always().stream(), AscendMetrics.ALWAYS.stream()).toList();
+    return Stream.concat(rules.metrics().stream(), AscendMetrics.ALWAYS.stream()).toList();
   }
 
   @Override

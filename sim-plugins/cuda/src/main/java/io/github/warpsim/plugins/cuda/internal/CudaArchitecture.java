@@ -16,7 +16,6 @@ import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.memory.MemoryAdvisors;
-import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.memory.MemoryRules;
 import io.github.warpsim.memory.timing.HostLink;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.CacheAdvisor;
@@ -99,6 +98,6 @@ public final class CudaArchitecture implements Architecture {
 
   @Override
   public List<Metric> metrics() {
-    return Stream.concat(MemoryMetrics.always().stream(), CacheMetrics.always().stream()).toList();
+    return Stream.concat(rules.metrics().stream(), CacheMetrics.always().stream()).toList();
   }
 }

@@ -7,7 +7,6 @@ import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
-import io.github.warpsim.memory.MemoryMetrics;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.SourceLine;
 import java.util.ArrayList;
@@ -75,8 +74,8 @@ public final class CacheAdvisor implements Advisor {
   public Map<String, Double> metrics(LaunchProfile profile) {
     Counters counters = profile.counters();
     long loaded =
-        counters.total(MemoryMetrics.GLOBAL_LOAD.sectors())
-            + counters.total(MemoryMetrics.LOCAL_LOAD.sectors());
+        counters.total(Metric.of("l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"))
+            + counters.total(Metric.of("l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum"));
     long hits = counters.total(CacheMetrics.GLOBAL_HITS) + counters.total(CacheMetrics.LOCAL_HITS);
     long read = counters.total(CacheMetrics.L2_READS);
     Map<String, Double> metrics = new LinkedHashMap<>();

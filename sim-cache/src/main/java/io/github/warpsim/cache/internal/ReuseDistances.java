@@ -1,4 +1,4 @@
-package io.github.warpsim.cache;
+package io.github.warpsim.cache.internal;
 
 import java.util.Arrays;
 
@@ -48,10 +48,6 @@ public final class ReuseDistances {
     touch(slotOf(line), line, sectors);
   }
 
-  /** Returns the reads and writes recorded so far. */
-  public int accesses() {
-    return now;
-  }
 
   /**
    * Returns the hit rate of the reads at each capacity in lines, from 0 up to the number of

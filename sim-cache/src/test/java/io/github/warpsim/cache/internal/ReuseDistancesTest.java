@@ -1,4 +1,4 @@
-package io.github.warpsim.cache;
+package io.github.warpsim.cache.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.github.warpsim.core.spi;
+package io.github.warpsim.core.internal.space;
 
 /** The update that an atomic makes to one element, on raw bits. */
 public interface AtomicOperation {

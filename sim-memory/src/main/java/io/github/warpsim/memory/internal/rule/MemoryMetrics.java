@@ -1,4 +1,4 @@
-package io.github.warpsim.memory;
+package io.github.warpsim.memory.internal.rule;
 
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Site;
@@ -6,7 +6,7 @@ import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The counters that a planner from {@link MemoryRules} keeps; docs/metrics.md defines them. */
+/** The counters that the planner keeps; docs/metrics.md defines them. */
 public final class MemoryMetrics {
   public static final Traffic GLOBAL_LOAD = lsu("global", "ld", "load");
   public static final Traffic GLOBAL_STORE = lsu("global", "st", "store");
@@ -15,9 +15,9 @@ public final class MemoryMetrics {
   public static final Traffic LOCAL_LOAD = lsu("local", "ld", "load");
   public static final Traffic LOCAL_STORE = lsu("local", "st", "store");
 
-  public static final Passes SHARED_LOAD = shared("ld");
-  public static final Passes SHARED_STORE = shared("st");
-  public static final Passes SHARED_ATOMIC = shared("atom");
+  private static final Passes SHARED_LOAD = shared("ld");
+  private static final Passes SHARED_STORE = shared("st");
+  private static final Passes SHARED_ATOMIC = shared("atom");
   public static final Metric SHARED_WAVEFRONTS = Metric.of("memory_l1_wavefronts_shared");
   public static final Metric SHARED_IDEAL = Metric.of("memory_l1_wavefronts_shared_ideal");
 

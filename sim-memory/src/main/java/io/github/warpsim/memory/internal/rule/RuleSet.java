@@ -1,0 +1,101 @@
+package io.github.warpsim.memory.internal.rule;
+
+import io.github.warpsim.memory.BankModel;
+import io.github.warpsim.memory.Coalescer;
+import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.spi.Part;
+import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.ptx.StateSpace;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The rules that a chip's parameters choose for each space. */
+public final class RuleSet {
+  private final Coalescer cachedLoads;
+  private final Coalescer uncachedLoads;
+  private final Coalescer readOnlyLoads;
+  private final Coalescer stores;
+  private final boolean cachesByDefault;
+  private final BankModel banks;
+  private final boolean nativeSharedAtomics;
+  private final boolean sharedAtomicsByLane;
+  private final int constantLanes;
+
+  public RuleSet(Parameters parameters, List<Part<?>> parts) {
+    Map<String, Coalescer> coalescers = offered(BuiltInRules.COALESCERS, Coalescer.class, parts);
+    cachedLoads = parameters.choice("global.cachedLoads", coalescers);
+    uncachedLoads = parameters.choice("global.uncachedLoads", coalescers);
+    readOnlyLoads = parameters.choice("global.readOnlyLoads", coalescers);
+    stores = parameters.choice("global.stores", coalescers);
+    cachesByDefault = parameters.choice("global.dlcm", Map.of("ca", true, "cg", false));
+    banks =
+        parameters.choice(
+            "shared.banks", offered(BuiltInRules.BANK_MODELS, BankModel.class, parts));
+    nativeSharedAtomics =
+        parameters.choice(
+            "shared.atomics", Map.of("native", true, "by-lane", true, "locked", false));
+    sharedAtomicsByLane = parameters.text("shared.atomics").equalsIgnoreCase("by-lane");
+    constantLanes = parameters.choice("constant.lanes", Map.of("16", 16, "32", 32));
+  }
+
+  private static <T> Map<String, T> offered(
+      Map<String, T> builtIn, Class<T> kind, List<Part<?>> parts) {
+    Map<String, T> all = new HashMap<>(builtIn);
+    for (Part<?> part : parts) {
+      if (part.kind() == kind) {
+        all.putIfAbsent(part.name().toLowerCase(Locale.ROOT), kind.cast(part.value()));
+      }
+    }
+    return all;
+  }
+
+
+  /** Returns the rule for an instruction's accesses to global or local memory. */
+  public Coalescer coalescer(Site site, StateSpace space) {
+    return switch (site.operation()) {
+      case STORE -> stores;
+      case ATOMIC, REDUCTION -> uncachedLoads;
+      case TEXTURE -> readOnlyLoads;
+      case LOAD, PREFETCH -> space == StateSpace.LOCAL ? cachedLoads : globalLoads(site);
+    };
+  }
+
+  private Coalescer globalLoads(Site site) {
+    if (!cachedInSm(site)) {
+      return uncachedLoads;
+    }
+    return site.cacheOperator() == Site.CacheOperator.NC ? readOnlyLoads : cachedLoads;
+  }
+
+  /** Returns whether a global load asks for the SM's own L1 or read-only cache. */
+  public boolean cachedInSm(Site load) {
+    return load.ordering() == Site.Ordering.WEAK
+        && switch (load.cacheOperator()) {
+          case CA, NC -> true;
+          case CG, CV -> false;
+          default -> cachesByDefault;
+        };
+  }
+
+  public BankModel banks() {
+    return banks;
+  }
+
+
+  /** Returns whether the banks update integers themselves, with no loop that takes a lock. */
+  public boolean nativeSharedAtomics() {
+    return nativeSharedAtomics;
+  }
+
+  /** Returns whether every shared atomic, of whatever type and operand, takes one lane a pass. */
+  public boolean sharedAtomicsByLane() {
+    return sharedAtomicsByLane;
+  }
+
+  /** Returns how many lanes can share one read of the constant cache. */
+  public int constantLanes() {
+    return constantLanes;
+  }
+}
