@@ -2,10 +2,12 @@ package io.github.warpsim.core;
 
 /** An extent or a position in up to three dimensions; x varies fastest. */
 public record Dim3(int x, int y, int z) {
+/** Returns an extent of one dimension. */
   public static Dim3 of(int x) {
     return new Dim3(x, 1, 1);
   }
 
+/** Returns an extent of two dimensions. */
   public static Dim3 of(int x, int y) {
     return new Dim3(x, y, 1);
   }

@@ -10,12 +10,15 @@ import java.util.Map;
  *
  * @param limits the blocks that each resource allows, by Nsight Compute's name for it: {@code
  *     blocks}, {@code warps}, {@code registers}, {@code shared_mem}
+ * @param warpsPerBlock the warps of one block
  * @param maxWarps the most warps that an SM can hold
  * @param sharedBytesPerSm the SM's shared memory under the chosen split
  */
 public record Occupancy(
     Map<String, Integer> limits, int warpsPerBlock, int maxWarps, int sharedBytesPerSm) {
+  /** Keeps the limits in their order, and refuses to have none. */
   public Occupancy {
+if (limits.isEmpty()) { throw new IllegalArgumentException("an occupancy needs at least one limit"); }
     limits = Collections.unmodifiableMap(new LinkedHashMap<>(limits));
   }
 

@@ -37,14 +37,17 @@ public final class Parameters {
     return chip;
   }
 
+/** Returns every value as text, in the order given. */
   public Map<String, String> values() {
     return values;
   }
 
+/** Returns whether the chip has a parameter. */
   public boolean has(String key) {
     return values.containsKey(key);
   }
 
+/** Returns a value as it was written. */
   public String text(String key) {
     String value = values.get(key);
     if (value == null) {
@@ -53,6 +56,7 @@ public final class Parameters {
     return value.strip();
   }
 
+/** Returns a value that is {@code true} or {@code false}. */
   public boolean flag(String key) {
     return choice(key, Map.of("true", true, "false", false));
   }

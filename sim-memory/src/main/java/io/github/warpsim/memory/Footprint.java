@@ -26,6 +26,9 @@ public final class Footprint {
   private int transactions;
   private int bytesMoved;
 
+  /** Makes an empty footprint. */
+  public Footprint() {}
+
   /** Empties the footprint. */
   public void clear() {
     count = 0;
@@ -88,6 +91,7 @@ public final class Footprint {
     bytesMoved += bytes;
   }
 
+/** Returns how many lines have been added. */
   public int lineCount() {
     return count;
   }
@@ -117,10 +121,12 @@ public final class Footprint {
     return usefulBytes;
   }
 
+/** Returns the transactions charged. */
   public int transactions() {
     return transactions;
   }
 
+/** Returns the bytes charged. */
   public int bytesMoved() {
     return bytesMoved;
   }

@@ -10,6 +10,9 @@ public final class Lanes {
   private int bytes;
   private boolean writes;
 
+  /** Makes a request with no lanes. */
+  public Lanes() {}
+
   /** Starts a request; each active lane must then be given its address. */
   public void reset(int mask, int bytes, boolean writes) {
     this.mask = mask;
@@ -32,10 +35,12 @@ public final class Lanes {
     return bytes;
   }
 
+/** Returns whether the request changes memory. */
   public boolean writes() {
     return writes;
   }
 
+/** Returns an active lane's address. */
   public long address(int lane) {
     return addresses[lane];
   }

@@ -61,6 +61,7 @@ public interface Architecture {
     return List.of();
   }
 
+/** Returns the chip's own advisors. */
   default List<Advisor> advisors() {
     return List.of();
   }

@@ -11,15 +11,19 @@ public interface Intrinsic {
 
   /** One warp's call. Implemented by the simulator only. */
   interface Call {
+/** Returns the calling warp. */
     WarpView warp();
 
+/** Returns the calling lanes. */
     int mask();
 
+/** Returns the call itself. */
     Instruction instruction();
 
     /** Returns the first 64 bits of a lane's argument. */
     long argument(int lane, int index);
 
+/** Sets the first 64 bits of a lane's result, which is otherwise 0. */
     void setResult(int lane, long bits);
 
     /** Makes the warp wait this long before its next instruction. */
@@ -28,6 +32,7 @@ public interface Intrinsic {
     /** Adds to a counter of the calling instruction. */
     void count(Metric metric, long amount);
 
+/** Adds a finding to the launch. */
     void report(Finding finding);
   }
 }

@@ -8,8 +8,10 @@ import java.util.List;
  * epoch the SMs take turns, and none sees another's stores until the epoch ends.
  */
 public interface Observer {
+/** A block has been given a place on an SM. */
   default void blockStarted(BlockView block) {}
 
+/** The last thread of a block has exited. */
   default void blockEnded(BlockView block) {}
 
   /**
@@ -25,6 +27,7 @@ public interface Observer {
    */
   default void atomicApplied(Access access, GlobalView memory) {}
 
+/** Lanes have run {@code membar} or {@code fence}. */
   default void fence(WarpView warp, int lanes, Site.Ordering ordering, Site.Scope scope) {}
 
   /**
@@ -59,5 +62,6 @@ public interface Observer {
     return false;
   }
 
+/** The last call: report here what has been saved up. */
   default void launchEnded() {}
 }

@@ -25,17 +25,21 @@ public record Sampling(
 
   /** What a coordinate outside the texture reads, in the order of CUDA's codes. */
   public enum AddressMode {
-    /** Needs normalised coordinates, and otherwise clamps. */
+    /** The texture repeats. It needs normalised coordinates, and otherwise clamps. */
     WRAP,
+/** The texel at the edge. */
     CLAMP,
-    /** Needs normalised coordinates, and otherwise clamps. */
+    /** Every other repeat is reversed. It needs normalised coordinates, and otherwise clamps. */
     MIRROR,
+/** The border's channels. */
     BORDER
   }
 
   /** What a coordinate between texels reads, in the order of CUDA's codes. */
   public enum Filter {
+/** The nearest texel. */
     POINT,
+/** A weighted mean of the neighbours. */
     LINEAR
   }
 
@@ -58,6 +62,7 @@ public record Sampling(
         Collections.nCopies(4, 0f));
   }
 
+/** Returns this sampling with {@link #normalizedValues()} changed. */
   public Sampling withNormalizedValues(boolean normalized) {
     return new Sampling(addressModes, filter, normalizedCoordinates, normalized, border);
   }

@@ -14,8 +14,11 @@ public record TexelFormat(Kind kind, int bits, int channels) {
 
   /** What a channel holds, in the order of {@code cudaChannelFormatKind}. */
   public enum Kind {
+/** A signed integer. */
     SIGNED,
+/** An unsigned integer. */
     UNSIGNED,
+/** A half or a float. */
     FLOAT
   }
 
@@ -32,6 +35,7 @@ public record TexelFormat(Kind kind, int bits, int channels) {
     }
   }
 
+/** Returns the size of a texel. */
   public int bytes() {
     return bits / Byte.SIZE * channels;
   }

@@ -32,23 +32,28 @@ import org.junit.jupiter.api.Test;
  *   }
  * }
  * }</pre>
+ *
+ * <p>Its tests are not part of the API: a release may add, rename or split them.
  */
 public abstract class ArchitectureContract {
   private static final String DURATION = LaunchReport.DURATION;
   private static final String SHARED_PASSES = "memory_l1_wavefronts_shared";
 
+  /** For subclasses. */
+  protected ArchitectureContract() {}
+
   /** Returns the chip under test. */
   protected abstract Chip chip();
 
   @Test
-  protected final void everyParameterHasASource() {
+  final void everyParameterHasASource() {
     chip()
         .settings()
         .forEach((key, setting) -> assertFalse(setting.source().isBlank(), key + " has no source"));
   }
 
   @Test
-  protected final void resultsAreRightInBothModes() {
+  final void resultsAreRightInBothModes() {
     int[] gathered = IntStream.range(0, 8 * Probes.BLOCK).map(i -> 3 * i).toArray();
     int[] reversed = IntStream.range(0, Probes.BLOCK).map(i -> Probes.BLOCK - 1 - i).toArray();
     for (Mode mode : Mode.values()) {
@@ -63,7 +68,7 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void theCommonMetricsAreReported() {
+  final void theCommonMetricsAreReported() {
     try (Probes probes = new Probes(Simulator.builder(chip()))) {
       LaunchReport launch = probes.gather(4, 1);
       assertTrue(launch.metric(DURATION) > 0, "the launch takes no time");
@@ -85,7 +90,7 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void theLinesAddUpToTheLaunch() {
+  final void theLinesAddUpToTheLaunch() {
     try (Probes probes = new Probes(Simulator.builder(chip()))) {
       LaunchReport launch = probes.reverse(4);
       for (String metric : List.of(SHARED_PASSES, "warpsim__global_store_bytes_moved")) {
@@ -99,7 +104,7 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void spreadingTheLanesNeverCostsLess() {
+  final void spreadingTheLanesNeverCostsLess() {
     try (Probes probes = new Probes(Simulator.builder(chip()))) {
       String moved = "warpsim__global_load_bytes_moved";
       assertTrue(probes.gather(4, 32).metric(moved) >= probes.gather(4, 1).metric(moved), moved);
@@ -110,14 +115,14 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void moreWorkTakesLonger() {
+  final void moreWorkTakesLonger() {
     try (Probes probes = new Probes(Simulator.builder(chip()).caches(CacheStart.COLD))) {
       assertTrue(probes.gather(256, 8).metric(DURATION) > probes.gather(1, 8).metric(DURATION));
     }
   }
 
   @Test
-  protected final void theReportIsTheSameOnAnyNumberOfHostThreads() {
+  final void theReportIsTheSameOnAnyNumberOfHostThreads() {
     try (Probes one = new Probes(Simulator.builder(chip()).threads(1));
         Probes three = new Probes(Simulator.builder(chip()).threads(3))) {
       assertEquals(one.gather(48, 5), three.gather(48, 5), "the first launch");
@@ -126,14 +131,14 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void aColdStartForgetsEarlierLaunches() {
+  final void aColdStartForgetsEarlierLaunches() {
     try (Probes probes = new Probes(Simulator.builder(chip()).caches(CacheStart.COLD))) {
       assertEquals(probes.gather(16, 2).metrics(), probes.gather(16, 2).metrics());
     }
   }
 
   @Test
-  protected final void correctKernelsPassTheChecksAndAnOverrunDoesNot() {
+  final void correctKernelsPassTheChecksAndAnOverrunDoesNot() {
     try (Probes probes = new Probes(Simulator.builder(chip()).check(true))) {
       probes.gather(4, 3);
       probes.reverse(1);
@@ -144,7 +149,7 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void askingForMoreNeverFitsMoreBlocks() {
+  final void askingForMoreNeverFitsMoreBlocks() {
     Architecture architecture = chip().newArchitecture();
     int modest = blocks(architecture, 64, 16, 1024);
     assertTrue(modest > 0, "a block of 64 threads, 16 registers and 1 KiB does not fit");
@@ -154,7 +159,7 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void anImpossibleLaunchIsRefused() {
+  final void anImpossibleLaunchIsRefused() {
     try (Probes probes = new Probes(Simulator.builder(chip()))) {
       assertThrows(WarpsimException.class, () -> probes.launch(LaunchConfig.of(1, 1 << 24)));
       assertThrows(
@@ -164,7 +169,7 @@ public abstract class ArchitectureContract {
   }
 
   @Test
-  protected final void largerCopiesTakeLonger() {
+  final void largerCopiesTakeLonger() {
     Architecture architecture = chip().newArchitecture();
     for (Transfer transfer : Transfer.values()) {
       double small = architecture.transferNanos(transfer, 1 << 10);

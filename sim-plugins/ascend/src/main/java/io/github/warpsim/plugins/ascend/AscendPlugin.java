@@ -18,6 +18,9 @@ import java.util.Objects;
 
 /** Offers the {@code ascend} architecture and the {@code .asc} source dialect. */
 public final class AscendPlugin implements WarpsimPlugin {
+  /** For {@link java.util.ServiceLoader}. */
+  public AscendPlugin() {}
+
   @Override
   public List<ArchitectureFactory> architectures() {
     return List.of(new Factory());

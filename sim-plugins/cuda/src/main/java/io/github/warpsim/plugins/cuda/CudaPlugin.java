@@ -25,6 +25,9 @@ public final class CudaPlugin implements WarpsimPlugin {
           "h100",
           "h200");
 
+  /** For {@link java.util.ServiceLoader}. */
+  public CudaPlugin() {}
+
   @Override
   public List<ArchitectureFactory> architectures() {
     return CHIPS.stream().<ArchitectureFactory>map(Chip::new).toList();

@@ -11,6 +11,9 @@ import java.util.Objects;
 
 /** Offers the {@code valley} architecture, with which formula and simulation check each other. */
 public final class ValleyPlugin implements WarpsimPlugin {
+  /** For {@link java.util.ServiceLoader}. */
+  public ValleyPlugin() {}
+
   @Override
   public List<ArchitectureFactory> architectures() {
     return List.of(new Factory());
