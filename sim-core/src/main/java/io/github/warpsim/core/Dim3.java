@@ -12,9 +12,10 @@ public record Dim3(int x, int y, int z) {
     return new Dim3(x, y, 1);
   }
 
-  /** Returns the number of positions in this extent. */
+  /** Returns the number of positions in this extent; at most {@code Long.MAX_VALUE}. */
   public long count() {
-    return (long) x * y * z;
+    long area = (long) x * y;
+return z > 0 && area > Long.MAX_VALUE / z ? Long.MAX_VALUE : area * z;
   }
 
   /** Returns the position with the given linear index in this extent. */

@@ -22,6 +22,9 @@ public final class Parameters {
           "([-+]?[0-9.]+(?:e[-+]?[0-9]{1,3})?)\\s*(?:([kmgt])(i?))?(b/s|b|hz)?",
           Pattern.CASE_INSENSITIVE);
 
+  /** Models multiply and divide their numbers, and the results must stay finite. */
+  private static final double LARGEST = 1e18;
+
   private final String chip;
   private final Map<String, String> values;
   private final Map<String, BigDecimal> quantities = new ConcurrentHashMap<>();
@@ -71,18 +74,20 @@ public final class Parameters {
   }
 
   /**
-   * Returns a number that is not negative. It may carry a unit: {@code 4MiB} is binary, while
+   * Returns a number from 0 to 1e18. It may carry a unit: {@code 4MiB} is binary, while
    * {@code 200GB/s} and {@code 1.98GHz} are decimal.
    */
   public double number(String key) {
-    return quantity(key, text(key)).doubleValue();
+    double value = quantity(key, text(key)).doubleValue();
+if (value > LARGEST) { throw invalid(key, "it must be at most 1e18"); }
+return value;
   }
 
-  /** Returns a number that is above zero. */
+  /** Returns a number from 1e-18 to 1e18. */
   public double positive(String key) {
     double value = number(key);
-    if (value == 0) {
-      throw invalid(key, "it must be above 0");
+    if (value < 1 / LARGEST) {
+      throw invalid(key, value == 0 ? "it must be above 0" : "it must be at least 1e-18");
     }
     return value;
   }

@@ -1,5 +1,7 @@
 package io.github.warpsim.cli.engine;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.cli.Invocation;
@@ -67,6 +69,12 @@ class CornersTest {
       launch(gpu, kernel, 1);
       assertThat(gpu.report().findings()).first().asString().contains(message);
     }
+  }
+
+  @Test
+  void aWideAtomicIsRefusedByName() {
+    assertThatThrownBy(() -> run(Mode.FUNCTIONAL, "wide_atomic", 1))
+        .hasMessageContaining("128-bit atomics are not supported");
   }
 
   private static int[] run(Mode mode, String kernel, int blocks) {

@@ -59,13 +59,16 @@ public final class AtomicStep extends Step {
 
   public static void lower(Emitter code) {
     Instruction instruction = code.instruction();
+    if (instruction.has("b128")) {
+      throw new UnsupportedFormException("128-bit atomics are not supported");
+    }
     AtomicOperation update = Atomics.operation(instruction);
     int first = instruction.opcode().equals("atom") ? 1 : 0;
     boolean returns = first == 1 && code.frame.resultIsUsed(instruction);
     boolean swaps = instruction.has("cas");
     Payload operand = Payload.of(code, first + (swaps ? 2 : 1));
-    if (operand.bytes() > MOST_BYTES || code.type() == Type.B128) {
-      throw new UnsupportedFormException("128-bit atomics are not supported");
+    if (operand.bytes() > MOST_BYTES) {
+      throw new UnsupportedFormException("an atomic updates at most " + MOST_BYTES + " bytes");
     }
     Site.Operation operation = returns ? Site.Operation.ATOMIC : Site.Operation.REDUCTION;
     AccessSite site = Sites.add(code, operation, instruction.space(), operand.bytes());

@@ -55,7 +55,7 @@ public abstract class WarpWide extends Collective {
         Finding.error(
             "barrier-divergence",
             instruction().source(),
-            "%s needs all 32 lanes of a warp, but only %d execute it, first %s"
+            "%s needs all 32 lanes of a warp, but only %s execute it, first %s"
                 .formatted(
                     instruction().opcode(),
                     Integer.bitCount(group),

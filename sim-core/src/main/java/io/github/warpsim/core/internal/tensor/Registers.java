@@ -53,7 +53,7 @@ final class Registers {
         operand instanceof Operand.Vector vector ? vector.elements() : List.of(operand);
     if (elements.size() != count) {
       throw new UnsupportedFormException(
-          "operand %d must have %d registers, not %d"
+          "operand %s must have %s registers, not %s"
               .formatted(position + 1, count, elements.size()));
     }
     return elements;

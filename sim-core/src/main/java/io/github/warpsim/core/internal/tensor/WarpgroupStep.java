@@ -99,7 +99,7 @@ final class WarpgroupStep extends WarpWide {
         || shape.n() == 0
         || shape.n() > WIDEST) {
       throw new UnsupportedFormException(
-          "the shapes for .%s are m64n8k%d to m64n256k%2$d, with n a multiple of 8"
+          "the shapes for .%s are m64n8k%s to m64n256k%2$s, with n a multiple of 8"
               .formatted(a.ptxName(), k));
     }
     return new Shape(ROWS, shape.n(), k);
@@ -117,7 +117,7 @@ final class WarpgroupStep extends WarpWide {
       return literal.bits() == yes;
     }
     throw new UnsupportedFormException(
-        "operand %d must be %d or %d".formatted(position + 1, no, yes));
+        "operand %s must be %s or %s".formatted(position + 1, no, yes));
   }
 
   @Override

@@ -99,6 +99,11 @@ class EquationsTest {
   }
 
   @Test
+  void theBanksThatAreDrawnAreTheChosenOnes() {
+    assertThat(CHIP.with("shared.banks", "half-warp").newArchitecture().bankLayout().banks()).isEqualTo(16);
+  }
+
+  @Test
   void aKernelThatNeedsOtherLanesIsRefused() {
     String ptx =
         """

@@ -32,8 +32,8 @@ record DcciAdvisor(Limits limits, CacheFunctions functions) implements Advisor {
           Finding.advice(
               "costly-dcci",
               launch.instructions().get(id).source(),
-              ("asc_dcci_entire sweeps the whole Data Cache, at an assumed %d cycles a call"
-                      + " (calls: %d, lines dropped: %d, of which another core had written: %d)")
+              ("asc_dcci_entire sweeps the whole Data Cache, at an assumed %s cycles a call"
+                      + " (calls: %s, lines dropped: %s, of which another core had written: %s)")
                   .formatted(sweep, calls, counters.get(id, AscendMetrics.LINES_DROPPED), outdated),
               "call asc_dcci_single on each address that another core writes, or read those with"
                   + " asc_ldcg",

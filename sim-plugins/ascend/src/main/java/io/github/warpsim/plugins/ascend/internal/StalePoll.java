@@ -27,7 +27,7 @@ record StalePoll(
       return Optional.empty();
     }
     String message =
-        "%s on core %d polls %s for ever: its Data Cache gives %d, but memory holds %d"
+        "%s on core %s polls %s for ever: its Data Cache gives %s, but memory holds %s"
             .formatted(
                 waiter.warp().describe(Integer.numberOfTrailingZeros(waiter.lanes())),
                 waiter.warp().block().sm(),
@@ -36,7 +36,7 @@ record StalePoll(
                 load.current());
     if (store != null) {
       message +=
-          ", stored at %s by block %s, thread %s on core %d"
+          ", stored at %s by block %s, thread %s on core %s"
               .formatted(
                   store.site().source(),
                   launch.grid().position(store.block()),
@@ -56,7 +56,7 @@ record StalePoll(
     return launch
         .region(StateSpace.GLOBAL, load.address())
         .map(
-            buffer -> "byte %d of \"%s\"".formatted(load.address() - buffer.start(), buffer.name()))
+            buffer -> "byte %s of \"%s\"".formatted(load.address() - buffer.start(), buffer.name()))
         .orElse("0x" + Long.toHexString(load.address()));
   }
 

@@ -64,7 +64,7 @@ final class WarpFunctions {
         Finding.warning(
             "inactive-lane",
             call.instruction().source(),
-            "%s shuffles from lane %d, which is not active; it gets 0 here and garbage on the chip"
+            "%s shuffles from lane %s, which is not active; it gets 0 here and garbage on the chip"
                 .formatted(call.warp().describe(lane), from),
             "call the shuffle from every lane that it reads, or do not use this lane's result"));
   }

@@ -64,13 +64,13 @@ final class WidthAdvisor implements Advisor {
 
   private static Finding finding(Region buffer, AccessSample load, double saved) {
     int bytes = load.bytes();
-    String reads = "each lane reads %d bytes of \"%s\"".formatted(bytes, buffer.name());
+    String reads = "each lane reads %s bytes of \"%s\"".formatted(bytes, buffer.name());
     if (bytes > WholeLines.WIDEST) {
       return Finding.advice(
           "vector-width",
           load.site().source(),
           reads
-              + ", in %d instructions that each touch every line"
+              + ", in %s instructions that each touch every line"
                   .formatted(WholeLines.instructions(bytes)),
           "use an 8-byte type such as float2, which touches each line once",
           saved);
@@ -79,7 +79,7 @@ final class WidthAdvisor implements Advisor {
         "vector-width",
         load.site().source(),
         reads
-            + ", so an instruction uses %d bytes of a 128-byte line"
+            + ", so an instruction uses %s bytes of a 128-byte line"
                 .formatted(bytes * Integer.SIZE),
         "read several at once, with a type of 4 or 8 bytes such as "
             + (bytes == 1 ? "uchar4" : "half2 or short4"),
