@@ -40,12 +40,13 @@ def registers(ptx: Path) -> dict[str, int]:
 
 
 def update_workloads(ptx: Path) -> None:
+    """Edits the text, to keep its layout: each launch has its "registers" after its "kernel"."""
     used = registers(ptx)
+    launch = re.compile(r'("kernel": "([^"]+)"(?:(?!"kernel").)*?"registers": )\d+', re.DOTALL)
     for path in ptx.parent.rglob("*-*.json"):
         text = path.read_text()
-        case = json.loads(text)
-        if (path.parent / case["source"]).resolve() == ptx.resolve():
-            path.write_text(re.sub(r'"registers": \d+', f'"registers": {used[case["launches"][0]["kernel"]]}', text))
+        if (path.parent / json.loads(text).get("source", "")).resolve() == ptx.resolve():
+            path.write_text(launch.sub(lambda found: f"{found[1]}{used[found[2]]}", text))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 package io.github.warpsim.testkit;
 
+import static io.github.warpsim.runtime.report.LaunchReport.DURATION;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -36,7 +37,6 @@ import org.junit.jupiter.api.Test;
  * <p>Its tests are not part of the API: a release may add, rename or split them.
  */
 public abstract class ArchitectureContract {
-  private static final String DURATION = LaunchReport.DURATION;
   private static final String SHARED_PASSES = "memory_l1_wavefronts_shared";
 
   /** For subclasses. */

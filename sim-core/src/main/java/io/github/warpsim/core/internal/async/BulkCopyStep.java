@@ -48,19 +48,14 @@ final class BulkCopyStep extends Step {
 
   private BulkCopyStep(Emitter code, boolean toShared) {
     guard = code.guard();
-    Instruction instruction = code.instruction();
     // The copy engine reads and writes L2, past the SM's L1.
     load =
         site(
-            code,
-            instruction,
-            Site.Operation.LOAD,
+            code, Site.Operation.LOAD,
             toShared ? StateSpace.GLOBAL : StateSpace.SHARED);
     store =
         site(
-            code,
-            instruction,
-            Site.Operation.STORE,
+            code, Site.Operation.STORE,
             toShared ? StateSpace.SHARED : StateSpace.GLOBAL);
     destination = Address.lower(code, 0, store.space());
     source = Address.lower(code, 1, load.space());
@@ -78,11 +73,10 @@ final class BulkCopyStep extends Step {
   }
 
   private static AccessSite site(
-      Emitter code, Instruction instruction, Site.Operation operation, StateSpace space) {
+      Emitter code, Site.Operation operation, StateSpace space) {
     Site site =
         new Site(
-            code.id(),
-            instruction,
+            code.id(), code.instruction(),
             operation,
             Site.CacheOperator.CG,
             Site.Ordering.WEAK,

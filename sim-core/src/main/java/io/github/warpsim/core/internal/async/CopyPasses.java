@@ -1,12 +1,13 @@
 package io.github.warpsim.core.internal.async;
 
+import io.github.warpsim.core.spi.Request;
+
 /**
  * The passes through the banks that a {@code cp.async} needs for its source's sake, whatever the
  * conflicts among its destinations. The lanes go in groups that move 128 bytes. The rules are
  * fitted to the copies of {@code corpus/tensor/forms.ptx} on an H100.
  */
 final class CopyPasses {
-  private static final int LINE_BYTES = 128;
   private static final int SECTOR_BYTES = 32;
 
   private CopyPasses() {}
@@ -16,7 +17,7 @@ final class CopyPasses {
    * nothing.
    */
   static int throughL1(int lanes, int bytes, long[] sources) {
-    int groupLanes = LINE_BYTES / bytes;
+    int groupLanes = Request.LINE_BYTES / bytes;
     int passes = 0;
     for (int first = 0; first < Integer.SIZE; first += groupLanes) {
       for (int left = lanes & (-1 >>> (Integer.SIZE - groupLanes) << first); left != 0; passes++) {

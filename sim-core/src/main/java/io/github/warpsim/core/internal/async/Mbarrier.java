@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.async;
 
+import io.github.warpsim.core.internal.isa.ops.Packing;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.Bits;
@@ -94,7 +95,7 @@ final class Mbarrier {
 
   long read(Path path, int lane) {
     int word = (int) (at(path, lane) / Integer.BYTES);
-    return Bits.join(path.warp.block.shared[word], path.warp.block.shared[word + 1]);
+    return Packing.join(path.warp.block.shared[word], path.warp.block.shared[word + 1]);
   }
 
   /**
@@ -153,8 +154,8 @@ final class Mbarrier {
 
   private void write(Path path, int lane, long state) {
     int word = (int) (at(path, lane) / Integer.BYTES);
-    path.warp.block.shared[word] = Bits.low(state);
-    path.warp.block.shared[word + 1] = Bits.high(state);
+    path.warp.block.shared[word] = Packing.low(state);
+    path.warp.block.shared[word + 1] = Packing.high(state);
     path.warp.sm.progressed = true;
   }
 

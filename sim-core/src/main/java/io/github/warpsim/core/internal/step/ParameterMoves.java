@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.step;
 
+import io.github.warpsim.core.internal.isa.ops.Packing;
 import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.exec.Specials;
 import io.github.warpsim.core.internal.exec.Value;
@@ -34,7 +35,7 @@ final class ParameterMoves {
       Term word = word(code, place.variable(), offset);
       Term element =
           type.bits() == Long.SIZE
-              ? Term.call(Bits.class, "join", word, word(code, place.variable(), offset + 4))
+              ? Term.call(Packing.class, "join", word, word(code, place.variable(), offset + 4))
               : Terms.field(word, 8 * (start(code, place.variable()) + offset & 3), type);
       code.assign(data.elements().get(i), type, element);
     }
@@ -54,8 +55,8 @@ final class ParameterMoves {
       Value word = words.get(offset / 4);
       Term element = code.terms.of(data.elements().get(i), type);
       if (type.bits() == Long.SIZE) {
-        code.assign(word, Term.call(Bits.class, "low", element));
-        code.assign(words.get(offset / 4 + 1), Term.call(Bits.class, "high", element));
+        code.assign(word, Term.call(Packing.class, "low", element));
+        code.assign(words.get(offset / 4 + 1), Term.call(Packing.class, "high", element));
       } else if (type.bits() == Integer.SIZE) {
         code.assign(word, element);
       } else {

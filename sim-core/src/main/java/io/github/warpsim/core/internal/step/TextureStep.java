@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.step;
 
+import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.Guard;
 import io.github.warpsim.core.internal.exec.Path;
@@ -117,8 +118,7 @@ public final class TextureStep extends Step {
               code.assign(
                   pair.second(),
                   Type.PRED,
-                  code.terms.of(
-                      new Operand.Immediate(Operand.Immediate.Form.INTEGER, 1), Type.PRED)));
+                  Term.of(1)));
       destination = pair.first();
     }
     List<Operand> registers = elements(destination);
@@ -188,6 +188,6 @@ public final class TextureStep extends Step {
   }
 
   private static int half(int floatBits) {
-    return NarrowFloats.toF16(Float.intBitsToFloat(floatBits)) & 0xFFFF;
+    return NarrowFloats.toF16(Float.intBitsToFloat(floatBits));
   }
 }

@@ -1,5 +1,7 @@
 package io.github.warpsim.core.internal.tensor;
 
+import io.github.warpsim.core.internal.isa.ops.Floats;
+
 /**
  * The floating-point dot product of a tensor core, which is not a chain of fused multiply-adds. The
  * products are exact. They and the accumulator are aligned to the largest exponent among them, cut
@@ -74,12 +76,12 @@ final class AlignedProduct implements Product {
     if (largest > Double.MAX_EXPONENT) {
       return special(matrices, inA, inB, addend);
     }
-    double scale = powerOfTwo(fractionBits - largest);
+    double scale = Floats.powerOfTwo(fractionBits - largest);
     long sum = (long) (addend * scale);
     for (int i = 0; i < termsPerSum; i++) {
       sum += (long) (a[inA + i] * b[inB + i] * scale);
     }
-    return (double) sum * powerOfTwo(largest - fractionBits);
+    return (double) sum * Floats.powerOfTwo(largest - fractionBits);
   }
 
   private double special(Matrices matrices, int inA, int inB, double addend) {
@@ -114,9 +116,5 @@ final class AlignedProduct implements Product {
       return SPECIAL_EXPONENT;
     }
     return value == 0 ? ZERO_EXPONENT : Math.max(exponent, type.minExponent);
-  }
-
-  private static double powerOfTwo(int exponent) {
-    return Double.longBitsToDouble((long) (exponent + Double.MAX_EXPONENT) << DOUBLE_FRACTION_BITS);
   }
 }

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.tensor;
 
+import io.github.warpsim.core.internal.isa.ops.Packing;
 import java.util.function.IntBinaryOperator;
 
 /**
@@ -154,6 +155,6 @@ final class Fragment {
   }
 
   private static double wide(int low, int high) {
-    return Double.longBitsToDouble((long) high << Integer.SIZE | Integer.toUnsignedLong(low));
+    return Double.longBitsToDouble(Packing.join(low, high));
   }
 }

@@ -9,40 +9,44 @@ import java.util.Arrays;
 final class Products {
   private Products() {}
 
+  /** Adds to a sum the products of a row of A and one of B, which start at the given cells. */
+  private interface Dot {
+    double apply(Matrices matrices, int inA, int inB, double sum);
+  }
+
   /** Exact sums, which saturate or wrap once, at the end. On single bits a product is an and. */
   static Product integer(Shape shape, boolean saturating, boolean xor) {
     int k = shape.k();
-    return matrices -> {
-      for (int row = 0, cell = 0; row < shape.m(); row++) {
-        for (int column = 0; column < shape.n(); column++, cell++) {
-          double sum = matrices.sums[cell];
-          for (int i = 0; i < k; i++) {
-            double a = matrices.a[row * k + i];
-            double b = matrices.b[column * k + i];
-            sum += xor ? Math.abs(a - b) : a * b;
-          }
-          matrices.sums[cell] = saturating ? (int) sum : sum;
-        }
+    return byCell(shape, (matrices, inA, inB, start) -> {
+      double sum = start;
+      for (int i = 0; i < k; i++) {
+        double a = matrices.a[inA + i];
+        double b = matrices.b[inB + i];
+        sum += xor ? Math.abs(a - b) : a * b;
       }
-    };
+      return saturating ? (int) sum : sum;
+    });
   }
 
   /** Double precision is a chain of fused multiply-adds in the order of k. */
   static Product chained(Shape shape, int rounding) {
     int k = shape.k();
+    return byCell(shape, (matrices, inA, inB, start) -> {
+      double sum = start;
+      for (int i = 0; i < k; i++) {
+        double a = matrices.a[inA + i];
+        double b = matrices.b[inB + i];
+        sum = rounding == Rounding.NEAREST ? Floats.fma(a, b, sum) : DirectedFloats.fma(a, b, sum, rounding);
+      }
+      return sum;
+    });
+  }
+
+  private static Product byCell(Shape shape, Dot dot) {
     return matrices -> {
       for (int row = 0, cell = 0; row < shape.m(); row++) {
         for (int column = 0; column < shape.n(); column++, cell++) {
-          double sum = matrices.sums[cell];
-          for (int i = 0; i < k; i++) {
-            double a = matrices.a[row * k + i];
-            double b = matrices.b[column * k + i];
-            sum =
-                rounding == Rounding.NEAREST
-                    ? Floats.fma(a, b, sum)
-                    : DirectedFloats.fma(a, b, sum, rounding);
-          }
-          matrices.sums[cell] = sum;
+          matrices.sums[cell] = dot.apply(matrices, row * shape.k(), column * shape.k(), matrices.sums[cell]);
         }
       }
     };

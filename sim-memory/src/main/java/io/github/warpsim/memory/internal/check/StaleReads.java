@@ -1,5 +1,6 @@
 package io.github.warpsim.memory.internal.check;
 
+import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.GlobalView;
 import io.github.warpsim.ptx.Instruction;
@@ -7,7 +8,7 @@ import io.github.warpsim.ptx.Instruction;
 /** Finds loads that follow a store and yet may not see it, because of a cache on their way. */
 final class StaleReads {
   /** A miss brings this much into an L1, so a load of a neighbouring word caches this one too. */
-  static final int SECTOR_BYTES = 32;
+  static final int SECTOR_BYTES = Footprint.SECTOR_BYTES;
 
   private final Census census;
   private final Event event;

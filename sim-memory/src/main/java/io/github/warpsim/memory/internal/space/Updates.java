@@ -1,5 +1,6 @@
 package io.github.warpsim.memory.internal.space;
 
+import static io.github.warpsim.core.internal.isa.ops.Packing.join;
 import io.github.warpsim.core.internal.space.WarpAccess;
 
 /** Applies atomics, lane by lane from the lowest. */
@@ -83,9 +84,5 @@ final class Updates {
       access.setWord(lane, word + 1, (int) (old >>> 32));
     }
     return value != old;
-  }
-
-  private static long join(int low, int high) {
-    return (long) high << 32 | Integer.toUnsignedLong(low);
   }
 }

@@ -51,7 +51,7 @@ public final class Approximations {
       return Floats.canonical(a == 0 ? Float.NEGATIVE_INFINITY : a < 0 ? Float.NaN : a);
     }
     int exponent = Math.getExponent(a * Math.sqrt(2));
-    double fraction = a * powerOfTwo(-exponent);
+    double fraction = a * Floats.powerOfTwo(-exponent);
     double x = (fraction - 1) / (fraction + 1);
     double xx = x * x;
     double series = 1 / 5d + xx * (1 / 7d + xx * (1 / 9d + xx * (1 / 11d)));
@@ -95,12 +95,9 @@ public final class Approximations {
     double x = (bounded - whole) * LN_2;
     double series = 1 / 720d + x * (1 / 5040d + x * (1 / 40320d + x * (1 / 362880d)));
     series = 1 / 6d + x * (1 / 24d + x * (1 / 120d + x * series));
-    return (1 + x * (1 + x * (1 / 2d + x * series))) * powerOfTwo((int) whole);
+    return (1 + x * (1 + x * (1 / 2d + x * series))) * Floats.powerOfTwo((int) whole);
   }
 
-  private static double powerOfTwo(int exponent) {
-    return Double.longBitsToDouble((exponent + 1023L) << 52);
-  }
 
   private static double highWord(double a) {
     return Double.isNaN(a)

@@ -158,7 +158,7 @@ public final class Bits {
     return length == 0 ? 0 : (a << unused) >> unused;
   }
 
-  public static long signExtend(long a, int length) {
+  private static long signExtend(long a, int length) {
     int unused = 64 - Integers.minUnsigned(length, 64);
     return length == 0 ? 0 : (a << unused) >> unused;
   }
@@ -167,7 +167,7 @@ public final class Bits {
     return a & ~shl(-1, length);
   }
 
-  public static long zeroExtend(long a, int length) {
+  private static long zeroExtend(long a, int length) {
     return a & ~shl(-1L, length);
   }
 

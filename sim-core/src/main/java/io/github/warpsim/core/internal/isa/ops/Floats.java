@@ -153,7 +153,12 @@ public final class Floats {
     return Float.isNaN(a) ? NAN : a;
   }
 
-  static double propagate(double result, double a, double b, double c) {
+  /** Takes the exponent of a normal double. */
+  public static double powerOfTwo(int exponent) {
+    return Double.longBitsToDouble((exponent + 1023L) << 52);
+  }
+
+  private static double propagate(double result, double a, double b, double c) {
     return Double.isNaN(result) ? nanOf(a, b, c) : result;
   }
 

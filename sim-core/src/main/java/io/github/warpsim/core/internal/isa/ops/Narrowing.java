@@ -106,7 +106,7 @@ public final class Narrowing {
       return Integer.MAX_VALUE;
     }
     double lastPlaces =
-        Math.abs(value) * Double.longBitsToDouble((1023L + fractionBits - exponent) << 52);
+        Math.abs(value) * Floats.powerOfTwo(fractionBits - exponent);
     double rounded =
         switch (mode) {
           case Rounding.NEAREST -> Math.rint(lastPlaces);

@@ -55,15 +55,15 @@ public final class AscendC implements SourceDialect {
     return "asc";
   }
 
-  /**
-   * The target is pinned. For compute_100, nvcc deletes an empty polling loop, and assumes that no
-   * block has more than 1024 threads.
-   */
   @Override
   public Optional<String> architecture() {
     return Optional.of("ascend");
   }
 
+  /**
+   * The target is pinned. For compute_100, nvcc deletes an empty polling loop, and assumes that no
+   * block has more than 1024 threads.
+   */
   @Override
   public List<String> compilerFlags() {
     return List.of("-std=c++17", "-arch=compute_80", "-include", PRELUDE);
