@@ -1,6 +1,5 @@
 package org.example.toy;
 
-import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.cache.CacheParameters;
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Finding;
@@ -9,6 +8,7 @@ import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Metric;

@@ -51,7 +51,10 @@ public final class IncoherentCache implements DataCache {
     outdated = new boolean[lines];
   }
 
-  /** Returns whether an instruction works on memory itself: strong ones, {@code .cg} and {@code .cv}. */
+  /**
+   * Returns whether an instruction works on memory itself: strong ones, {@code .cg} and {@code
+   * .cv}.
+   */
   public static boolean bypasses(Site site) {
     return site.operation().isAtomic()
         || site.ordering() != Site.Ordering.WEAK

@@ -20,7 +20,7 @@ public record BlockResources(
     CacheConfig cacheConfig,
     int carveoutPercent) {
 
-/** Returns the static and dynamic shared memory together. */
+  /** Returns the static and dynamic shared memory together. */
   public long sharedBytes() {
     return (long) staticSharedBytes + dynamicSharedBytes;
   }

@@ -2,12 +2,12 @@ package io.github.warpsim.core;
 
 /** An extent or a position in up to three dimensions; x varies fastest. */
 public record Dim3(int x, int y, int z) {
-/** Returns an extent of one dimension. */
+  /** Returns an extent of one dimension. */
   public static Dim3 of(int x) {
     return new Dim3(x, 1, 1);
   }
 
-/** Returns an extent of two dimensions. */
+  /** Returns an extent of two dimensions. */
   public static Dim3 of(int x, int y) {
     return new Dim3(x, y, 1);
   }
@@ -15,7 +15,7 @@ public record Dim3(int x, int y, int z) {
   /** Returns the number of positions in this extent; at most {@code Long.MAX_VALUE}. */
   public long count() {
     long area = (long) x * y;
-return z > 0 && area > Long.MAX_VALUE / z ? Long.MAX_VALUE : area * z;
+    return z > 0 && area > Long.MAX_VALUE / z ? Long.MAX_VALUE : area * z;
   }
 
   /** Returns the position with the given linear index in this extent. */

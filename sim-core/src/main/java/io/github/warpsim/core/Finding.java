@@ -25,28 +25,28 @@ public record Finding(
     long count,
     double savedNanos) {
 
-/** Returns a finding that the code is wrong. */
+  /** Returns a finding that the code is wrong. */
   public static Finding error(String kind, SourceLine source, String message, String fix) {
     return new Finding(kind, Severity.ERROR, source, message, fix, null, 1, 0);
   }
 
-/** Returns a finding that the code is legal, but probably a mistake. */
+  /** Returns a finding that the code is legal, but probably a mistake. */
   public static Finding warning(String kind, SourceLine source, String message, String fix) {
     return new Finding(kind, Severity.WARNING, source, message, fix, null, 1, 0);
   }
 
-/** Returns a finding that the code could be faster. */
+  /** Returns a finding that the code could be faster. */
   public static Finding advice(
       String kind, SourceLine source, String message, String fix, double savedNanos) {
     return new Finding(kind, Severity.ADVICE, source, message, fix, null, 1, savedNanos);
   }
 
-/** Returns this finding with the other line involved. */
+  /** Returns this finding with the other line involved. */
   public Finding withRelated(SourceLine other) {
     return new Finding(kind, severity, source, message, fix, other, count, savedNanos);
   }
 
-/** Returns this finding as seen so many times. */
+  /** Returns this finding as seen so many times. */
   public Finding withCount(long times) {
     return new Finding(kind, severity, source, message, fix, related, times, savedNanos);
   }

@@ -18,7 +18,9 @@ public record Occupancy(
     Map<String, Integer> limits, int warpsPerBlock, int maxWarps, int sharedBytesPerSm) {
   /** Keeps the limits in their order, and refuses to have none. */
   public Occupancy {
-if (limits.isEmpty()) { throw new IllegalArgumentException("an occupancy needs at least one limit"); }
+    if (limits.isEmpty()) {
+      throw new IllegalArgumentException("an occupancy needs at least one limit");
+    }
     limits = Collections.unmodifiableMap(new LinkedHashMap<>(limits));
   }
 

@@ -40,17 +40,17 @@ public final class Parameters {
     return chip;
   }
 
-/** Returns every value as text, in the order given. */
+  /** Returns every value as text, in the order given. */
   public Map<String, String> values() {
     return values;
   }
 
-/** Returns whether the chip has a parameter. */
+  /** Returns whether the chip has a parameter. */
   public boolean has(String key) {
     return values.containsKey(key);
   }
 
-/** Returns a value as it was written. */
+  /** Returns a value as it was written. */
   public String text(String key) {
     String value = values.get(key);
     if (value == null) {
@@ -59,7 +59,7 @@ public final class Parameters {
     return value.strip();
   }
 
-/** Returns a value that is {@code true} or {@code false}. */
+  /** Returns a value that is {@code true} or {@code false}. */
   public boolean flag(String key) {
     return choice(key, Map.of("true", true, "false", false));
   }
@@ -74,13 +74,15 @@ public final class Parameters {
   }
 
   /**
-   * Returns a number from 0 to 1e18. It may carry a unit: {@code 4MiB} is binary, while
-   * {@code 200GB/s} and {@code 1.98GHz} are decimal.
+   * Returns a number from 0 to 1e18. It may carry a unit: {@code 4MiB} is binary, while {@code
+   * 200GB/s} and {@code 1.98GHz} are decimal.
    */
   public double number(String key) {
     double value = quantity(key, text(key)).doubleValue();
-if (value > LARGEST) { throw invalid(key, "it must be at most 1e18"); }
-return value;
+    if (value > LARGEST) {
+      throw invalid(key, "it must be at most 1e18");
+    }
+    return value;
   }
 
   /** Returns a number from 1e-18 to 1e18. */

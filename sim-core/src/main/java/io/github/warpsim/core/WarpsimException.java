@@ -4,12 +4,12 @@ package io.github.warpsim.core;
 public class WarpsimException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-/** Takes a message for the user. */
+  /** Takes a message for the user. */
   public WarpsimException(String message) {
     super(message);
   }
 
-/** Takes a message for the user, and what lay behind it. */
+  /** Takes a message for the user, and what lay behind it. */
   public WarpsimException(String message, Throwable cause) {
     super(message, cause);
   }

@@ -91,7 +91,7 @@ public final class Footprint {
     bytesMoved += bytes;
   }
 
-/** Returns how many lines have been added. */
+  /** Returns how many lines have been added. */
   public int lineCount() {
     return count;
   }
@@ -121,12 +121,12 @@ public final class Footprint {
     return usefulBytes;
   }
 
-/** Returns the transactions charged. */
+  /** Returns the transactions charged. */
   public int transactions() {
     return transactions;
   }
 
-/** Returns the bytes charged. */
+  /** Returns the bytes charged. */
   public int bytesMoved() {
     return bytesMoved;
   }

@@ -35,12 +35,12 @@ public final class Lanes {
     return bytes;
   }
 
-/** Returns whether the request changes memory. */
+  /** Returns whether the request changes memory. */
   public boolean writes() {
     return writes;
   }
 
-/** Returns an active lane's address. */
+  /** Returns an active lane's address. */
   public long address(int lane) {
     return addresses[lane];
   }

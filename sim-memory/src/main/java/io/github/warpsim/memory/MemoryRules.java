@@ -1,21 +1,16 @@
 package io.github.warpsim.memory;
 
-import io.github.warpsim.memory.internal.rule.MemoryMetrics;
-import io.github.warpsim.memory.internal.rule.RuleSet;
-import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.LaunchInfo;
+import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.internal.plan.Planner;
-import io.github.warpsim.memory.internal.rule.BuiltInRules;
-import io.github.warpsim.ptx.StateSpace;
-import java.util.HashMap;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
+import io.github.warpsim.memory.internal.rule.RuleSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 
 /**
  * A chip's choice of rules for each space. The built-in ones are listed in docs/architectures.md; a

@@ -1,6 +1,5 @@
 package io.github.warpsim.memory;
 
-import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.core.Occupancy;
@@ -14,6 +13,7 @@ import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.WarpView;
 import io.github.warpsim.memory.internal.rule.BuiltInRules;
+import io.github.warpsim.memory.internal.rule.MemoryMetrics;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.SourceLine;

@@ -48,7 +48,6 @@ public final class ReuseDistances {
     touch(slotOf(line), line, sectors);
   }
 
-
   /**
    * Returns the hit rate of the reads at each capacity in lines, from 0 up to the number of
    * distinct lines. No larger cache does better.

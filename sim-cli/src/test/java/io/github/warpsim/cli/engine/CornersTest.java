@@ -1,8 +1,7 @@
 package io.github.warpsim.cli.engine;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.core.Mode;
@@ -12,6 +11,7 @@ import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -3,7 +3,10 @@ package io.github.warpsim.core.numeric;
 import io.github.warpsim.core.internal.isa.ops.Narrowing;
 import io.github.warpsim.core.internal.isa.ops.Rounding;
 
-/** Converts to and from the 16-bit floating-point formats, as PTX's {@code cvt.rn} does: to nearest, with ties to even. A narrow value is the low bits of an {@code int}. */
+/**
+ * Converts to and from the 16-bit floating-point formats, as PTX's {@code cvt.rn} does: to nearest,
+ * with ties to even. A narrow value is the low bits of an {@code int}.
+ */
 public final class NarrowFloats {
   private NarrowFloats() {}
 

@@ -10,10 +10,10 @@ public interface Access {
   /** What {@link #texel} gives for a tap that reads no memory. */
   long NO_TEXEL = -1;
 
-/** Returns the instruction that makes it. */
+  /** Returns the instruction that makes it. */
   Site site();
 
-/** Returns the warp that makes it. */
+  /** Returns the warp that makes it. */
   WarpView warp();
 
   /**
@@ -27,7 +27,7 @@ public interface Access {
   /** Returns the address of the lowest active lane. */
   long base();
 
-/** Returns where the lanes point, relative to {@link #base()}. */
+  /** Returns where the lanes point, relative to {@link #base()}. */
   LanePattern pattern();
 
   /** Returns the active lanes, of which there is at least one. */
@@ -35,7 +35,7 @@ public interface Access {
     return pattern().mask();
   }
 
-/** Returns an active lane's address. */
+  /** Returns an active lane's address. */
   default long address(int lane) {
     return base() + pattern().offset(lane);
   }

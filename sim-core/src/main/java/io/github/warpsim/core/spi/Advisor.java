@@ -6,7 +6,7 @@ import java.util.Map;
 
 /** Reads a timed launch and says how to make it faster. */
 public interface Advisor {
-/** Returns the advice for one launch, which may be none. */
+  /** Returns the advice for one launch, which may be none. */
   List<Finding> advise(LaunchProfile profile);
 
   /** Returns figures to report beside the counters, such as ratios of them. */

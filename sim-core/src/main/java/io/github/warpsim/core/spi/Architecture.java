@@ -61,7 +61,7 @@ public interface Architecture {
     return List.of();
   }
 
-/** Returns the chip's own advisors. */
+  /** Returns the chip's own advisors. */
   default List<Advisor> advisors() {
     return List.of();
   }

@@ -3,9 +3,12 @@ package io.github.warpsim.core.spi;
 import io.github.warpsim.core.Dim3;
 import java.util.List;
 
-/** A resident block. The instance is reused for later blocks, so copy what you keep. Implemented by the simulator only. */
+/**
+ * A resident block. The instance is reused for later blocks, so copy what you keep. Implemented by
+ * the simulator only.
+ */
 public interface BlockView {
-/** Returns the SM that it runs on. */
+  /** Returns the SM that it runs on. */
   int sm();
 
   /** Returns its place among its SM's resident blocks. */

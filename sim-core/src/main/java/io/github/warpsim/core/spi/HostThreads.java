@@ -1,8 +1,11 @@
 package io.github.warpsim.core.spi;
 
-/** The host threads of a launch, for work whose outcome does not depend on who does it. Implemented by the simulator only. */
+/**
+ * The host threads of a launch, for work whose outcome does not depend on who does it. Implemented
+ * by the simulator only.
+ */
 public interface HostThreads {
-/** Returns how many there are. */
+  /** Returns how many there are. */
   int count();
 
   /** Returns the counters of the thread that coordinates the launch. */
@@ -13,7 +16,7 @@ public interface HostThreads {
 
   /** One of several independent pieces of work. */
   interface Task {
-/** Does one piece, and adds to the counters of the thread that runs it. */
+    /** Does one piece, and adds to the counters of the thread that runs it. */
     void run(int index, Counters counters);
   }
 }

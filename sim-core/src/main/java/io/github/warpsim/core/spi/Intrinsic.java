@@ -2,7 +2,6 @@ package io.github.warpsim.core.spi;
 
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.ptx.Instruction;
-import java.util.Optional;
 
 /** A function that the chip runs itself, in place of its body in the PTX. The call is free. */
 public interface Intrinsic {
@@ -11,19 +10,19 @@ public interface Intrinsic {
 
   /** One warp's call. Implemented by the simulator only. */
   interface Call {
-/** Returns the calling warp. */
+    /** Returns the calling warp. */
     WarpView warp();
 
-/** Returns the calling lanes. */
+    /** Returns the calling lanes. */
     int mask();
 
-/** Returns the call itself. */
+    /** Returns the call itself. */
     Instruction instruction();
 
     /** Returns the first 64 bits of a lane's argument. */
     long argument(int lane, int index);
 
-/** Sets the first 64 bits of a lane's result, which is otherwise 0. */
+    /** Sets the first 64 bits of a lane's result, which is otherwise 0. */
     void setResult(int lane, long bits);
 
     /** Makes the warp wait this long before its next instruction. */
@@ -32,7 +31,7 @@ public interface Intrinsic {
     /** Adds to a counter of the calling instruction. */
     void count(Metric metric, long amount);
 
-/** Adds a finding to the launch. */
+    /** Adds a finding to the launch. */
     void report(Finding finding);
   }
 }

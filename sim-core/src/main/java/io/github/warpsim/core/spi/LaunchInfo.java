@@ -14,31 +14,31 @@ import java.util.Optional;
 
 /** One launch, as the models see it. Implemented by the simulator only. */
 public interface LaunchInfo {
-/** Returns the module that the kernel is in. */
+  /** Returns the module that the kernel is in. */
   Program program();
 
-/** Returns the kernel. */
+  /** Returns the kernel. */
   Function kernel();
 
   /** Returns the instructions of the kernel and of all that it may call, by {@link Site#id()}. */
   List<Instruction> instructions();
 
-/** Returns {@code gridDim}. */
+  /** Returns {@code gridDim}. */
   Dim3 grid();
 
-/** Returns {@code blockDim}. */
+  /** Returns {@code blockDim}. */
   Dim3 block();
 
-/** Returns what each block asks of an SM. */
+  /** Returns what each block asks of an SM. */
   BlockResources resources();
 
-/** Returns what {@link Architecture#occupancy} said of those resources. */
+  /** Returns what {@link Architecture#occupancy} said of those resources. */
   Occupancy occupancy();
 
   /** Returns the chip's parameters. */
   Parameters parameters();
 
-/** Returns how much of the machine is simulated. */
+  /** Returns how much of the machine is simulated. */
   Mode mode();
 
   /**

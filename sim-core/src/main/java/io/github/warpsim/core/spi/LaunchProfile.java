@@ -6,10 +6,10 @@ import java.util.Optional;
 
 /** What was measured in a timed launch. Implemented by the simulator only. */
 public interface LaunchProfile {
-/** Returns what was launched. */
+  /** Returns what was launched. */
   LaunchInfo launch();
 
-/** Returns what was counted, by instruction. */
+  /** Returns what was counted, by instruction. */
   Counters counters();
 
   /** Returns a sample of each site that made a request, in order of id. */

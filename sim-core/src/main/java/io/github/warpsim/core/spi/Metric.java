@@ -25,7 +25,7 @@ public final class Metric {
     return List.copyOf(BY_NAME.values());
   }
 
-/** Returns its name in reports. */
+  /** Returns its name in reports. */
   public String name() {
     return name;
   }

@@ -8,10 +8,10 @@ import java.util.List;
  * epoch the SMs take turns, and none sees another's stores until the epoch ends.
  */
 public interface Observer {
-/** A block has been given a place on an SM. */
+  /** A block has been given a place on an SM. */
   default void blockStarted(BlockView block) {}
 
-/** The last thread of a block has exited. */
+  /** The last thread of a block has exited. */
   default void blockEnded(BlockView block) {}
 
   /**
@@ -27,7 +27,7 @@ public interface Observer {
    */
   default void atomicApplied(Access access, GlobalView memory) {}
 
-/** Lanes have run {@code membar} or {@code fence}. */
+  /** Lanes have run {@code membar} or {@code fence}. */
   default void fence(WarpView warp, int lanes, Site.Ordering ordering, Site.Scope scope) {}
 
   /**
@@ -62,6 +62,6 @@ public interface Observer {
     return false;
   }
 
-/** The last call: report here what has been saved up. */
+  /** The last call: report here what has been saved up. */
   default void launchEnded() {}
 }

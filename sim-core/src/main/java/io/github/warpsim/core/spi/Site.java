@@ -20,25 +20,25 @@ public record Site(
 
   /** What an access does. */
   public enum Operation {
-/** A read. */
+    /** A read. */
     LOAD,
-/** A write. */
+    /** A write. */
     STORE,
     /** An atomic whose old value is used. */
     ATOMIC,
     /** An atomic whose old value is not: {@code red}, or an {@code atom} with a dead result. */
     REDUCTION,
-/** A hint, which moves no data to the thread. */
+    /** A hint, which moves no data to the thread. */
     PREFETCH,
-/** A read through a texture object. */
+    /** A read through a texture object. */
     TEXTURE;
 
-/** Returns whether it is an atomic, with or without a result. */
+    /** Returns whether it is an atomic, with or without a result. */
     public boolean isAtomic() {
       return this == ATOMIC || this == REDUCTION;
     }
 
-/** Returns whether it is a store or an atomic. */
+    /** Returns whether it is a store or an atomic. */
     public boolean writes() {
       return this == STORE || isAtomic();
     }
@@ -46,55 +46,55 @@ public record Site(
 
   /** PTX's cache operators. Eviction hints are among the instruction's modifiers. */
   public enum CacheOperator {
-/** None is named. */
+    /** None is named. */
     DEFAULT,
-/** Cache at all levels. */
+    /** Cache at all levels. */
     CA,
-/** Cache in L2 only. */
+    /** Cache in L2 only. */
     CG,
-/** Streaming: likely to be used once. */
+    /** Streaming: likely to be used once. */
     CS,
-/** The last use. */
+    /** The last use. */
     LU,
-/** Fetch again. */
+    /** Fetch again. */
     CV,
     /** The read-only path, with no other operator. */
     NC,
-/** Write back. */
+    /** Write back. */
     WB,
-/** Write through. */
+    /** Write through. */
     WT
   }
 
   /** The memory model's semantics of an access or a fence. */
   public enum Ordering {
-/** A plain access. */
+    /** A plain access. */
     WEAK,
-/** {@code .volatile}. */
+    /** {@code .volatile}. */
     VOLATILE,
-/** Strong, but ordering nothing else. */
+    /** Strong, but ordering nothing else. */
     RELAXED,
-/** Later accesses stay after it. */
+    /** Later accesses stay after it. */
     ACQUIRE,
-/** Earlier accesses stay before it. */
+    /** Earlier accesses stay before it. */
     RELEASE,
-/** Both acquire and release. */
+    /** Both acquire and release. */
     ACQ_REL,
-/** Sequentially consistent. */
+    /** Sequentially consistent. */
     SC
   }
 
   /** The threads that an ordering applies to. */
   public enum Scope {
-/** {@code .cta}, and {@code .cluster}, since a cluster is one block here. */
+    /** {@code .cta}, and {@code .cluster}, since a cluster is one block here. */
     BLOCK,
-/** {@code .gpu}. */
+    /** {@code .gpu}. */
     DEVICE,
-/** {@code .sys}: the host too. */
+    /** {@code .sys}: the host too. */
     SYSTEM
   }
 
-/** Returns the line that it was compiled from. */
+  /** Returns the line that it was compiled from. */
   public SourceLine source() {
     return instruction.source();
   }

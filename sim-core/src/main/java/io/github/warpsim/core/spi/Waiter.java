@@ -14,13 +14,13 @@ public record Waiter(
 
   /** What the lanes are doing. */
   public enum State {
-/** Able to go on. */
+    /** Able to go on. */
     RUNNING,
-/** In a loop that changes nothing until memory does. */
+    /** In a loop that changes nothing until memory does. */
     SPINNING,
-/** Waiting for other threads of the block. */
+    /** Waiting for other threads of the block. */
     AT_BLOCK_BARRIER,
-/** Waiting for the other lanes of a member mask. */
+    /** Waiting for the other lanes of a member mask. */
     AT_WARP_COLLECTIVE,
     /** Held until other lanes of the warp catch up, on a chip with no independent scheduling. */
     BEHIND_OTHER_LANES

@@ -2,9 +2,12 @@ package io.github.warpsim.core.spi;
 
 import io.github.warpsim.core.Dim3;
 
-/** A resident warp. The instance is reused for later warps, so copy what you keep. Implemented by the simulator only. */
+/**
+ * A resident warp. The instance is reused for later warps, so copy what you keep. Implemented by
+ * the simulator only.
+ */
 public interface WarpView {
-/** Returns the block that it is in. */
+  /** Returns the block that it is in. */
   BlockView block();
 
   /** Returns its index in its block. */

@@ -7,7 +7,7 @@ import java.util.List;
  * this way too.
  */
 public interface WarpsimPlugin {
-/** Returns the chips that it offers. */
+  /** Returns the chips that it offers. */
   default List<ArchitectureFactory> architectures() {
     return List.of();
   }
@@ -27,7 +27,7 @@ public interface WarpsimPlugin {
     return List.of();
   }
 
-/** Returns the kernel languages that it offers. */
+  /** Returns the kernel languages that it offers. */
   default List<SourceDialect> dialects() {
     return List.of();
   }

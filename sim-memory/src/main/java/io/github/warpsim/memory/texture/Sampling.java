@@ -27,19 +27,19 @@ public record Sampling(
   public enum AddressMode {
     /** The texture repeats. It needs normalised coordinates, and otherwise clamps. */
     WRAP,
-/** The texel at the edge. */
+    /** The texel at the edge. */
     CLAMP,
     /** Every other repeat is reversed. It needs normalised coordinates, and otherwise clamps. */
     MIRROR,
-/** The border's channels. */
+    /** The border's channels. */
     BORDER
   }
 
   /** What a coordinate between texels reads, in the order of CUDA's codes. */
   public enum Filter {
-/** The nearest texel. */
+    /** The nearest texel. */
     POINT,
-/** A weighted mean of the neighbours. */
+    /** A weighted mean of the neighbours. */
     LINEAR
   }
 
@@ -62,7 +62,7 @@ public record Sampling(
         Collections.nCopies(4, 0f));
   }
 
-/** Returns this sampling with {@link #normalizedValues()} changed. */
+  /** Returns this sampling with {@link #normalizedValues()} changed. */
   public Sampling withNormalizedValues(boolean normalized) {
     return new Sampling(addressModes, filter, normalizedCoordinates, normalized, border);
   }

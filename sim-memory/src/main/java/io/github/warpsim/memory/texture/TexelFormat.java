@@ -14,11 +14,11 @@ public record TexelFormat(Kind kind, int bits, int channels) {
 
   /** What a channel holds, in the order of {@code cudaChannelFormatKind}. */
   public enum Kind {
-/** A signed integer. */
+    /** A signed integer. */
     SIGNED,
-/** An unsigned integer. */
+    /** An unsigned integer. */
     UNSIGNED,
-/** A half or a float. */
+    /** A half or a float. */
     FLOAT
   }
 
@@ -35,7 +35,7 @@ public record TexelFormat(Kind kind, int bits, int channels) {
     }
   }
 
-/** Returns the size of a texel. */
+  /** Returns the size of a texel. */
   public int bytes() {
     return bits / Byte.SIZE * channels;
   }

@@ -15,9 +15,9 @@ public record TextureLayout(
   public enum Kind {
     /** Plain memory for {@code tex1Dfetch}, with no filter or address mode. */
     LINEAR,
-/** Plain memory, in rows. */
+    /** Plain memory, in rows. */
     PITCHED,
-/** A CUDA array. */
+    /** A CUDA array. */
     ARRAY
   }
 
@@ -44,12 +44,12 @@ public record TextureLayout(
     }
   }
 
-/** Returns the layout of so many texels of plain memory. */
+  /** Returns the layout of so many texels of plain memory. */
   public static TextureLayout linear(TexelFormat format, int width) {
     return new TextureLayout(Kind.LINEAR, format, width, 1, 1, (long) width * format.bytes());
   }
 
-/** Returns the layout of rows that are {@code pitch} bytes apart. */
+  /** Returns the layout of rows that are {@code pitch} bytes apart. */
   public static TextureLayout pitched(TexelFormat format, int width, int height, long pitch) {
     return new TextureLayout(Kind.PITCHED, format, width, height, 1, pitch);
   }

@@ -12,7 +12,6 @@ import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.internal.step.Address;
 import io.github.warpsim.core.spi.Site;
-import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Type;
 import java.util.Set;
@@ -49,14 +48,8 @@ final class BulkCopyStep extends Step {
   private BulkCopyStep(Emitter code, boolean toShared) {
     guard = code.guard();
     // The copy engine reads and writes L2, past the SM's L1.
-    load =
-        site(
-            code, Site.Operation.LOAD,
-            toShared ? StateSpace.GLOBAL : StateSpace.SHARED);
-    store =
-        site(
-            code, Site.Operation.STORE,
-            toShared ? StateSpace.SHARED : StateSpace.GLOBAL);
+    load = site(code, Site.Operation.LOAD, toShared ? StateSpace.GLOBAL : StateSpace.SHARED);
+    store = site(code, Site.Operation.STORE, toShared ? StateSpace.SHARED : StateSpace.GLOBAL);
     destination = Address.lower(code, 0, store.space());
     source = Address.lower(code, 1, load.space());
     size = code.input(code.operand(2), Type.U32);
@@ -72,11 +65,11 @@ final class BulkCopyStep extends Step {
     code.emit(() -> step);
   }
 
-  private static AccessSite site(
-      Emitter code, Site.Operation operation, StateSpace space) {
+  private static AccessSite site(Emitter code, Site.Operation operation, StateSpace space) {
     Site site =
         new Site(
-            code.id(), code.instruction(),
+            code.id(),
+            code.instruction(),
             operation,
             Site.CacheOperator.CG,
             Site.Ordering.WEAK,

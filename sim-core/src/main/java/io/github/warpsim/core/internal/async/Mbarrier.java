@@ -1,11 +1,10 @@
 package io.github.warpsim.core.internal.async;
 
-import io.github.warpsim.core.internal.isa.ops.Packing;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.isa.ops.Packing;
 import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.internal.step.Address;

@@ -1,6 +1,5 @@
 package io.github.warpsim.core.internal.compile;
 
-import io.github.warpsim.core.internal.step.Collective;
 import io.github.warpsim.core.internal.async.AsyncInstructions;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Frame;
@@ -13,6 +12,7 @@ import io.github.warpsim.core.internal.step.Barrier;
 import io.github.warpsim.core.internal.step.Branches;
 import io.github.warpsim.core.internal.step.Call;
 import io.github.warpsim.core.internal.step.Clocks;
+import io.github.warpsim.core.internal.step.Collective;
 import io.github.warpsim.core.internal.step.Conversions;
 import io.github.warpsim.core.internal.step.Fence;
 import io.github.warpsim.core.internal.step.LaneSets;

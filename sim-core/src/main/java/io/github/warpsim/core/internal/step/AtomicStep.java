@@ -18,7 +18,6 @@ import io.github.warpsim.core.internal.space.AtomicOperation;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.StateSpace;
-import io.github.warpsim.ptx.Type;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -8,7 +8,6 @@ import io.github.warpsim.core.internal.exec.SmState;
 import io.github.warpsim.core.internal.exec.Step;
 import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.internal.ir.Emitter;
-import io.github.warpsim.core.spi.DataCache;
 import io.github.warpsim.core.spi.Intrinsic;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.WarpView;
@@ -16,7 +15,6 @@ import io.github.warpsim.ptx.Instruction;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -189,8 +187,6 @@ final class Builtins extends Step {
     public void count(Metric metric, long amount) {
       path.warp.sm.worker.counters.add(id, metric, amount);
     }
-
-    
 
     @Override
     public void report(Finding finding) {

@@ -1,9 +1,9 @@
 package io.github.warpsim.core.internal.step;
 
-import io.github.warpsim.core.internal.exec.Terminator;
 import io.github.warpsim.core.internal.exec.Guard;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Step;
+import io.github.warpsim.core.internal.exec.Terminator;
 import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.internal.exec.Waitable;
 import io.github.warpsim.core.internal.exec.Warp;
@@ -185,7 +185,8 @@ public abstract class Collective extends Step implements Waitable {
   /** Returns the output for the first of {@code d|p}, or for the lone destination. */
   static Value resultOutput(Emitter code, Type type) {
     Operand destination = code.operand(0);
-    return output(code, destination instanceof Operand.Pair pair ? pair.first() : destination, type);
+    return output(
+        code, destination instanceof Operand.Pair pair ? pair.first() : destination, type);
   }
 
   /** Returns the output for the predicate of {@code d|p}, if there is one. */

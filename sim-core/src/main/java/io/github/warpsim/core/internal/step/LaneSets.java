@@ -24,18 +24,19 @@ public final class LaneSets {
     }
     Collective.Parts parts = Collective.Parts.lower(code, code.input(code.operand(1), code.type()));
     Value result = code.output(code.operand(0), Type.B32);
-    Collective.emit(code,
-            new Collective(parts) {
-              @Override
-              protected void deliver(Path path, int lanes, int group, long[] offers) {
-                for (int todo = lanes; todo != 0; ) {
-                  int peers =
-                      Reduction.equalTo(offers[Integer.numberOfTrailingZeros(todo)], group, offers);
-                  path.fill(result, peers & lanes, peers);
-                  todo &= ~peers;
-                }
-              }
-            });
+    Collective.emit(
+        code,
+        new Collective(parts) {
+          @Override
+          protected void deliver(Path path, int lanes, int group, long[] offers) {
+            for (int todo = lanes; todo != 0; ) {
+              int peers =
+                  Reduction.equalTo(offers[Integer.numberOfTrailingZeros(todo)], group, offers);
+              path.fill(result, peers & lanes, peers);
+              todo &= ~peers;
+            }
+          }
+        });
   }
 
   public static void elect(Emitter code) {
@@ -46,32 +47,34 @@ public final class LaneSets {
     if (elected == null) {
       throw new UnsupportedFormException("its destination must be a pair: d|p");
     }
-    Collective.emit(code,
-            new Collective(parts) {
-              @Override
-              protected void deliver(Path path, int lanes, int group, long[] offers) {
-                path.fill(leader, lanes, Integer.numberOfTrailingZeros(group));
-                path.fill(elected, lanes, 0);
-                path.fill(elected, lanes & Integer.lowestOneBit(group), 1);
-              }
-            });
+    Collective.emit(
+        code,
+        new Collective(parts) {
+          @Override
+          protected void deliver(Path path, int lanes, int group, long[] offers) {
+            path.fill(leader, lanes, Integer.numberOfTrailingZeros(group));
+            path.fill(elected, lanes, 0);
+            path.fill(elected, lanes & Integer.lowestOneBit(group), 1);
+          }
+        });
   }
 
   static void synchronise(Emitter code) {
     code.allow(Set.of("warp", "sync"));
     Collective.Parts parts = Collective.Parts.lower(code, null);
-    Collective.emit(code,
-            new Collective(parts) {
-              @Override
-              protected void deliver(Path path, int lanes, int group, long[] offers) {
-                // Meeting is all that it does.
-              }
+    Collective.emit(
+        code,
+        new Collective(parts) {
+          @Override
+          protected void deliver(Path path, int lanes, int group, long[] offers) {
+            // Meeting is all that it does.
+          }
 
-              @Override
-              protected boolean ordersMemory() {
-                return true;
-              }
-            });
+          @Override
+          protected boolean ordersMemory() {
+            return true;
+          }
+        });
   }
 
   public static void activeMask(Emitter code) {

@@ -1,13 +1,12 @@
 package io.github.warpsim.core.internal.step;
 
-import io.github.warpsim.core.internal.isa.ops.Packing;
-import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.exec.Specials;
 import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.internal.ir.Emitter;
 import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.core.internal.ir.Terms;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
+import io.github.warpsim.core.internal.isa.ops.Packing;
 import io.github.warpsim.core.internal.space.Addresses;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;

@@ -1,6 +1,5 @@
 package io.github.warpsim.core.internal.step;
 
-import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.Guard;
 import io.github.warpsim.core.internal.exec.Path;
@@ -8,6 +7,7 @@ import io.github.warpsim.core.internal.exec.SiteCursor;
 import io.github.warpsim.core.internal.exec.Step;
 import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.internal.ir.Emitter;
+import io.github.warpsim.core.internal.ir.Term;
 import io.github.warpsim.core.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.internal.space.TextureFetch;
 import io.github.warpsim.core.internal.space.TextureFetch.Want;
@@ -113,12 +113,7 @@ public final class TextureStep extends Step {
   private static Value[] outputs(Emitter code, Type type) {
     Operand destination = code.operand(0);
     if (destination instanceof Operand.Pair pair) {
-      code.afterwards(
-          () ->
-              code.assign(
-                  pair.second(),
-                  Type.PRED,
-                  Term.of(1)));
+      code.afterwards(() -> code.assign(pair.second(), Type.PRED, Term.of(1)));
       destination = pair.first();
     }
     List<Operand> registers = elements(destination);

@@ -17,36 +17,44 @@ final class Products {
   /** Exact sums, which saturate or wrap once, at the end. On single bits a product is an and. */
   static Product integer(Shape shape, boolean saturating, boolean xor) {
     int k = shape.k();
-    return byCell(shape, (matrices, inA, inB, start) -> {
-      double sum = start;
-      for (int i = 0; i < k; i++) {
-        double a = matrices.a[inA + i];
-        double b = matrices.b[inB + i];
-        sum += xor ? Math.abs(a - b) : a * b;
-      }
-      return saturating ? (int) sum : sum;
-    });
+    return byCell(
+        shape,
+        (matrices, inA, inB, start) -> {
+          double sum = start;
+          for (int i = 0; i < k; i++) {
+            double a = matrices.a[inA + i];
+            double b = matrices.b[inB + i];
+            sum += xor ? Math.abs(a - b) : a * b;
+          }
+          return saturating ? (int) sum : sum;
+        });
   }
 
   /** Double precision is a chain of fused multiply-adds in the order of k. */
   static Product chained(Shape shape, int rounding) {
     int k = shape.k();
-    return byCell(shape, (matrices, inA, inB, start) -> {
-      double sum = start;
-      for (int i = 0; i < k; i++) {
-        double a = matrices.a[inA + i];
-        double b = matrices.b[inB + i];
-        sum = rounding == Rounding.NEAREST ? Floats.fma(a, b, sum) : DirectedFloats.fma(a, b, sum, rounding);
-      }
-      return sum;
-    });
+    return byCell(
+        shape,
+        (matrices, inA, inB, start) -> {
+          double sum = start;
+          for (int i = 0; i < k; i++) {
+            double a = matrices.a[inA + i];
+            double b = matrices.b[inB + i];
+            sum =
+                rounding == Rounding.NEAREST
+                    ? Floats.fma(a, b, sum)
+                    : DirectedFloats.fma(a, b, sum, rounding);
+          }
+          return sum;
+        });
   }
 
   private static Product byCell(Shape shape, Dot dot) {
     return matrices -> {
       for (int row = 0, cell = 0; row < shape.m(); row++) {
         for (int column = 0; column < shape.n(); column++, cell++) {
-          matrices.sums[cell] = dot.apply(matrices, row * shape.k(), column * shape.k(), matrices.sums[cell]);
+          matrices.sums[cell] =
+              dot.apply(matrices, row * shape.k(), column * shape.k(), matrices.sums[cell]);
         }
       }
     };

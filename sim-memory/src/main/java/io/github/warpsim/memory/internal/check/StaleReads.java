@@ -1,8 +1,8 @@
 package io.github.warpsim.memory.internal.check;
 
-import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.GlobalView;
+import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.ptx.Instruction;
 
 /** Finds loads that follow a store and yet may not see it, because of a cache on their way. */

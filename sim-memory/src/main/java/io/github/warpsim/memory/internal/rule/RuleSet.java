@@ -1,10 +1,10 @@
 package io.github.warpsim.memory.internal.rule;
 
-import io.github.warpsim.memory.BankModel;
-import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Part;
 import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.memory.BankModel;
+import io.github.warpsim.memory.Coalescer;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.HashMap;
 import java.util.List;
@@ -51,7 +51,6 @@ public final class RuleSet {
     return all;
   }
 
-
   /** Returns the rule for an instruction's accesses to global or local memory. */
   public Coalescer coalescer(Site site, StateSpace space) {
     return switch (site.operation()) {
@@ -82,7 +81,6 @@ public final class RuleSet {
   public BankModel banks() {
     return banks;
   }
-
 
   /** Returns whether the banks update integers themselves, with no loop that takes a lock. */
   public boolean nativeSharedAtomics() {

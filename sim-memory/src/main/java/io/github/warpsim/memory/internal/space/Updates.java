@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
 import static io.github.warpsim.core.internal.isa.ops.Packing.join;
+
 import io.github.warpsim.core.internal.space.WarpAccess;
 
 /** Applies atomics, lane by lane from the lowest. */

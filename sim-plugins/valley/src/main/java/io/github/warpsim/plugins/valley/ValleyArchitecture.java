@@ -1,12 +1,12 @@
 package io.github.warpsim.plugins.valley;
 
-import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.spi.Architecture;
+import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Metric;
@@ -114,8 +114,7 @@ final class ValleyArchitecture implements Architecture {
 
   @Override
   public List<Metric> metrics() {
-    return Stream.concat(
-            rules.metrics().stream(), Stream.of(SharedCache.HITS, SharedCache.MISSES))
+    return Stream.concat(rules.metrics().stream(), Stream.of(SharedCache.HITS, SharedCache.MISSES))
         .toList();
   }
 }

@@ -100,7 +100,8 @@ class EquationsTest {
 
   @Test
   void theBanksThatAreDrawnAreTheChosenOnes() {
-    assertThat(CHIP.with("shared.banks", "half-warp").newArchitecture().bankLayout().banks()).isEqualTo(16);
+    assertThat(CHIP.with("shared.banks", "half-warp").newArchitecture().bankLayout().banks())
+        .isEqualTo(16);
   }
 
   @Test

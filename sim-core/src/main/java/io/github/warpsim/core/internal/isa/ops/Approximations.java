@@ -98,7 +98,6 @@ public final class Approximations {
     return (1 + x * (1 + x * (1 / 2d + x * series))) * Floats.powerOfTwo((int) whole);
   }
 
-
   private static double highWord(double a) {
     return Double.isNaN(a)
         ? HIGH_WORD_NAN

@@ -105,8 +105,7 @@ public final class Narrowing {
     if (exponent > 1 << exponentBits) {
       return Integer.MAX_VALUE;
     }
-    double lastPlaces =
-        Math.abs(value) * Floats.powerOfTwo(fractionBits - exponent);
+    double lastPlaces = Math.abs(value) * Floats.powerOfTwo(fractionBits - exponent);
     double rounded =
         switch (mode) {
           case Rounding.NEAREST -> Math.rint(lastPlaces);

@@ -23,8 +23,8 @@ final class Features {
   private static final List<Feature> ALL =
       List.of(
           new Feature("warpgroup matrix instructions", 9.0, opcode("wgmma")),
- new Feature("matrix stores", 9.0, opcode("stmatrix")),
- new Feature("electing a lane", 9.0, opcode("elect")),
+          new Feature("matrix stores", 9.0, opcode("stmatrix")),
+          new Feature("electing a lane", 9.0, opcode("elect")),
           new Feature("bulk copies", 9.0, opcode("cp").and(modifier("bulk"))),
           new Feature("thread block clusters", 9.0, modifier("cluster", "shared::cluster")),
           new Feature("8-bit floats", 8.9, modifier("e4m3", "e5m2", "e4m3x2", "e5m2x2")),
