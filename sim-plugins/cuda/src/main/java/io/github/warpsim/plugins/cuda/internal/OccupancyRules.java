@@ -11,6 +11,7 @@ import java.util.Map;
 final class OccupancyRules {
   private final int maxBlocks;
   private final int maxWarps;
+  private final int maxThreads;
   private final int barriers;
   private final RegisterFile registers;
   private final SharedSplit split;
@@ -18,6 +19,7 @@ final class OccupancyRules {
   OccupancyRules(Parameters parameters) {
     maxBlocks = parameters.integer("sm.maxBlocks", 1, 1 << 16);
     maxWarps = parameters.integer("sm.maxWarps", 1, 1 << 16);
+    maxThreads = parameters.integer("limits.threadsPerBlock");
     barriers = parameters.integer("sm.barriers");
     registers = new RegisterFile(parameters);
     split = new SharedSplit(parameters);
@@ -27,7 +29,7 @@ final class OccupancyRules {
     int warps = Math.max(1, (block.threads() + 31) / 32);
     Map<String, Integer> limits = new LinkedHashMap<>();
     limits.put("blocks", maxBlocks);
-    limits.put("warps", maxWarps / warps);
+    limits.put("warps", block.threads() > maxThreads ? 0 : maxWarps / warps);
     limits.put("registers", registers.blocks(warps, Math.max(1, block.registers())));
     if (barriers > 0 && block.barriers() > 0) {
       limits.put("barriers", barriers / block.barriers());
