@@ -127,7 +127,7 @@ public final class Plugins {
       }
       plugin.checks().forEach(Check::always);
       plugin.advisors().forEach(Objects::requireNonNull);
-    } catch (RuntimeException | LinkageError e) {
+    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
       problems.add("plugin " + owner + " is broken and was left out: " + e);
       return;
     }

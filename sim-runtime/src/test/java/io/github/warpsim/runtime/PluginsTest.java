@@ -12,6 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -87,6 +90,43 @@ class PluginsTest {
         .satisfiesExactly(
             first -> assertThat(first).contains("Offering", "broken", "gone"),
             second -> assertThat(second).contains("architecture toy was left out"));
+  }
+
+  @Test
+  void aPluginThatThrowsAnErrorIsLeftOutToo() {
+    Plugins mixed =
+        Plugins.of(
+            new Offering(
+                () -> {
+                  throw new AssertionError("to do");
+                }),
+            new Offering(() -> toy));
+    assertThat(mixed.architectures()).containsExactly("toy");
+    assertThat(mixed.problems()).singleElement().asString().contains("to do");
+  }
+
+  @Test
+  void aSecondBuildOfAPluginInItsFolderIsNamed() throws IOException {
+    String service = WarpsimPlugin.class.getName();
+    Path source = write("Mine.java", "public class Mine implements " + service + " {}");
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(null, null, null, "-proc:none", source.toString()))
+        .isZero();
+    Path jars = Files.createDirectory(folder.resolve("jars"));
+    try (ZipOutputStream jar =
+        new ZipOutputStream(Files.newOutputStream(jars.resolve("mine-1.jar")))) {
+      jar.putNextEntry(new ZipEntry("Mine.class"));
+      Files.copy(folder.resolve("Mine.class"), jar);
+      jar.putNextEntry(new ZipEntry("META-INF/services/" + service));
+      Files.copy(write("service", "Mine"), jar);
+    }
+    assertThat(Plugins.load(List.of(jars)).problems()).isEmpty();
+    Files.copy(jars.resolve("mine-1.jar"), jars.resolve("mine-2.jar"));
+    assertThat(Plugins.load(List.of(jars)).problems())
+        .singleElement()
+        .asString()
+        .containsSubsequence("mine-1.jar", "is also in", "mine-2.jar");
   }
 
   @Test

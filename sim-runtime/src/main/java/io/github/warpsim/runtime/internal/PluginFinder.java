@@ -83,15 +83,40 @@ public final class PluginFinder {
           break;
         }
         WarpsimPlugin plugin = plugins.next();
-        found.putIfAbsent(plugin.getClass(), plugin);
+        if (found.putIfAbsent(plugin.getClass(), plugin) == null) {
+          reportCopies(plugin);
+        }
       } catch (ServiceConfigurationError | LinkageError e) {
         failures++;
-        String cause = e.getCause() == null ? "" : ": " + e.getCause();
+        Throwable inner =
+            e.getCause() instanceof ExceptionInInitializerError wrapper
+                ? wrapper.getCause()
+                : e.getCause();
+        String cause = inner == null ? "" : ": " + inner;
         problems.accept(
             "a plugin in " + where + " is broken and was left out: " + e.getMessage() + cause);
       }
     }
     return failures;
+  }
+
+  /** Of two builds of a plugin in one folder, a class loader takes the first in silence. */
+  private void reportCopies(WarpsimPlugin plugin) {
+    if (plugin.getClass().getClassLoader() instanceof URLClassLoader folder) {
+      folder
+          .resources(plugin.getClass().getName().replace('.', '/') + ".class")
+          .map(copy -> copy.getPath().replaceFirst("^file:", "").replaceFirst("!/.*", ""))
+          .distinct()
+          .skip(1)
+          .forEach(
+              copy ->
+                  problems.accept(
+                      "plugin "
+                          + describe(plugin)
+                          + " is also in "
+                          + copy
+                          + ", which was left out"));
+    }
   }
 
   private URL[] classPath(Path location) {

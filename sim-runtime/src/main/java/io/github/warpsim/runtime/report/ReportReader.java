@@ -18,11 +18,13 @@ final class ReportReader {
   private ReportReader() {}
 
   static Report report(JsonValue json) {
+    if (json.isObject()) {
+      json.requireVersion(Report.VERSION);
+    }
     if (json.isList() || json.find("arch").isEmpty() || json.find("findings").isEmpty()) {
       throw json.error(
           "not the report of one run; make one with: warpsim run WORKLOAD --json FILE");
     }
-    json.requireVersion(Report.VERSION);
     JsonValue host = json.get("host");
     return new Report(
         Report.VERSION,

@@ -1,6 +1,7 @@
 package io.github.warpsim.runtime.internal.shared.io;
 
 import io.github.warpsim.core.WarpsimException;
+import io.github.warpsim.runtime.internal.shared.json.Numbers;
 
 /** The limits on input. Each lies far above real use, and an environment variable raises it. */
 public enum Limit {
@@ -25,10 +26,14 @@ public enum Limit {
     if (text == null || text.isBlank()) {
       return standard;
     }
-    if (!text.strip().matches("[1-9][0-9]{0,17}")) {
-      throw new WarpsimException(variable + " must be a positive whole number, not " + text);
-    }
-    return Long.parseLong(text.strip());
+    return Numbers.parseBytes(text)
+        .filter(value -> value > 0)
+        .orElseThrow(
+            () ->
+                new WarpsimException(
+                    variable
+                        + " must be a positive whole number, such as 1000 or 1GiB, not "
+                        + text));
   }
 
   /** Returns the end of a refusal: the limit, and how to raise it. */

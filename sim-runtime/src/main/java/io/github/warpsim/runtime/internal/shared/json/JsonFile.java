@@ -70,6 +70,9 @@ public final class JsonFile {
         throw error(line(), "more text follows the end of the JSON; check the braces above");
       }
       return root;
+    } catch (StackOverflowError e) {
+      throw error(
+          line(), "nested too deeply for Java's stack; raise that with WARPSIM_JAVA_OPTS=-Xss64m");
     } catch (JsonEOFException e) {
       throw error(parser.currentLocation().getLineNr(), "the JSON ends too soon; " + unclosed());
     } catch (JsonProcessingException e) {

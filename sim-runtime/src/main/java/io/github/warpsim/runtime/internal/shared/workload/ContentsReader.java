@@ -100,6 +100,10 @@ record ContentsReader(Path folder, ElementType type, long count) {
   private Contents file(JsonValue json) {
     Path file = resolve(folder, json);
     try {
+      if (file.toString().toLowerCase(Locale.ROOT).endsWith(".npz")) {
+        throw new WarpsimException(
+            file + " is an archive of arrays; save one of them with numpy.save");
+      }
       boolean numpy = file.toString().toLowerCase(Locale.ROOT).endsWith(".npy");
       return numpy ? numpyFile(file) : rawFile(file);
     } catch (WarpsimException e) {

@@ -100,7 +100,8 @@ final class PlanReader {
 
   private Plan.Buffer buffer(String name, JsonValue json) {
     if (name.isEmpty() || name.chars().anyMatch(c -> c < ' ' || c == '/' || c == '\\')) {
-      throw json.error("a buffer's name is also its file's, so it cannot be empty or hold a slash");
+      throw json.error(
+          "a buffer's name is also its file's, so it cannot be empty, or hold a slash or a control character");
     }
     return data(name, json.object("type", "count", "init", "expect", "memory", "address"));
   }
