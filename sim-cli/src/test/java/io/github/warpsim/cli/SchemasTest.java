@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,6 +36,50 @@ class SchemasTest {
       }
     }
     assertThat(checked).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      arch-list     | arch list
+      arch-show     | arch show ascend
+      occupancy     | occupancy --block 256 --registers 40
+      occupancy     | occupancy --block 4096
+      doctor        | doctor
+      valley-result | valley --study bandwidth
+      valley-result | valley --set hitRate=1
+      valley-result | valley ROOT/examples/valley/measured.json
+      valley-result | valley --from ROOT/examples/check/last_block.json --points 1
+      sweep-result  | sweep ROOT/examples/check/last_block.json --vary block=32,4096 --out FOLDER
+      """)
+  void eachCommandsJsonIsValid(String format, String command, @TempDir Path folder)
+      throws IOException {
+    Path json = folder.resolve("answer.json");
+    List<String> words =
+        Stream.of(command.split(" "))
+            .map(
+                word ->
+                    word.replace("ROOT", Invocation.ROOT.toString())
+                        .replace("FOLDER", folder.toString()))
+            .toList();
+    Invocation run = Invocation.of(words, "--json", json);
+    assertThat(json).as(run.err()).exists();
+    Schemas.assertValid(format, json);
+    if (command.startsWith("sweep")) {
+      Schemas.assertValid("sweep-folder", folder.resolve("sweep.json"));
+      Schemas.assertValid("report", folder.resolve("point-000000.json"));
+    }
+  }
+
+  @Test
+  void theManualListsEverySchema() throws IOException {
+    try (Stream<Path> files = Files.list(Invocation.ROOT.resolve("schemas"))) {
+      assertThat(Invocation.ROOT.resolve("docs/formats.md"))
+          .content()
+          .contains(files.map(file -> "(../schemas/" + file.getFileName() + ")").toList());
+    }
   }
 
   @ParameterizedTest
