@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The commands that simulate nothing. */
 class CommandsTest {
@@ -19,7 +21,9 @@ class CommandsTest {
     assertThat(Invocation.of("--version").out()).matches("warpsim \\d+\\.\\d+\\.\\d+\\S*\\R");
     assertThat(Invocation.of("--help").out()).contains("run", "arch", "occupancy", "doctor");
     assertThat(Invocation.of("run", "--help").out()).contains("--dump", "--check", "--grid");
-    assertThat(Invocation.of("completion").out()).contains("--schedule-seed", "complete -F");
+    assertThat(Invocation.of("completion").out())
+        .contains("--schedule-seed", "complete -F", "jetson-nano", "functional");
+    assertThat(Invocation.of("help", "run")).isEqualTo(Invocation.of("run", "--help"));
     assertThat(Invocation.of().status()).isEqualTo(2);
     assertThat(Invocation.of("rnu").err())
         .contains("unknown command \"rnu\"; did you mean \"run\"?");
@@ -65,6 +69,51 @@ class CommandsTest {
                 "-")
             .json();
     assertThat(nano.get("blocksPerSm").asLong()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"h100, 1024, 2", "h100, 1025, 0", "8800gtx, 513, 0", "ascend, 2049, 0"})
+  void aBlockOverTheChipsLimitHasNoOccupancy(String chip, int threads, int blocks) {
+    JsonValue answer =
+        Invocation.of(
+                "occupancy", "--block", threads, "--registers", 8, "--arch", chip, "--json", "-")
+            .json();
+    assertThat(answer.get("blocksPerSm").asLong()).isEqualTo(blocks);
+  }
+
+  @Test
+  void initGivesATiledKernelASquareBlockAndACommandToPaste(@TempDir Path folder) {
+    Path workload = folder.resolve("my start.json");
+    Path source = Invocation.ROOT.resolve("examples/transpose.ptx");
+    assertThat(
+            Invocation.of(
+                    "init", source, "--kernel", "transpose_tiled", "-o", workload, "--arch", "v100")
+                .out())
+        .contains("warpsim run '" + workload + "' --arch=v100");
+    assertThat(Invocation.of("run", workload).status()).isZero();
+  }
+
+  @Test
+  void initFollowsATemplatesTypeAndGivesDynamicSharedMemory(@TempDir Path folder)
+      throws IOException {
+    assumeTrue(Tool.find("nvcc").isPresent(), "needs nvcc");
+    Path source =
+        Files.writeString(
+            folder.resolve("k.cu"),
+            """
+        template <typename T> __global__ void swap(T* data, float* other) {
+          extern __shared__ T pairs[];
+          pairs[threadIdx.x] = data[threadIdx.x];
+          __syncthreads();
+          data[threadIdx.x] = pairs[threadIdx.x ^ 1];
+        }
+        template __global__ void swap<double>(double*, float*);
+        """);
+    assertThat(Invocation.of("init", source).status()).isZero();
+    assertThat(JsonFile.read(folder.resolve("k.json")).get("buffers").members().values())
+        .map(buffer -> buffer.get("type").asText())
+        .containsExactly("f64", "f32");
+    assertThat(Invocation.of("run", folder.resolve("k.json")).status()).isZero();
   }
 
   @Test

@@ -2,12 +2,9 @@ package io.github.warpsim.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.warpsim.runtime.internal.shared.io.Npy;
 import io.github.warpsim.runtime.internal.shared.json.JsonFile;
 import io.github.warpsim.runtime.internal.shared.json.JsonValue;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +30,8 @@ class InstructionCorpusTest {
     try (ZipFile zip = new ZipFile(CORPUS.resolve("h100.npz").toFile())) {
       Files.copy(zip.getInputStream(zip.getEntry(family + ".npy")), dump.resolve("recorded.npy"));
     }
-    LongBuffer got = elements(dump.resolve("results.npy"));
-    LongBuffer want = elements(dump.resolve("recorded.npy"));
+    LongBuffer got = NpyData.elements(dump.resolve("results.npy")).asLongBuffer();
+    LongBuffer want = NpyData.elements(dump.resolve("recorded.npy")).asLongBuffer();
     List<JsonValue> forms = JsonFile.read(CORPUS.resolve("forms.json")).get(family).elements();
     assertThat(got.limit()).isEqualTo(want.limit()).isEqualTo(forms.size() * THREADS);
 
@@ -56,12 +53,5 @@ class InstructionCorpusTest {
     double a = wide ? Double.longBitsToDouble(got) : Float.intBitsToFloat((int) got);
     double b = wide ? Double.longBitsToDouble(want) : Float.intBitsToFloat((int) want);
     return Double.isFinite(b) && Math.abs(a - b) <= 2e-6 + 5e-5 * Math.abs(b);
-  }
-
-  private static LongBuffer elements(Path file) throws IOException {
-    return ByteBuffer.wrap(Files.readAllBytes(file))
-        .position((int) Npy.read(file).dataOffset())
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .asLongBuffer();
   }
 }

@@ -1,10 +1,10 @@
 package io.github.warpsim.cli;
 
+import static io.github.warpsim.cli.NpyData.elements;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.warpsim.core.spi.Transfer;
-import io.github.warpsim.runtime.internal.shared.io.Npy;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.internal.shared.toolchain.Tool;
 import io.github.warpsim.runtime.report.LaunchReport;
@@ -12,12 +12,11 @@ import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.report.TransferReport;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -307,12 +306,52 @@ class RunTest {
         "--jsno  | -            | unknown option \"--jsno\"; did you mean \"--json\"?",
         "--mode  | timng        | did you mean \"timing\"?",
         "--only  | scael        | --only: unknown kernel \"scael\"",
+        "--html  | -            | only --json takes -",
+        "--suppress | none.json | warpsim: none.json: cannot read it",
+        "--arch | h100,H100 | two chips have the same name",
         "--grid  | 4            | describes its own launches",
       })
   void aWrongOptionExitsTwo(String option, String value, String message) throws IOException {
     Invocation run = Invocation.of("run", workload(SCALE), option, value);
     assertThat(run.err()).contains(message);
     assertThat(run.status()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "run W --json OUT --html OUT,                      written twice",
+    "run W --suppress ACCEPTED --sarif ACCEPTED,       an input of this run",
+    "run W --arch CHIP --html CHIP,                    an input of this run",
+    "arch show CHIP --json CHIP,                       an input of this run",
+    "occupancy --block 32 --arch CHIP --json CHIP,     an input of this run",
+    "valley --from W --arch CHIP --csv CHIP,           an input of this run",
+    "valley --svg OUT --csv OUT,                       written twice",
+    "sweep W --vary block=32 --out OUT --arch CHIP --json CHIP, an input of this run",
+    "sweep W --vary block=32 --out CHIP,               'is a file, not a folder'",
+  })
+  void noOutputReplacesAnInputOrAnotherOutput(String command, String message) throws IOException {
+    Path chip = Files.writeString(folder.resolve("chip.json"), "{extends: 'h100'}");
+    Path accepted = Files.writeString(folder.resolve("accepted.json"), "{suppress: []}");
+    Map<String, Object> files =
+        Map.of(
+            "W", workload(SCALE), "CHIP", chip, "ACCEPTED", accepted, "OUT", folder.resolve("out"));
+    Invocation run =
+        Invocation.of(
+            Stream.of(command.split(" ")).map(word -> files.getOrDefault(word, word)).toList());
+    assertThat(run.err()).contains(message);
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(chip).hasContent("{extends: 'h100'}");
+    assertThat(accepted).hasContent("{suppress: []}");
+    assertThat(folder.resolve("out")).doesNotExist();
+  }
+
+  @Test
+  void anArchiveOfArraysIsNotTakenForRawBytes() throws IOException {
+    Files.write(folder.resolve("a.npz"), new byte[4 * 4096]);
+    assertThat(
+            Invocation.of("run", workload(SCALE.replace("\"iota\": {}", "\"file\": \"a.npz\"")))
+                .err())
+        .contains("a.npz is an archive of arrays");
   }
 
   @Test
@@ -331,10 +370,8 @@ class RunTest {
   }
 
   private Report report(Path input, Object... options) {
-    List<Object> arguments =
-        new ArrayList<>(List.of("run", input, "--json", folder.resolve("report.json")));
-    arguments.addAll(List.of(options));
-    Invocation run = Invocation.of(arguments.toArray());
+    Invocation run =
+        Invocation.of("run", input, "--json", folder.resolve("report.json"), List.of(options));
     assertThat(run.status()).as(run.toString()).isZero();
     return Report.read(folder.resolve("report.json"));
   }
@@ -355,12 +392,5 @@ class RunTest {
         1.5,
         "--dump",
         dump);
-  }
-
-  private static ByteBuffer elements(Path npy) throws IOException {
-    return ByteBuffer.wrap(Files.readAllBytes(npy))
-        .position((int) Npy.read(npy).dataOffset())
-        .slice()
-        .order(ByteOrder.LITTLE_ENDIAN);
   }
 }

@@ -9,13 +9,13 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that choose chips and change their parameters. */
 public final class ChipOptions {
-  /** The chip of a command that names none. */
-  public static final String DEFAULT_ARCHITECTURE = "h100";
+  private static final String DEFAULT_ARCHITECTURE = "h100";
 
   @Option(
       names = "--arch",
@@ -56,14 +56,28 @@ public final class ChipOptions {
     return Collections.unmodifiableMap(overrides);
   }
 
-  /** Returns where plugins are loaded from. */
-  public PluginOptions plugins() {
-    return plugins;
+  /** Returns the files that the chips and their plugins may be read from. */
+  public List<Path> files() {
+    return Stream.concat(names().stream().map(Path::of), plugins.locations().stream()).toList();
+  }
+
+  /** Returns these options as they would be typed again. */
+  public List<String> typed() {
+    List<String> words = new ArrayList<>();
+    plugins.locations().forEach(folder -> words.add("--plugins=" + folder));
+    architectures.forEach(name -> words.add("--arch=" + name));
+    overrides.forEach((key, value) -> words.add("--set=" + key + "=" + value));
+    return words;
   }
 
   /** Returns each chosen chip, with the user's changes. */
   public List<Chip> chips(Console console) {
-    return names().stream().map(name -> chip(console, name)).toList();
+    List<Chip> chips = names().stream().map(name -> chip(console, name)).toList();
+    if (chips.stream().map(Chip::name).distinct().count() < chips.size()) {
+      throw new WarpsimException(
+          "--arch: two chips have the same name; give each file its own \"name\"");
+    }
+    return chips;
   }
 
   /** Returns the chosen chip, for a command that takes only one. */

@@ -18,11 +18,13 @@ import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.internal.shared.Names;
 import java.io.OutputStream;
 import java.nio.file.InvalidPathException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -70,6 +72,11 @@ public final class Commands {
 
   /** Runs a command on a console, and returns its exit status. */
   public static int run(Console console, String... args) {
+    if (args.length > 0 && args[0].equals("help")) {
+      return run(
+          console,
+          Stream.concat(Arrays.stream(args).skip(1), Stream.of("--help")).toArray(String[]::new));
+    }
     int status;
     try {
       status = args.length == 0 ? usage(console) : commandLine(console, args[0]).execute(args);
@@ -123,12 +130,12 @@ public final class Commands {
   }
 
   private static int explain(Throwable failure, Console console) {
+    if (failure instanceof CancellationException || console.isInterrupted()) {
+      return ExitStatus.INTERRUPTED;
+    }
     if (failure instanceof WarpsimException || failure instanceof InvalidPathException) {
       console.complain(String.valueOf(failure.getMessage()));
       return ExitStatus.BAD_INPUT;
-    }
-    if (failure instanceof CancellationException || console.isInterrupted()) {
-      return ExitStatus.INTERRUPTED;
     }
     if (failure instanceof OutOfMemoryError || failure.getCause() instanceof OutOfMemoryError) {
       long gibibytes = (Runtime.getRuntime().maxMemory() >> 30) + 1;
@@ -138,11 +145,17 @@ public final class Commands {
               + "g");
       return ExitStatus.BAD_INPUT;
     }
-    StackTraceElement[] trace = failure.getStackTrace();
+    // The first frame outside the JDK tells whose bug it is.
+    String place =
+        Arrays.stream(failure.getStackTrace())
+            .filter(frame -> frame.getModuleName() == null)
+            .findFirst()
+            .map(frame -> " at " + frame)
+            .orElse("");
     console.complain(
         "internal error: "
             + failure
-            + (trace.length > 0 ? " at " + trace[0] : "")
+            + place
             + "\nThis is a bug in warpsim or in a plugin. Set WARPSIM_DEBUG=1 for the details to report.");
     if (System.getenv("WARPSIM_DEBUG") != null) {
       failure.printStackTrace(console.err());

@@ -44,7 +44,7 @@ public final class Console {
   }
 
   /** Returns a console on streams that are not terminals. */
-  public static Console of(OutputStream out, OutputStream err) {
+  static Console of(OutputStream out, OutputStream err) {
     return new Console(out, err, false, false);
   }
 
@@ -87,7 +87,7 @@ public final class Console {
   }
 
   /** Tells whether someone is watching standard error, so that progress is worth showing. */
-  public boolean errIsTerminal() {
+  boolean errIsTerminal() {
     return errIsTerminal;
   }
 
@@ -117,7 +117,7 @@ public final class Console {
   }
 
   /** Clears the line on which a terminal shows progress. */
-  public void eraseProgress() {
+  void eraseProgress() {
     if (errIsTerminal) {
       err.append(Style.ERASE_LINE).flush();
     }

@@ -2,7 +2,7 @@ package io.github.warpsim.cli.internal;
 
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import java.nio.file.Path;
-import java.util.Optional;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -20,8 +20,13 @@ public final class JsonOption {
   }
 
   /** Returns the file to be written, if there is one. */
-  public Optional<Path> file() {
-    return takesStandardOutput() ? Optional.empty() : Optional.ofNullable(target).map(Path::of);
+  public List<Path> files() {
+    return target == null || takesStandardOutput() ? List.of() : List.of(Path.of(target));
+  }
+
+  /** Returns a check of that file. */
+  public Outputs outputs() {
+    return new Outputs().writing(files());
   }
 
   /** Writes the result where it was asked for, if it was. */
@@ -29,7 +34,7 @@ public final class JsonOption {
     if (takesStandardOutput()) {
       JsonWriter.write(console.out(), result);
     }
-    file().ifPresent(file -> JsonWriter.write(file, result));
+    files().forEach(file -> JsonWriter.write(file, result));
   }
 
   /** Writes the result, and prints its text unless the JSON has taken standard output. */

@@ -46,26 +46,31 @@ public final class ReportOptions {
       description = "Write the report as one self-contained page.")
   private @Nullable Path html;
 
-  private final Details details = new Details();
-  private @Nullable Suppressions suppressions;
-
-  /** The file is read at once, so that a mistake in it does not cost a simulation. */
   @Option(
       names = "--suppress",
       paramLabel = "FILE",
       description = "Leave out the findings that this file accepts.")
-  void readSuppressions(Path file) {
-    suppressions = Suppressions.read(file);
-  }
+  private @Nullable Path accepted;
+
+  private final Details details = new Details();
+  private Suppressions suppressions = Suppressions.NONE;
 
   /** Tells whether a report goes to standard output as data, so that nothing else may. */
   public boolean takesStandardOutput() {
     return json.takesStandardOutput();
   }
 
-  /** Returns the files that {@link #publish} will write. */
-  public List<Path> files() {
-    return Stream.of(json.file().orElse(null), sarif, html).filter(Objects::nonNull).toList();
+  /**
+   * Returns a check of the files that {@link #publish} will write. It also reads the suppressions,
+   * so that a mistake in them does not cost a simulation.
+   */
+  public Outputs open() {
+    if (accepted != null) {
+      suppressions = Suppressions.read(accepted);
+    }
+    return json.outputs()
+        .writing(Stream.of(sarif, html).filter(Objects::nonNull).toList())
+        .reading(Stream.ofNullable(accepted).toList());
   }
 
   /** Returns the builder, having asked it for whatever these outputs need beyond the report. */
@@ -77,13 +82,14 @@ public final class ReportOptions {
    * Shows one report, or several chips' side by side, and writes the files that were asked for.
    * After Ctrl-C it leaves earlier files as they are.
    *
+   * @param input the workload or program, which stands in for the place of a finding that has none
    * @param text the stream for the text
    * @return the exit status that the reports call for
    */
-  public int publish(List<Report> complete, Console console, PrintWriter text) {
+  public int publish(List<Report> complete, Path input, Console console, PrintWriter text) {
     console.eraseProgress();
-    List<Report> reports =
-        suppressions == null ? complete : complete.stream().map(suppressions::apply).toList();
+    List<Report> reports = complete.stream().map(suppressions::apply).toList();
+    suppressions.doubts(complete).forEach(doubt -> console.complain("warning: " + doubt));
     int suppressed = countFindings(complete) - countFindings(reports);
     boolean errors = reports.stream().anyMatch(Report::hasErrors);
     boolean taken = takesStandardOutput() && text.equals(console.out());
@@ -105,7 +111,7 @@ public final class ReportOptions {
       ReportPage.write(html, reports, details);
     }
     if (sarif != null) {
-      Sarif.write(sarif, reports);
+      Sarif.write(sarif, reports, input);
     }
     return errors ? ExitStatus.FINDING : ExitStatus.SUCCESS;
   }

@@ -9,11 +9,7 @@ import io.github.warpsim.runtime.internal.shared.Names;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -84,18 +80,15 @@ public final class SimulationOptions {
     return threads;
   }
 
-  /** Returns the patterns of {@code --only}. */
-  public List<String> only() {
-    return List.copyOf(only);
-  }
-
   /** Returns a builder with these options, which shows nothing and cannot be interrupted. */
   public Simulator.Builder builder(Chip chip) {
     return Simulator.builder(chip)
         .mode(mode)
         .check(check)
         .caches(caches)
-        .kernels(kernel -> only.isEmpty() || only.stream().anyMatch(p -> matcher(p).test(kernel)))
+        .kernels(
+            kernel ->
+                only.isEmpty() || only.stream().anyMatch(p -> Wildcards.kernel(p).test(kernel)))
         .scheduleSeed(scheduleSeed)
         .instructionLimit(instructionLimit)
         .threads(threads)
@@ -119,18 +112,9 @@ public final class SimulationOptions {
             .toList();
     boolean ranAll = report.launches().stream().allMatch(LaunchReport::completed);
     for (String pattern : only) {
-      if (ranAll && names.stream().noneMatch(matcher(pattern))) {
+      if (ranAll && names.stream().noneMatch(Wildcards.kernel(pattern))) {
         throw new WarpsimException("--only: " + Names.unknown("kernel", pattern, names));
       }
     }
-  }
-
-  /** Returns the test of a kernel's name. Namespaces and template arguments may be left out. */
-  public static Predicate<String> matcher(String pattern) {
-    String body =
-        Arrays.stream(pattern.split("\\*+", -1))
-            .map(Pattern::quote)
-            .collect(Collectors.joining(".*"));
-    return Pattern.compile("(.*::)?" + body + "(<.*>)?").asMatchPredicate();
   }
 }

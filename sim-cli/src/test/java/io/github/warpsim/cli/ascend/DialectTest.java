@@ -25,8 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Ascend C source, compiled by nvcc with the plugin's headers and then run. */
 class DialectTest {
   private static final Path SOURCE =
-      Path.of(
-          System.getProperty("warpsim.root"), "sim-cli/src/test/resources/ascend/functions.asc");
+      Invocation.ROOT.resolve("sim-cli/src/test/resources/ascend/functions.asc");
 
   @BeforeAll
   static void requireNvcc() {
@@ -87,7 +86,6 @@ class DialectTest {
 
   @Test
   void itsSourceRunsOnAscendUnlessAnotherChipIsNamed(@TempDir Path folder) throws IOException {
-    assumeTrue(Tool.find("nvcc").isPresent(), "needs nvcc");
     Path source = Files.writeString(folder.resolve("empty.asc"), "__global__ void empty() {}");
     Invocation run = Invocation.of("run", source, "--grid", 1, "--block", 1, "--json", "-");
     assertThat(run.json().get("arch").asText()).isEqualTo("ascend");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.Severity;
@@ -27,8 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The hand-overs of examples/ascend/litmus.asc. Each outcome holds under any schedule. */
 class LitmusTest {
-  private static final Path LITMUS =
-      Path.of(System.getProperty("warpsim.root"), "examples", "ascend", "litmus.ptx");
+  private static final Path LITMUS = Invocation.ROOT.resolve("examples/ascend/litmus.ptx");
   private static final String FETCHES = "DCache Read GM";
 
   private record Outcome(LaunchReport launch, List<ReportedFinding> findings, List<Integer> out) {

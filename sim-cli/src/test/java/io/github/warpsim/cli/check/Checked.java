@@ -1,5 +1,6 @@
 package io.github.warpsim.cli.check;
 
+import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.core.Mode;
 import io.github.warpsim.core.Severity;
 import io.github.warpsim.runtime.Kernel;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Runs things under {@code --check}. */
 final class Checked {
-  static final Path ROOT = Path.of(System.getProperty("warpsim.root"));
+  static final Path ROOT = Invocation.ROOT;
   static final Path KERNELS = ROOT.resolve("sim-cli/src/test/resources/check");
 
   /** Given to every kernel, which saves asking ptxas. */

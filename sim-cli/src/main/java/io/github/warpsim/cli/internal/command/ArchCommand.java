@@ -11,10 +11,12 @@ import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Chip;
 import io.github.warpsim.runtime.Plugins;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,6 +47,7 @@ public final class ArchCommand {
 
   @Command(name = "list", description = "List the architectures that --arch takes.")
   void list(@Mixin PluginOptions options, @Mixin JsonOption json) {
+    json.outputs().reading(options.locations()).check();
     Plugins plugins = options.load(console);
     List<Summary> found = new ArrayList<>();
     Table table = new Table("l").row("name", "model", "description");
@@ -67,6 +70,10 @@ public final class ArchCommand {
           @Nullable String name,
       @Mixin ChipOptions options,
       @Mixin JsonOption json) {
+    json.outputs()
+        .reading(options.files())
+        .reading(Stream.ofNullable(name).map(Path::of).toList())
+        .check();
     Chip chip =
         Optional.ofNullable(name)
             .map(n -> options.chip(console, n))
@@ -82,7 +89,13 @@ public final class ArchCommand {
           source.equals(previous) && !source.isEmpty() ? "the same" : source);
       previous = source;
     }
-    String heading = Text.clean(chip.name() + ": " + chip.description() + " (" + trust(chip) + ")");
+    String heading =
+        Text.clean(
+            chip.name()
+                + (chip.description().isEmpty() ? "" : ": " + chip.description())
+                + " ("
+                + trust(chip)
+                + ")");
     json.write(
         console,
         new Details(VERSION, chip.name(), chip.description(), chip.validation(), chip.settings()),

@@ -6,7 +6,6 @@ import io.github.warpsim.cli.internal.JsonOption;
 import io.github.warpsim.cli.internal.review.Comparison;
 import io.github.warpsim.cli.internal.review.ComparisonText;
 import io.github.warpsim.cli.internal.review.Gate;
-import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
 import io.github.warpsim.runtime.report.Report;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,7 +34,7 @@ public final class CompareCommand implements Callable<Integer> {
       paramLabel = "CONDITION",
       description =
           "Exit with 1 on, for example, 'time > +5%%', 'METRIC < 90' or 'new-findings=error'. May be repeated.")
-  private List<String> conditions = new ArrayList<>();
+  private final List<String> conditions = new ArrayList<>();
 
   @Option(names = "--all", description = "Show every launch, figure and line that changed.")
   private boolean all;
@@ -49,17 +48,13 @@ public final class CompareCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    json.file().ifPresent(file -> OutputFiles.requireWritable(file, List.of(before, after)));
-    List<Report> reports = List.of(Report.read(before), Report.read(after));
-    Comparison comparison = Comparison.of(reports.get(0), reports.get(1));
-    List<String> failures = new ArrayList<>();
-    for (String condition : conditions) {
-      failures.addAll(Gate.parse(condition, reports).failures(comparison));
-    }
-    if (!conditions.isEmpty()) {
-      // A launch that was cut short looks fast.
-      comparison.stopped().forEach(kernel -> failures.add(kernel + " did not finish"));
-    }
+    json.outputs().reading(List.of(before, after)).check();
+    Report first = Report.read(before);
+    Report second = Report.read(after);
+    Comparison comparison = Comparison.of(first, second);
+    List<String> failures =
+        new Gate(first, second, comparison, doubt -> console.complain("warning: " + doubt))
+            .failures(conditions);
     json.write(
         console,
         comparison,

@@ -2,8 +2,15 @@ package io.github.warpsim.cli.internal.command;
 
 import io.github.warpsim.cli.internal.Commands;
 import io.github.warpsim.cli.internal.Console;
+import io.github.warpsim.runtime.Plugins;
+import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
+import java.util.Arrays;
+import java.util.List;
 import picocli.AutoComplete;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** {@code warpsim completion}: the script that lets a shell complete commands and options. */
 @Command(
@@ -19,6 +26,27 @@ public final class CompletionCommand implements Runnable {
 
   @Override
   public void run() {
-    console.out().print(AutoComplete.bash("warpsim", Commands.commandLine(console)));
+    CommandLine line = Commands.commandLine(console);
+    offerValues(line.getCommandSpec(), Plugins.load().architectures());
+    console.out().print(AutoComplete.bash("warpsim", line));
+  }
+
+  /** Offers the chips' names, and each choice as the manual spells it. */
+  private static void offerValues(CommandSpec command, List<String> chips) {
+    for (OptionSpec option : List.copyOf(command.options())) {
+      List<String> values = option.longestName().equals("--arch") ? chips : choices(option.type());
+      if (!values.isEmpty()) {
+        command.remove(option).addOption(option.toBuilder().completionCandidates(values).build());
+      }
+    }
+    command.subcommands().values().forEach(sub -> offerValues(sub.getCommandSpec(), chips));
+  }
+
+  private static List<String> choices(Class<?> type) {
+    return type.isEnum()
+        ? Arrays.stream(type.getEnumConstants())
+            .map(choice -> JsonWriter.nameOf((Enum<?>) choice))
+            .toList()
+        : List.of();
   }
 }

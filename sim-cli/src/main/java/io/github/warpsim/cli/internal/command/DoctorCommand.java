@@ -45,6 +45,7 @@ public final class DoctorCommand implements Runnable {
 
   @Override
   public void run() {
+    json.outputs().reading(plugins.locations()).check();
     List<Item> items =
         List.of(
             Item.fine("warpsim", Simulator.version()),

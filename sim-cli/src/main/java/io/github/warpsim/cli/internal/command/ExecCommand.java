@@ -2,13 +2,13 @@ package io.github.warpsim.cli.internal.command;
 
 import io.github.warpsim.cli.internal.Console;
 import io.github.warpsim.cli.internal.ExitStatus;
+import io.github.warpsim.cli.internal.Outputs;
 import io.github.warpsim.cli.internal.ReportOptions;
 import io.github.warpsim.cli.internal.SimulationOptions;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Chip;
 import io.github.warpsim.runtime.HostProgram;
 import io.github.warpsim.runtime.Plugins;
-import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
 import io.github.warpsim.runtime.internal.shared.toolchain.Targets;
 import io.github.warpsim.runtime.report.Report;
 import java.nio.file.Path;
@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -88,14 +89,14 @@ public final class ExecCommand implements Callable<Integer> {
       simulation.chips().defaultFor(Path.of(words.get(0)), console);
     }
     List<Chip> chips = simulation.chips().chips(console);
-    protectInputs();
+    checkOutputs();
     List<Report> reports = new ArrayList<>();
     int programStatus = 0;
     boolean refused = false;
     for (int i = 0; i < chips.size() && !console.isInterrupted(); i++) {
       Chip chip = chips.get(i);
       HostProgram.Outcome outcome =
-          program(chip, chips.size() > 1)
+          program(chip, chips)
               .run(output.prepare(simulation.builder(chip), chip).cancelWhen(console.stopSignal()));
       String where = chips.size() > 1 ? "on " + chip.name() + ": " : "";
       outcome.notes().forEach(note -> console.complain(where + note));
@@ -112,26 +113,26 @@ public final class ExecCommand implements Callable<Integer> {
     int status =
         reports.isEmpty() || (refused && empty)
             ? ExitStatus.BAD_INPUT
-            : output.publish(reports, console, console.err());
+            : output.publish(reports, Path.of(words.get(0)), console, console.err());
     if (console.isInterrupted()) {
       return ExitStatus.INTERRUPTED;
     }
     return programStatus != 0 ? programStatus : refused ? ExitStatus.BAD_INPUT : status;
   }
 
-  private HostProgram program(Chip chip, boolean several) {
+  private HostProgram program(Chip chip, List<Chip> chips) {
     HostProgram program = named(chip.plugins());
     if (output.takesStandardOutput()) {
       program.redirect(console.rawErr(), console.rawErr());
     } else if (!console.isOfProcess()) {
       program.redirect(console.rawOut(), console.rawErr());
     }
-    String own = several ? chip.name().replaceAll("[/\\\\]|^\\.", "_") : "";
+
     if (dump != null) {
-      program.dump(dump.resolve(own));
+      program.dump(Outputs.folderOf(chip, chips, dump));
     }
     if (saved != null) {
-      save(program, saved.resolve(own));
+      save(program, Outputs.folderOf(chip, chips, saved));
     } else if (range != null) {
       throw new WarpsimException("--save-launches needs --save-workload DIR");
     }
@@ -174,16 +175,15 @@ public final class ExecCommand implements Callable<Integer> {
         folder, first, bounds.group(3) == null ? open : Integer.parseInt(bounds.group(3)));
   }
 
-  /** Refuses, before the long part, an output that cannot be written or would replace something. */
-  private void protectInputs() {
-    List<Path> inputs = new ArrayList<>(words.stream().map(Path::of).toList());
-    simulation.chips().names().forEach(name -> inputs.add(Path.of(name)));
-    output.files().forEach(file -> OutputFiles.requireWritable(file, inputs));
-    if (dump != null) {
-      OutputFiles.requireWritable(dump.resolve("device1.npy"), inputs);
-    }
+  private void checkOutputs() {
+    output
+        .open()
+        .writing(Stream.ofNullable(dump).map(folder -> folder.resolve("device1.npy")).toList())
+        .writing(Stream.ofNullable(saved).map(folder -> folder.resolve("workload.json")).toList())
+        .reading(words.stream().map(Path::of).toList())
+        .reading(simulation.chips().files())
+        .check();
     if (saved != null) {
-      OutputFiles.requireWritable(saved.resolve("workload.json"), inputs);
       String[] present = saved.toFile().list();
       if (present != null && present.length > 0) {
         throw new WarpsimException(

@@ -3,17 +3,20 @@ package io.github.warpsim.cli.internal.command;
 import io.github.warpsim.cli.internal.ChipOptions;
 import io.github.warpsim.cli.internal.CompilerOptions;
 import io.github.warpsim.cli.internal.Console;
+import io.github.warpsim.cli.internal.Outputs;
 import io.github.warpsim.cli.internal.text.Text;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.DeviceModule;
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
 import io.github.warpsim.runtime.internal.shared.io.TextFiles;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -53,13 +56,17 @@ public final class InitCommand implements Runnable {
 
   @Override
   public void run() {
+    if (source.toString().toLowerCase(Locale.ROOT).endsWith(".json")) {
+      throw new WarpsimException("init takes a kernel's .ptx, .cu or .asc file, not " + source);
+    }
+    chips.defaultFor(source, console);
     if ("-".equals(target)) {
       JsonWriter.write(console.out(), starter(Path.of("")));
       return;
     }
     Path file =
         Path.of(target != null ? target : source.toString().replaceFirst("\\.\\w+$", "") + ".json");
-    OutputFiles.requireWritable(file, List.of(source));
+    new Outputs().writing(List.of(file)).reading(List.of(source)).reading(chips.files()).check();
     if (Files.exists(file) && !force) {
       throw new WarpsimException(
           file + " exists; choose another name with -o, or replace it with --force");
@@ -67,7 +74,17 @@ public final class InitCommand implements Runnable {
     JsonWriter.write(file, starter(file.resolveSibling("")));
     String name = Text.clean(file.toString());
     console.out().println("Wrote " + name + ". Its sizes and values are guesses: edit them, then:");
-    console.out().println("  warpsim run " + name);
+    // A workload holds macros and folders, but no chip and no other flag.
+    List<String> words = new ArrayList<>(List.of("warpsim", "run", file.toString()));
+    words.addAll(chips.typed());
+    compiler.flags().stream()
+        .filter(flag -> !flag.matches("(?s)-[ID].*"))
+        .forEach(flag -> words.add("--nvcc=" + flag));
+    console
+        .out()
+        .println(
+            "  "
+                + Text.clean(words.stream().map(Text::shellWord).collect(Collectors.joining(" "))));
   }
 
   private Object starter(Path folder) {
@@ -82,7 +99,8 @@ public final class InitCommand implements Runnable {
               .count();
       String name =
           namesakes == 1 && !kernel.name().endsWith("<...>") ? kernel.name() : kernel.entry();
-      return new StarterWorkload(kernel, TextFiles.read(source), folder)
+      return new StarterWorkload(
+              kernel, TextFiles.read(source), simulator.ptx(source, List.of()), folder)
           .document(source, name, compiler.flags());
     }
   }

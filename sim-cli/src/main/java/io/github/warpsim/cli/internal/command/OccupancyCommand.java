@@ -87,6 +87,7 @@ public final class OccupancyCommand implements Runnable {
     if (registers < 1 || carveout < Kernel.DEFAULT_CARVEOUT || carveout > 100) {
       throw new WarpsimException("--registers must be at least 1, and --carveout from 0 to 100");
     }
+    json.outputs().reading(chips.files()).check();
     BlockResources resources =
         new BlockResources(threads(), registers, 0, sharedBytes, 1, cacheConfig, carveout);
     StringBuilder text = new StringBuilder();
@@ -144,9 +145,7 @@ public final class OccupancyCommand implements Runnable {
                     answer.maxWarpsPerSm());
     String limits =
         answer.limits().entrySet().stream()
-            .map(
-                limit ->
-                    limit.getKey().replace("shared_mem", "shared memory") + " " + limit.getValue())
+            .map(limit -> Text.limit(limit.getKey()) + " " + limit.getValue())
             .collect(Collectors.joining(", "));
     return console.style(console.out()).strong(Text.clean(answer.arch()))
         + ": "

@@ -3,12 +3,12 @@ package io.github.warpsim.cli.internal.command;
 import io.github.warpsim.cli.internal.ChipOptions;
 import io.github.warpsim.cli.internal.Console;
 import io.github.warpsim.cli.internal.ExitStatus;
+import io.github.warpsim.cli.internal.Outputs;
 import io.github.warpsim.cli.internal.ReportOptions;
 import io.github.warpsim.cli.internal.SimulationOptions;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.Chip;
 import io.github.warpsim.runtime.Simulator;
-import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.workload.Buffers;
 import io.github.warpsim.runtime.workload.Workload;
@@ -65,11 +65,11 @@ public final class RunCommand implements Callable<Integer> {
     choice.defaultFor(workload.source(), console);
     List<Chip> chips = choice.chips(console);
     boolean several = chips.size() > 1;
-    protectInputs(workload, chips);
+    checkOutputs(workload, chips);
     List<Report> reports = new ArrayList<>();
     for (Chip chip : chips) {
       try {
-        reports.add(simulate(workload, chip, dumpFolder(chip, several)));
+        reports.add(simulate(workload, chip, dumpFolder(chip, chips)));
       } catch (WarpsimException e) {
         // One chip's limits should not hide what the others did.
         console.complain((several ? "on " + chip.name() + ": " : "") + e.getMessage());
@@ -80,7 +80,9 @@ public final class RunCommand implements Callable<Integer> {
       }
     }
     int status =
-        reports.isEmpty() ? ExitStatus.BAD_INPUT : output.publish(reports, console, console.out());
+        reports.isEmpty()
+            ? ExitStatus.BAD_INPUT
+            : output.publish(reports, file, console, console.out());
     return refused ? ExitStatus.BAD_INPUT : status;
   }
 
@@ -101,25 +103,24 @@ public final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private Optional<Path> dumpFolder(Chip chip, boolean several) {
-    String own = chip.name().replaceAll("[/\\\\]|^\\.", "_");
-    return Optional.ofNullable(dump).map(folder -> several ? folder.resolve(own) : folder);
+  private Optional<Path> dumpFolder(Chip chip, List<Chip> chips) {
+    return Optional.ofNullable(dump).map(folder -> Outputs.folderOf(chip, chips, folder));
   }
 
-  /** Refuses, before the long part, an output that cannot be written or is one of the inputs. */
-  private void protectInputs(Workload workload, List<Chip> chips) {
-    List<Path> inputs = new ArrayList<>(workload.inputFiles());
-    inputs.add(file);
-    simulation.chips().names().forEach(name -> inputs.add(Path.of(name)));
-    List<Path> outputs = new ArrayList<>(output.files());
-    for (Chip chip : chips) {
-      dumpFolder(chip, chips.size() > 1)
-          .ifPresent(
-              folder ->
-                  workload
-                      .bufferNames()
-                      .forEach(name -> outputs.add(folder.resolve(name + ".npy"))));
-    }
-    outputs.forEach(target -> OutputFiles.requireWritable(target, inputs));
+  private void checkOutputs(Workload workload, List<Chip> chips) {
+    List<Path> dumps =
+        chips.stream()
+            .flatMap(chip -> dumpFolder(chip, chips).stream())
+            .flatMap(
+                folder ->
+                    workload.bufferNames().stream().map(name -> folder.resolve(name + ".npy")))
+            .toList();
+    output
+        .open()
+        .writing(dumps)
+        .reading(List.of(file))
+        .reading(workload.inputFiles())
+        .reading(simulation.chips().files())
+        .check();
   }
 }

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,6 +21,11 @@ import java.util.regex.Pattern;
 final class StarterWorkload {
   private static final int SIDE = 1024;
   private static final int USUAL_BLOCK = 256;
+  private static final int SQUARE_BLOCK_SIDE = 16;
+  private static final int BLOCKS_A_SIDE = 4;
+  private static final int SHARED_BYTES_A_THREAD = 16;
+  private static final Pattern DYNAMIC_SHARED =
+      Pattern.compile("\\.extern\\s+\\.shared[^;]*?([\\w$]+)\\s*\\[\\s*]");
   private static final Pattern COMMENT = Pattern.compile("//[^\\n]*|/\\*.*?\\*/", Pattern.DOTALL);
   private static final Pattern LAST_WORD =
       Pattern.compile("[\\s*&](\\w+)\\s*(\\[\\s*\\w*\\s*\\])?\\s*$");
@@ -28,6 +34,7 @@ final class StarterWorkload {
   private static final List<Map.Entry<String, ElementType>> TYPE_WORDS =
       List.of(
           Map.entry("double\\d?", ElementType.F64),
+          Map.entry("float\\d?", ElementType.F32),
           Map.entry("\\w*bfloat16\\w*", ElementType.BF16),
           Map.entry("_*half2?", ElementType.F16),
           Map.entry("unsigned char|uint8_t|uchar\\d?|bool", ElementType.U8),
@@ -42,13 +49,24 @@ final class StarterWorkload {
   private final Kernel kernel;
   private final Path folder;
   private final List<String> declarations;
+  private final boolean twoDimensional;
+  private final boolean dynamicShared;
   private final Map<String, Object> buffers = new LinkedHashMap<>();
 
   /** Paths in the workload are made relative to {@code folder}. */
-  StarterWorkload(Kernel kernel, String sourceText, Path folder) {
+  StarterWorkload(Kernel kernel, String sourceText, String ptx, Path folder) {
     this.kernel = kernel;
     this.folder = folder.toAbsolutePath().normalize();
     this.declarations = declarations(kernel, sourceText);
+    Matcher entry =
+        Pattern.compile("\\.entry\\s+" + Pattern.quote(kernel.entry()) + "\\b").matcher(ptx);
+    String code = entry.find() ? ptx.substring(entry.end()).split("\\.entry\\s", 2)[0] : "";
+    this.twoDimensional = code.contains("%tid.y");
+    this.dynamicShared =
+        DYNAMIC_SHARED
+            .matcher(ptx)
+            .results()
+            .anyMatch(array -> has(code, Pattern.quote(array.group(1))));
   }
 
   Map<String, Object> document(Path source, String kernelName, List<String> compilerFlags) {
@@ -83,7 +101,11 @@ final class StarterWorkload {
     List<Integer> block = kernel.directive("reqntid");
     if (block.isEmpty()) {
       int most = kernel.directive("maxntid").stream().reduce((a, b) -> a * b).orElse(USUAL_BLOCK);
-      block = List.of(Math.min(most, USUAL_BLOCK));
+      int threads = Math.min(most, USUAL_BLOCK);
+      block =
+          twoDimensional && threads >= SQUARE_BLOCK_SIDE
+              ? List.of(SQUARE_BLOCK_SIDE, threads / SQUARE_BLOCK_SIDE)
+              : List.of(threads);
     }
     List<Object> arguments = new ArrayList<>();
     for (int i = 0; i < declarations.size(); i++) {
@@ -91,8 +113,11 @@ final class StarterWorkload {
     }
     Map<String, Object> launch = new LinkedHashMap<>();
     launch.put("kernel", kernelName);
-    launch.put("grid", SIDE / USUAL_BLOCK);
+    launch.put("grid", twoDimensional ? List.of(BLOCKS_A_SIDE, BLOCKS_A_SIDE) : BLOCKS_A_SIDE);
     launch.put("block", block.size() == 1 ? block.get(0) : block);
+    if (dynamicShared) {
+      launch.put("sharedBytes", SHARED_BYTES_A_THREAD * block.stream().reduce(1, (a, b) -> a * b));
+    }
     launch.put("args", arguments);
     return launch;
   }
@@ -117,12 +142,10 @@ final class StarterWorkload {
     Matcher word = LAST_WORD.matcher(declaration);
     String name =
         word.find() && !buffers.containsKey(word.group(1)) ? word.group(1) : "arg" + position;
+    // Where the declaration names no type, as with T*, the template's arguments do.
+    String templateArguments = kernel.name().replaceFirst("^[^<]*", "");
     ElementType type =
-        TYPE_WORDS.stream()
-            .filter(words -> has(declaration, words.getKey()))
-            .findFirst()
-            .map(Map.Entry::getValue)
-            .orElse(ElementType.F32);
+        typeIn(declaration).or(() -> typeIn(templateArguments)).orElse(ElementType.F32);
     Map<String, Object> buffer = new LinkedHashMap<>();
     buffer.put("type", type);
     buffer.put("count", SIDE * SIDE);
@@ -145,6 +168,13 @@ final class StarterWorkload {
       }
     }
     return Collections.nCopies(count, "");
+  }
+
+  private static Optional<ElementType> typeIn(String code) {
+    return TYPE_WORDS.stream()
+        .filter(words -> has(code, words.getKey()))
+        .findFirst()
+        .map(Map.Entry::getValue);
   }
 
   private static boolean has(String declaration, String words) {

@@ -1,5 +1,7 @@
 package io.github.warpsim.cli.internal.html;
 
+import static io.github.warpsim.cli.internal.text.Figures.SECTOR_BYTES;
+
 import io.github.warpsim.cli.internal.text.Text;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.BankLayout;
@@ -25,7 +27,7 @@ public record AccessPicture(
     String mnemonic, String caption, double waste, int height, List<Lane> lanes, List<Cell> cells) {
   private static final int LANES = Integer.SIZE;
   private static final int PITCH = 20;
-  private static final int SECTOR_BYTES = 32;
+
   private static final int CELLS_TOP = 70;
   private static final int SECTOR_HEIGHT = 24;
   private static final int WORD_HEIGHT = 6;

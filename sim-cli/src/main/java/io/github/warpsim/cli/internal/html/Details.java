@@ -7,6 +7,8 @@ import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.LineDetails;
 import io.github.warpsim.runtime.report.Report;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +20,25 @@ import java.util.Map;
 public final class Details {
   private final Map<List<String>, Launch> longest = new HashMap<>();
 
-  /** One launch's details, by line of source. */
-  record Launch(
-      double nanos, Map<String, List<String>> ptx, Map<String, List<AccessPicture>> pictures) {
-    static final Launch NONE = new Launch(0, Map.of(), Map.of());
+  /** What lies behind a line, whose file is named as in the PTX. */
+  record Line(String file, List<String> ptx, List<AccessPicture> pictures) {}
+
+  /** One launch's details, by the number of the line. */
+  record Launch(double nanos, Map<Integer, List<Line>> lines) {
+    static final Launch NONE = new Launch(0, Map.of());
+
+    /**
+     * A report leaves out a file's leading folders, so the shortest name that ends alike is meant.
+     */
+    Line at(String file, int number) {
+      return lines.getOrDefault(number, List.of()).stream()
+          .filter(
+              line ->
+                  line.file.equals(file)
+                      || line.file.replace('\\', '/').endsWith("/" + file.replace('\\', '/')))
+          .min(Comparator.comparingInt(line -> line.file.length()))
+          .orElse(new Line(file, List.of(), List.of()));
+    }
   }
 
   /** Makes a simulator of the chip tell this of its timed launches. */
@@ -36,25 +53,19 @@ public final class Details {
     if (nanos <= longest.getOrDefault(key, Launch.NONE).nanos()) {
       return;
     }
-    Launch launch = new Launch(nanos, new HashMap<>(), new HashMap<>());
+    Launch launch = new Launch(nanos, new HashMap<>());
     for (LineDetails line : LineDetails.of(profile)) {
-      String place = key(line.file(), line.line());
-      launch.ptx().put(place, line.ptx());
+      List<AccessPicture> pictures =
+          line.accesses().stream().map(access -> AccessPicture.of(access, banks)).toList();
       launch
-          .pictures()
-          .put(
-              place,
-              line.accesses().stream().map(access -> AccessPicture.of(access, banks)).toList());
+          .lines()
+          .computeIfAbsent(line.line(), number -> new ArrayList<>())
+          .add(new Line(line.file(), line.ptx(), pictures));
     }
     longest.put(key, launch);
   }
 
   synchronized Launch of(Report report, LaunchReport launch) {
     return longest.getOrDefault(List.of(report.arch(), launch.entry()), Launch.NONE);
-  }
-
-  /** A report shortens the folders in a file's name. */
-  static String key(String file, int line) {
-    return file.substring(Math.max(file.lastIndexOf('/'), file.lastIndexOf('\\')) + 1) + ":" + line;
   }
 }

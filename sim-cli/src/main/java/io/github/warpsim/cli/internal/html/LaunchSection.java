@@ -1,9 +1,12 @@
 package io.github.warpsim.cli.internal.html;
 
+import static io.github.warpsim.cli.internal.text.Figures.SECTOR_BYTES;
+
 import io.github.warpsim.cli.internal.text.Figures;
 import io.github.warpsim.cli.internal.text.SourceText;
 import io.github.warpsim.cli.internal.text.Text;
 import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.runtime.internal.shared.RooflinePlace;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
@@ -18,7 +21,9 @@ import java.util.StringJoiner;
  * A kernel's longest launch.
  *
  * @param hierarchy the levels of memory from the warps outwards; none if it was not timed
+ * @param zeroCopy its traffic with mapped host memory; empty if it has none
  * @param roofline its place on the roofline, as JSON for the chart; empty if it has none
+ * @param roof the same in words, which it has even if no byte left the chip
  */
 public record LaunchSection(
     String kernel,
@@ -27,13 +32,14 @@ public record LaunchSection(
     List<Listing> listings,
     List<Level> hierarchy,
     String shared,
+    String zeroCopy,
     List<Bar> units,
     List<Bar> stalls,
     String occupancy,
     List<Bar> limits,
-    String roofline) {
+    String roofline,
+    String roof) {
 
-  private static final int SECTOR_BYTES = 32;
   private static final int MOST_BARS = 6;
 
   /** A level of memory, and the traffic between it and the level before. */
@@ -63,6 +69,7 @@ public record LaunchSection(
                         + " times the ideal")
             .findFirst()
             .orElse("not used"),
+        zeroCopy(launch),
         shares(launch.utilisation(), 1, launch.bottleneck().orElse("")),
         shares(
             launch.stalls(),
@@ -75,7 +82,8 @@ public record LaunchSection(
             + launch.registers().count()
             + " registers",
         limits(occupancy),
-        roofline(launch));
+        roofline(launch),
+        figures.roofline());
   }
 
   private static String summary(LaunchReport launch, int repeats) {
@@ -111,6 +119,11 @@ public record LaunchSection(
             OptionalDouble.empty()));
   }
 
+  private static String zeroCopy(LaunchReport launch) {
+    double bytes = launch.metric("warpsim__zero_copy_bytes_moved");
+    return bytes > 0 ? Text.bytes(bytes) : "";
+  }
+
   private static Level level(
       LaunchReport launch, String name, double read, double written, OptionalDouble hitRate) {
     Double busy = launch.utilisation().get(name.toLowerCase(Locale.ROOT));
@@ -141,7 +154,7 @@ public record LaunchSection(
         .map(
             limit ->
                 Bar.of(
-                    limit.getKey(),
+                    Text.limit(limit.getKey()),
                     "allows " + limit.getValue(),
                     (double) occupancy.blocks() / limit.getValue(),
                     limit.getValue() == occupancy.blocks()))
@@ -150,9 +163,10 @@ public record LaunchSection(
 
   private static String roofline(LaunchReport launch) {
     Map<String, Double> figures = new LinkedHashMap<>();
-    for (String name : List.of("intensity", "gops", "ridge", "roof_gops")) {
-      figures.put(name, launch.metric("warpsim__roofline_" + name));
-    }
+    figures.put("intensity", launch.metric(RooflinePlace.INTENSITY));
+    figures.put("gops", launch.metric(RooflinePlace.GOPS));
+    figures.put("ridge", launch.metric(RooflinePlace.RIDGE));
+    figures.put("roofHere", launch.metric(RooflinePlace.ROOF_GOPS));
     return figures.containsValue(0.0) ? "" : JsonWriter.toJson(figures);
   }
 }

@@ -57,8 +57,7 @@ public record Listing(String file, List<Row> rows) {
         .forEach(
             line ->
                 files.computeIfAbsent(line.file(), file -> new TreeMap<>()).put(line.line(), line));
-    String heat =
-        launch.nanos().isPresent() ? "warpsim__stall_cycles" : "warpsim__ptx_instructions";
+    String heat = launch.nanos().isPresent() ? Figures.STALL_CYCLES : "warpsim__ptx_instructions";
     double total =
         Math.max(1, launch.lines().stream().mapToDouble(line -> line.metric(heat)).sum());
     List<Listing> listings = new ArrayList<>();
@@ -69,7 +68,7 @@ public record Listing(String file, List<Row> rows) {
           for (int number : shown(ran.keySet(), text.size())) {
             LaunchReport.Line line =
                 ran.getOrDefault(number, new LaunchReport.Line(file, number, Map.of()));
-            String key = Details.key(file, number);
+            Details.Line behind = details.at(file, number);
             rows.add(
                 new Row(
                     id + "-" + listings.size() + "-" + number,
@@ -82,8 +81,8 @@ public record Listing(String file, List<Row> rows) {
                     !rows.isEmpty() && rows.get(rows.size() - 1).number() < number - 1,
                     findingsAt(report, launch, line),
                     facts(line),
-                    worst(details.pictures().getOrDefault(key, List.of())),
-                    ptx(details.ptx().getOrDefault(key, List.of()))));
+                    worst(behind.pictures()),
+                    ptx(behind.ptx())));
           }
           listings.add(new Listing(Text.clean(file), rows));
         });

@@ -3,6 +3,7 @@ package io.github.warpsim.cli.internal.html;
 import io.github.warpsim.cli.internal.page.Pages;
 import io.github.warpsim.cli.internal.text.KernelTotals;
 import io.github.warpsim.cli.internal.text.SourceText;
+import io.github.warpsim.cli.internal.text.TerminalReport;
 import io.github.warpsim.cli.internal.text.Text;
 import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
@@ -71,9 +72,7 @@ public record ReportPage(
     }
     return new ReportPage(
         Text.clean(report.arch()),
-        report.validation().equals("hardware")
-            ? "checked against hardware"
-            : "follows documents only",
+        TerminalReport.trust(report.validation()),
         report.findings().stream().map(finding -> note(finding, sources)).toList(),
         kernels,
         all.size() - kernels.size(),

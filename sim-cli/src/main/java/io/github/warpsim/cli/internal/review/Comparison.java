@@ -38,6 +38,9 @@ public record Comparison(
 
   private static final int VERSION = 1;
 
+  /** The figures that a launch has beside its metrics, even if it was not timed. */
+  static final List<String> INSTRUCTIONS = List.of("warpInstructions", "threadInstructions");
+
   /** A figure in both reports. A counter that one of them lacks is 0 there. */
   public record Change(double before, double after) {
     boolean differs() {
@@ -58,7 +61,7 @@ public record Comparison(
   public record Pair(
       String kernel, int occurrence, Map<String, Change> metrics, List<LineChange> lines) {
     String label() {
-      return occurrence == 1 ? kernel : kernel + " #" + occurrence;
+      return Comparison.label(kernel, occurrence);
     }
   }
 
@@ -102,7 +105,11 @@ public record Comparison(
         unmatched(before.findings(), after.findings()));
   }
 
-  private static Map<String, Number> figures(LaunchReport launch) {
+  static String label(String kernel, int occurrence) {
+    return occurrence == 1 ? kernel : kernel + " #" + occurrence;
+  }
+
+  static Map<String, Number> figures(LaunchReport launch) {
     Map<String, Number> figures = new HashMap<>(launch.metrics());
     figures.put("warpInstructions", launch.warpInstructions());
     figures.put("threadInstructions", launch.threadInstructions());
@@ -113,7 +120,7 @@ public record Comparison(
   private static Map<String, Number> totals(Report report) {
     Map<String, Number> totals = new HashMap<>();
     for (LaunchReport launch : report.launches()) {
-      Set<String> counted = new HashSet<>(List.of("warpInstructions", "threadInstructions"));
+      Set<String> counted = new HashSet<>(INSTRUCTIONS);
       launch.lines().forEach(line -> counted.addAll(line.metrics().keySet()));
       figures(launch)
           .forEach(

@@ -1,5 +1,6 @@
 package io.github.warpsim.cli.internal.review;
 
+import io.github.warpsim.cli.internal.text.Figures;
 import io.github.warpsim.cli.internal.text.Style;
 import io.github.warpsim.cli.internal.text.Table;
 import io.github.warpsim.cli.internal.text.Text;
@@ -20,7 +21,6 @@ public record ComparisonText(Comparison comparison, Style style, boolean all) {
   private static final int MOST_LAUNCHES = 3;
   private static final int MOST_METRICS = 8;
   private static final int MOST_LINES = 4;
-  private static final String STALLS = "warpsim__stall_cycles";
 
   /** Returns the text. */
   public String render() {
@@ -71,7 +71,7 @@ public record ComparisonText(Comparison comparison, Style style, boolean all) {
         .forEach(entry -> metrics.row(cells(entry.getKey(), entry.getKey(), entry.getValue())));
     Table lines = new Table("lr").row("line", "before", "after", "change");
     pair.lines().stream()
-        .sorted(Comparator.comparingDouble(line -> -distance(line.metrics(), STALLS)))
+        .sorted(Comparator.comparingDouble(line -> -distance(line.metrics(), Figures.STALL_CYCLES)))
         .limit(limit(MOST_LINES))
         .forEach(line -> addRows(lines, line));
     return "\n"
@@ -86,7 +86,7 @@ public record ComparisonText(Comparison comparison, Style style, boolean all) {
     line.metrics().entrySet().stream()
         .sorted(
             Comparator.<Map.Entry<String, Comparison.Change>, Boolean>comparing(
-                    entry -> !entry.getKey().equals(STALLS))
+                    entry -> !entry.getKey().equals(Figures.STALL_CYCLES))
                 .thenComparingDouble(entry -> -weight(entry.getValue())))
         .limit(limit(1))
         .forEach(
@@ -136,7 +136,7 @@ public record ComparisonText(Comparison comparison, Style style, boolean all) {
         + finding.kernel().map(kernel -> " in " + kernel).orElse("");
   }
 
-  private static String figure(String metric, double value) {
+  static String figure(String metric, double value) {
     if (metric.equals(LaunchReport.DURATION)) {
       return Text.time(value);
     }

@@ -1,79 +1,193 @@
 package io.github.warpsim.cli.internal.review;
 
+import io.github.warpsim.cli.internal.text.Figures;
+import io.github.warpsim.core.Severity;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.shared.Names;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.DoublePredicate;
 import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** A condition of {@code --fail-if}. One that could never be met is refused, not passed. */
-public sealed interface Gate {
-  /** Returns a line for each way in which a comparison meets the condition. */
-  List<String> failures(Comparison comparison);
+/**
+ * Judges the conditions of {@code --fail-if}. One that could never be met is refused, not passed.
+ */
+public final class Gate {
+  private static final Pattern NEW_FINDINGS =
+      Pattern.compile("new-findings(?:\\s*=\\s*(\\S+))?", Pattern.CASE_INSENSITIVE);
+  private static final Pattern LIMIT =
+      Pattern.compile("([^<>]+?)\\s*([<>])\\s*([-+]?)(\\d+(?:\\.\\d+)?(?:e\\d{1,2})?)\\s*(%?)");
+
+  private final Report before;
+  private final Report after;
+  private final Comparison comparison;
+  private final Consumer<String> warnings;
+
+  /** Takes two reports and their comparison, and what to tell of a condition that is in doubt. */
+  public Gate(Report before, Report after, Comparison comparison, Consumer<String> warnings) {
+    this.before = before;
+    this.after = after;
+    this.comparison = comparison;
+    this.warnings = warnings;
+  }
 
   /**
-   * Reads {@code METRIC > +5%}, {@code METRIC < 90} or {@code new-findings[=KIND|SEVERITY]}.
+   * Returns a line for each way in which a condition is met.
    *
-   * @param reports both must have the metric
+   * @param conditions such as {@code METRIC > +5%}, {@code METRIC < 90} or {@code
+   *     new-findings=error}
    */
-  static Gate parse(String text, List<Report> reports) {
-    Matcher findings = Pattern.compile("new-findings(?:\\s*=\\s*([\\w-]+))?").matcher(text.strip());
-    if (findings.matches()) {
-      return NewFindings.of(findings.group(1));
+  public List<String> failures(List<String> conditions) {
+    List<String> failures = new ArrayList<>();
+    for (String condition : conditions) {
+      Matcher findings = NEW_FINDINGS.matcher(condition.strip());
+      failures.addAll(
+          findings.matches()
+              ? newFindings(Objects.requireNonNullElse(findings.group(1), "*"))
+              : limit(condition.strip()));
     }
-    Matcher limit =
-        Pattern.compile("([\\w.:]+)\\s*([<>])\\s*([-+]?)(\\d+(?:\\.\\d+)?(?:e\\d{1,2})?)\\s*(%?)")
-            .matcher(text.strip());
+    if (!conditions.isEmpty()) {
+      // A launch that was cut short looks fast.
+      comparison.stopped().forEach(kernel -> failures.add(kernel + " did not finish"));
+    }
+    return failures;
+  }
+
+  private List<String> newFindings(String name) {
+    return comparison.newFindings().stream()
+        .filter(named(name))
+        .map(finding -> "new " + ComparisonText.describe(finding))
+        .toList();
+  }
+
+  /** Plugins add kinds, so only a name that looks like a slip for a known one is refused. */
+  private Predicate<ReportedFinding> named(String name) {
+    List<String> known = new ArrayList<>(Kinds.known(List.of(before, after)));
+    Predicate<String> kind = Kinds.matcher(name);
+    boolean isKnown = known.stream().anyMatch(kind);
+    for (Severity least : Severity.values()) {
+      if (least.name().equalsIgnoreCase(name)) {
+        return finding -> finding.severity().compareTo(least) <= 0;
+      }
+      known.add(JsonWriter.nameOf(least));
+    }
+    if (!isKnown) {
+      if (Names.nearest(name, known).isPresent()
+          || known.stream().anyMatch(Kinds.matcher("*" + name + "*"))) {
+        throw new WarpsimException("--fail-if: " + Names.unknown("kind or severity", name, known));
+      }
+      warnings.accept(
+          "--fail-if: no built-in finding is of kind "
+              + Names.quote(name)
+              + "; only a plugin's could fail this");
+    }
+    return finding -> kind.test(finding.kind());
+  }
+
+  private List<String> limit(String text) {
+    Matcher limit = LIMIT.matcher(text);
     if (!limit.matches()) {
-      throw new WarpsimException(
-          "--fail-if "
-              + Names.quote(text)
-              + " is not a condition; write 'time > +5%', 'METRIC < 90' or 'new-findings'");
+      throw refusal(
+          text,
+          "is not a condition; write 'time > +5%', 'METRIC < 90' (in base units, such as nanoseconds) or 'new-findings'");
     }
     boolean signed = !limit.group(3).isEmpty();
     boolean percent = !limit.group(5).isEmpty();
     if (percent && !signed) {
-      throw new WarpsimException(
-          "--fail-if "
-              + Names.quote(text)
-              + " is ambiguous; write +5% or -5% for a change, or 5 for a value");
+      throw refusal(text, "is ambiguous; write +5% or -5% for a change, or 5 for a value");
     }
-    String metric = limit.group(1).equals("time") ? LaunchReport.DURATION : limit.group(1);
-    requireMetric(metric, reports);
+    String metric = Figures.metricNamed(limit.group(1));
+    requireKnown(metric);
     double bound = Double.parseDouble(limit.group(3) + limit.group(4));
-    ToDoubleFunction<Comparison.Change> figure =
-        percent
-            ? change -> 100 * change.relative()
-            : signed ? change -> change.after() - change.before() : Comparison.Change::after;
-    boolean above = limit.group(2).equals(">");
-    return new Limit(
-        text.strip(),
-        metric,
-        signed,
-        change ->
-            above ? figure.applyAsDouble(change) > bound : figure.applyAsDouble(change) < bound);
+    DoublePredicate passed = limit.group(2).equals(">") ? x -> x > bound : x -> x < bound;
+    List<Judged> judged = signed ? changes(metric, percent) : values(metric);
+    if (judged.isEmpty()) {
+      throw refusal(
+          text,
+          "has nothing to judge: no kernel with that metric is in "
+              + (signed ? "both reports" : "the second report"));
+    }
+    return judged.stream()
+        .filter(one -> passed.test(one.figure))
+        .map(one -> text + " in " + one.where + ": " + one.shown)
+        .toList();
   }
 
-  private static void requireMetric(String metric, List<Report> reports) {
-    Set<String> known = new TreeSet<>(List.of("time", "warpInstructions", "threadInstructions"));
-    reports.forEach(
-        report -> report.launches().forEach(launch -> known.addAll(launch.metrics().keySet())));
-    if (reports.stream().map(Report::mode).distinct().count() > 1
-        && !metric.endsWith("Instructions")) {
+  private record Judged(String where, double figure, String shown) {}
+
+  /** Every launch of the second report, paired or not. */
+  private List<Judged> values(String metric) {
+    List<Judged> judged = new ArrayList<>();
+    Map<String, Integer> seen = new HashMap<>();
+    for (LaunchReport launch : after.launches()) {
+      String label =
+          Comparison.label(launch.kernel(), seen.merge(launch.kernel(), 1, Integer::sum));
+      Number value = Comparison.figures(launch).get(metric);
+      if (value != null) {
+        judged.add(
+            new Judged(
+                label, value.doubleValue(), ComparisonText.figure(metric, value.doubleValue())));
+      }
+    }
+    return judged;
+  }
+
+  /** Each pair of launches; and the total, if a launch without a counterpart moves it. */
+  private List<Judged> changes(String metric, boolean percent) {
+    Map<String, Comparison.Change> changes = new LinkedHashMap<>();
+    for (Comparison.Pair pair : comparison.launches()) {
+      Comparison.Change time = pair.metrics().get(LaunchReport.DURATION);
+      if (time != null
+          && (time.before() == 0) != (time.after() == 0)
+          && !Comparison.INSTRUCTIONS.contains(metric)) {
+        throw new WarpsimException(
+            "--fail-if: "
+                + pair.label()
+                + " was timed in only one report; make both with the same --mode and --only");
+      }
+      if (pair.metrics().containsKey(metric)) {
+        changes.put(pair.label(), pair.metrics().get(metric));
+      }
+    }
+    boolean unpaired = !comparison.added().isEmpty() || !comparison.removed().isEmpty();
+    if (unpaired && comparison.totals().containsKey(metric)) {
+      changes.put("all launches", comparison.totals().get(metric));
+    }
+    List<Judged> judged = new ArrayList<>();
+    changes.forEach(
+        (where, change) ->
+            judged.add(
+                new Judged(
+                    where,
+                    percent ? 100 * change.relative() : change.after() - change.before(),
+                    ComparisonText.describe(metric, change))));
+    return judged;
+  }
+
+  private void requireKnown(String metric) {
+    if (before.mode() != after.mode() && !Comparison.INSTRUCTIONS.contains(metric)) {
       throw new WarpsimException(
           "--fail-if: only one of the reports was timed; make both in the same --mode");
     }
+    Set<String> known = new TreeSet<>(Comparison.INSTRUCTIONS);
+    known.add("time");
+    Stream.of(before, after)
+        .flatMap(report -> report.launches().stream())
+        .forEach(launch -> known.addAll(launch.metrics().keySet()));
     if (!known.contains(metric)) {
       throw new WarpsimException(
           metric.equals(LaunchReport.DURATION)
@@ -82,70 +196,7 @@ public sealed interface Gate {
     }
   }
 
-  /**
-   * A limit on each pair of launches. One on a change also applies to the total, which a launch
-   * that has no counterpart moves.
-   */
-  record Limit(String text, String metric, boolean onChange, Predicate<Comparison.Change> passed)
-      implements Gate {
-    @Override
-    public List<String> failures(Comparison comparison) {
-      Map<String, Comparison.Change> judged = new LinkedHashMap<>();
-      for (Comparison.Pair pair : comparison.launches()) {
-        if (pair.metrics().containsKey(metric)) {
-          judged.put(pair.label(), pair.metrics().get(metric));
-        }
-      }
-      boolean unpaired = !comparison.added().isEmpty() || !comparison.removed().isEmpty();
-      if (onChange && unpaired && comparison.totals().containsKey(metric)) {
-        judged.put("all launches", comparison.totals().get(metric));
-      }
-      if (judged.isEmpty()) {
-        throw new WarpsimException(
-            "--fail-if " + Names.quote(text) + ": no kernel with that metric is in both reports");
-      }
-      return judged.entrySet().stream()
-          .filter(entry -> passed.test(entry.getValue()))
-          .map(
-              entry ->
-                  text
-                      + " in "
-                      + entry.getKey()
-                      + ": "
-                      + ComparisonText.describe(metric, entry.getValue()))
-          .toList();
-    }
-  }
-
-  /** Findings that the first report lacks. */
-  record NewFindings(Predicate<ReportedFinding> counts) implements Gate {
-    /** Plugins add kinds, so only a name that looks like a slip for a built-in one is refused. */
-    private static final List<String> NAMES =
-        List.of(
-            """
-            error warning advice out-of-bounds misaligned-address uninitialized-read shared-race
-            global-race missing-fence stale-read barrier-divergence hang trap uncoalesced
-            bank-conflict constant-divergence local-memory low-occupancy cache-thrashing
-            in-the-valley costly-dcci pageable-transfer zero-copy-reuse"""
-                .split("\\s"));
-
-    static NewFindings of(@Nullable String name) {
-      if (name != null && !NAMES.contains(name) && Names.nearest(name, NAMES).isPresent()) {
-        throw new WarpsimException("--fail-if: " + Names.unknown("kind or severity", name, NAMES));
-      }
-      return new NewFindings(
-          finding ->
-              name == null
-                  || name.equals(finding.kind())
-                  || name.equals(JsonWriter.nameOf(finding.severity())));
-    }
-
-    @Override
-    public List<String> failures(Comparison comparison) {
-      return comparison.newFindings().stream()
-          .filter(counts)
-          .map(finding -> "new " + ComparisonText.describe(finding))
-          .toList();
-    }
+  private static WarpsimException refusal(String condition, String cause) {
+    return new WarpsimException("--fail-if " + Names.quote(condition) + " " + cause);
   }
 }

@@ -14,23 +14,34 @@ import java.util.Optional;
 
 /** Findings in SARIF 2.1.0, which code review tools show beside the source. */
 public final class Sarif {
+  private static final String SCHEMA =
+      "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
   private final Report report;
   private final SourceText sources;
+  private final Path input;
 
-  private Sarif(Report report) {
+  private Sarif(Report report, Path input) {
+    this.input = input;
     this.report = report;
     sources = new SourceText(report);
   }
 
-  /** Writes a log with one run for each report. */
-  public static void write(Path file, List<Report> reports) {
+  /**
+   * Writes a log with one run for each report.
+   *
+   * @param input stands in for the place of a finding that has none, as review tools need one
+   */
+  public static void write(Path file, List<Report> reports, Path input) {
     JsonWriter.write(
         file,
         object(
+            "$schema",
+            SCHEMA,
             "version",
             "2.1.0",
             "runs",
-            reports.stream().map(report -> new Sarif(report).run()).toList()));
+            reports.stream().map(report -> new Sarif(report, input).run()).toList()));
   }
 
   private Map<String, Object> run() {
@@ -64,13 +75,21 @@ public final class Sarif {
     return object(
         "ruleId", finding.kind(),
         "level", level,
-        // In a SARIF message, square brackets mark a link.
-        "message", object("text", text.replaceAll("[\\\\\\[\\]]", "\\\\$0")),
+        "message", object("text", literal(text)),
         "locations",
-            finding.file().map(file -> location(file, finding.line().orElse(1))).stream().toList(),
+            List.of(
+                finding
+                    .file()
+                    .map(file -> location(file, finding.line().orElse(1)))
+                    .orElseGet(() -> location(input.toString(), 1))),
         "relatedLocations",
             finding.related().map(other -> location(other.file(), other.line())).stream().toList(),
         "occurrenceCount", Math.max(1, finding.count()));
+  }
+
+  /** In a message, {@code {0}} is a placeholder and {@code [text](target)} a link. */
+  private static String literal(String text) {
+    return text.replace("{", "{{").replace("}", "}}").replace("](", "] (");
   }
 
   private Map<String, Object> location(String file, int line) {
@@ -86,7 +105,7 @@ public final class Sarif {
   /** Review tools want paths from the repository's root, which is where a CI job runs. */
   private String uri(String file) {
     Path here = Path.of("").toAbsolutePath();
-    Optional<Path> found = sources.locate(file).map(path -> path.toAbsolutePath().normalize());
+    Optional<Path> found = sources.locate(file);
     if (found.isPresent() && !found.get().startsWith(here)) {
       return found.get().toUri().toASCIIString();
     }

@@ -1,68 +1,89 @@
 package io.github.warpsim.cli.internal.review;
 
-import io.github.warpsim.cli.internal.SimulationOptions;
+import io.github.warpsim.cli.internal.Wildcards;
+import io.github.warpsim.cli.internal.text.SourceText;
 import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.internal.shared.Names;
 import io.github.warpsim.runtime.internal.shared.json.JsonFile;
 import io.github.warpsim.runtime.internal.shared.json.JsonValue;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Findings that a project has accepted, from a file that it keeps beside its code. */
 public final class Suppressions {
+  /** Accepts nothing. */
+  public static final Suppressions NONE = new Suppressions(List.of());
+
   private static final int VERSION = 1;
 
-  private final List<Predicate<ReportedFinding>> rules;
+  private final List<Rule> rules;
 
-  private Suppressions(List<Predicate<ReportedFinding>> rules) {
+  private record Rule(
+      String place,
+      String kind,
+      Optional<Predicate<String>> kernel,
+      Optional<Predicate<String>> file) {
+    static Rule of(JsonValue entry) {
+      entry.object("kind", "kernel", "file", "reason");
+      return new Rule(
+          entry.get("kind").place(),
+          entry.get("kind").asText(),
+          entry.find("kernel").map(name -> Wildcards.kernel(name.asText())),
+          entry.find("file").map(name -> Wildcards.file(name.asText())));
+    }
+
+    boolean isFor(String foundKind) {
+      return Kinds.matcher(kind).test(foundKind);
+    }
+
+    /** A report names a file from its module's folder, and a user often from the project's. */
+    boolean accepts(ReportedFinding finding, SourceText sources) {
+      Optional<String> path = finding.file().flatMap(sources::locate).map(Path::toString);
+      return isFor(finding.kind())
+          && matches(kernel, finding.kernel())
+          && (matches(file, finding.file()) || matches(file, path));
+    }
+
+    private static boolean matches(Optional<Predicate<String>> pattern, Optional<String> name) {
+      return pattern.isEmpty() || name.filter(pattern.get()).isPresent();
+    }
+  }
+
+  private Suppressions(List<Rule> rules) {
     this.rules = rules;
   }
 
   /** Reads a file of suppressions. */
   public static Suppressions read(Path file) {
     JsonValue document =
-        JsonFile.read(file).object("$schema", "version", "suppress").requireVersion(VERSION);
-    return new Suppressions(
-        document.get("suppress").elements().stream().map(Suppressions::rule).toList());
+        JsonFile.read(file).requireVersion(VERSION).object("$schema", "version", "suppress");
+    return new Suppressions(document.get("suppress").elements().stream().map(Rule::of).toList());
   }
 
-  private static Predicate<ReportedFinding> rule(JsonValue entry) {
-    entry.object("kind", "kernel", "file", "reason");
-    Predicate<String> kind =
-        SimulationOptions.matcher(entry.get("kind").asText().toLowerCase(Locale.ROOT));
-    Optional<Predicate<String>> kernel =
-        entry.find("kernel").map(name -> SimulationOptions.matcher(name.asText()));
-    Optional<Predicate<String>> file = entry.find("file").map(name -> pathMatcher(name.asText()));
-    return finding ->
-        kind.test(finding.kind())
-            && matches(kernel, finding.kernel())
-            && matches(file, finding.file());
-  }
-
-  /** A file's pattern may leave out leading folders. */
-  private static Predicate<String> pathMatcher(String pattern) {
-    String path = pattern.replace('\\', '/');
-    return SimulationOptions.matcher(path).or(SimulationOptions.matcher("*/" + path));
-  }
-
-  private static boolean matches(Optional<Predicate<String>> pattern, Optional<String> name) {
-    return pattern.isEmpty() || name.filter(pattern.get()).isPresent();
+  /** Returns a sentence for each kind that is neither built in nor in these reports. */
+  public List<String> doubts(List<Report> reports) {
+    List<String> known = Kinds.known(reports);
+    return rules.stream()
+        .filter(rule -> known.stream().noneMatch(rule::isFor))
+        .map(rule -> rule.place + ": " + Names.unknown("kind", rule.kind, known))
+        .toList();
   }
 
   /**
    * Returns a report without the accepted findings. An error that ended its launch always stays.
    */
   public Report apply(Report report) {
+    SourceText sources = new SourceText(report);
     return report.withFindings(
         report.findings().stream()
             .filter(
                 finding ->
                     endedLaunch(report, finding)
-                        || rules.stream().noneMatch(rule -> rule.test(finding)))
+                        || rules.stream().noneMatch(rule -> rule.accepts(finding, sources)))
             .toList());
   }
 

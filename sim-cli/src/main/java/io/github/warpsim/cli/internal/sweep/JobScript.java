@@ -1,6 +1,7 @@
 package io.github.warpsim.cli.internal.sweep;
 
 import io.github.warpsim.cli.Main;
+import io.github.warpsim.cli.internal.text.Text;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,8 +30,8 @@ final class JobScript {
           --shard "$SLURM_ARRAY_TASK_ID/%s" --threads "${SLURM_CPUS_PER_TASK:-1}"
         """
         .formatted(
-            quoted(Path.of("").toAbsolutePath().toString()),
-            command.stream().map(JobScript::quoted).collect(Collectors.joining(" \\\n  ")),
+            Text.shellWord(Path.of("").toAbsolutePath().toString()),
+            command.stream().map(Text::shellWord).collect(Collectors.joining(" \\\n  ")),
             shards);
   }
 
@@ -43,10 +44,5 @@ final class JobScript {
         .forEach(command::add);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
     return command;
-  }
-
-  /** Nothing is special to the shell between single quotes but the quote itself. */
-  private static String quoted(String word) {
-    return "'" + word.replace("'", "'\\''") + "'";
   }
 }

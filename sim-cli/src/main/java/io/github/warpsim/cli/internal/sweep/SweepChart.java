@@ -2,6 +2,7 @@ package io.github.warpsim.cli.internal.sweep;
 
 import io.github.warpsim.cli.internal.chart.Axis;
 import io.github.warpsim.cli.internal.chart.Chart;
+import io.github.warpsim.cli.internal.text.Figures;
 import io.github.warpsim.cli.internal.text.Text;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.shared.Names;
@@ -59,8 +60,10 @@ final class SweepChart {
     Set<String> known = new TreeSet<>();
     good.forEach(outcome -> known.addAll(outcome.metrics().keySet()));
     String metric =
-        wanted.orElse(
-            known.contains(LaunchReport.DURATION) ? LaunchReport.DURATION : "warpInstructions");
+        wanted
+            .map(Figures::metricNamed)
+            .orElse(
+                known.contains(LaunchReport.DURATION) ? LaunchReport.DURATION : "warpInstructions");
     if (!known.contains(metric)) {
       throw new WarpsimException(
           "the results are saved, but --plot names an " + Names.unknown("metric", metric, known));

@@ -12,18 +12,20 @@ import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
 import io.github.warpsim.runtime.internal.shared.sweep.Experiment;
 import io.github.warpsim.runtime.internal.shared.sweep.Outcome;
+import io.github.warpsim.runtime.internal.shared.sweep.Point;
 import io.github.warpsim.runtime.internal.shared.sweep.Shard;
 import io.github.warpsim.runtime.internal.shared.sweep.Sweep;
 import io.github.warpsim.runtime.internal.shared.sweep.Variation;
 import io.github.warpsim.runtime.internal.shared.sweep.WorkloadExperiment;
 import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
+import io.github.warpsim.runtime.report.Report;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -87,6 +89,21 @@ public final class SweepCommand implements Callable<Integer> {
   @Mixin private final SimulationOptions simulation = new SimulationOptions();
   @Mixin private final JsonOption json = new JsonOption();
 
+  /** Fails a point at which {@code --only} matches nothing. */
+  private record Filtered(Experiment experiment, SimulationOptions options) implements Experiment {
+    @Override
+    public Map<String, String> inputs(List<Point> points) {
+      return experiment.inputs(points);
+    }
+
+    @Override
+    public Report run(Point point, int hostThreads) {
+      Report report = experiment.run(point, hostThreads);
+      options.requireMatches(report);
+      return report;
+    }
+  }
+
   /** Creates the command. */
   public SweepCommand(Console console) {
     this.console = console;
@@ -99,7 +116,7 @@ public final class SweepCommand implements Callable<Integer> {
     }
     Shard share = shard == null ? Shard.WHOLE : Shard.parse(shard);
     List<Variation> variations = vary.stream().map(Variation::parse).toList();
-    Sweep sweep = Sweep.open(folder, experiment(), variations);
+    Sweep sweep = Sweep.open(folder, new Filtered(experiment(), simulation), variations);
     Progress progress = new Progress(console, sweep, share);
     if (slurm == null) {
       sweep.run(share, simulation.threads(), progress);
@@ -119,12 +136,12 @@ public final class SweepCommand implements Callable<Integer> {
 
   private Experiment experiment() {
     WorkloadFile workload = WorkloadFile.read(file);
-    json.file()
-        .ifPresent(
-            target ->
-                OutputFiles.requireWritable(
-                    target,
-                    Stream.concat(Stream.of(file), workload.inputFiles().stream()).toList()));
+    json.outputs()
+        .writing(List.of(folder.resolve("sweep.json"), folder.resolve("results.csv")))
+        .reading(List.of(file))
+        .reading(workload.inputFiles())
+        .reading(simulation.chips().files())
+        .check();
     simulation.chips().defaultFor(workload.source(), console);
     List<String> architectures = simulation.chips().names();
     if (architectures.size() > 1) {

@@ -1,5 +1,7 @@
 package io.github.warpsim.cli.internal.text;
 
+import io.github.warpsim.runtime.internal.shared.RooflinePlace;
+import io.github.warpsim.runtime.report.LaunchReport;
 import java.util.OptionalDouble;
 import java.util.function.ToDoubleFunction;
 
@@ -8,7 +10,11 @@ import java.util.function.ToDoubleFunction;
  * absent where nothing of its kind happened.
  */
 public record Figures(ToDoubleFunction<String> metric) {
-  private static final int SECTOR_BYTES = 32;
+  /** The bytes of a sector, the unit of the counters. */
+  public static final int SECTOR_BYTES = 32;
+
+  /** The cycles for which warps waited. */
+  public static final String STALL_CYCLES = "warpsim__stall_cycles";
 
   /** The two directions of global traffic, with their names in the counters. */
   public enum Direction {
@@ -24,6 +30,11 @@ public record Figures(ToDoubleFunction<String> metric) {
     }
   }
 
+  /** Returns the metric that a user's word stands for. */
+  public static String metricNamed(String word) {
+    return word.equalsIgnoreCase("time") ? LaunchReport.DURATION : word;
+  }
+
   /** Returns the sectors that a global request touches on average. */
   public OptionalDouble sectorsPerRequest(Direction way) {
     return ratio(
@@ -31,12 +42,12 @@ public record Figures(ToDoubleFunction<String> metric) {
   }
 
   /** Returns the global bytes that were asked for, over those that moved. */
-  public OptionalDouble efficiency(Direction way) {
+  OptionalDouble efficiency(Direction way) {
     return ratio(way.ours + "_bytes_requested", way.ours + "_bytes_moved");
   }
 
   /** Returns the global transactions, by the chip's own coalescing rule. */
-  public double transactions(Direction way) {
+  double transactions(Direction way) {
     return metric.applyAsDouble(way.ours + "_transactions");
   }
 
@@ -74,7 +85,22 @@ public record Figures(ToDoubleFunction<String> metric) {
 
   /** Returns the cycles for which warps waited. */
   public double stallCycles() {
-    return metric.applyAsDouble("warpsim__stall_cycles");
+    return metric.applyAsDouble(STALL_CYCLES);
+  }
+
+  /** Returns a launch's place on the roofline in words; empty if its chip has no roofline. */
+  public String roofline() {
+    double roof = metric.applyAsDouble(RooflinePlace.ROOF_GOPS);
+    if (roof == 0) {
+      return "";
+    }
+    double intensity = metric.applyAsDouble(RooflinePlace.INTENSITY);
+    boolean slanted = intensity > 0 && intensity < metric.applyAsDouble(RooflinePlace.RIDGE);
+    return "%s of the %s roof%s"
+        .formatted(
+            Text.percent(metric.applyAsDouble(RooflinePlace.GOPS) / roof),
+            slanted ? "bandwidth" : "compute",
+            intensity > 0 ? ", at " + Text.figure(intensity) + " operations a DRAM byte" : "");
   }
 
   private OptionalDouble ratio(String numerator, String denominator) {

@@ -3,7 +3,6 @@ package io.github.warpsim.cli.internal.text;
 import io.github.warpsim.cli.internal.text.Figures.Direction;
 import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.Occupancy;
-import io.github.warpsim.runtime.internal.shared.RooflinePlace;
 import io.github.warpsim.runtime.report.LaunchReport;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,7 +30,7 @@ record LaunchText(LaunchReport launch, SourceText sources, Style style) {
           .append(fact("global", global()))
           .append(fact("shared", shared()))
           .append(fact("caches", caches()))
-          .append(fact("roofline", roofline()));
+          .append(fact("roofline", new Figures(launch::metric).roofline()));
     }
     return text.append(fact("occupancy", occupancy())).append(hotLines(all)).toString();
   }
@@ -110,20 +109,6 @@ record LaunchText(LaunchReport launch, SourceText sources, Style style) {
                   Text.rate(moved, launch.nanos().orElse(0))));
     }
     return String.join(", ", parts);
-  }
-
-  private String roofline() {
-    double roof = launch.metric(RooflinePlace.ROOF_GOPS);
-    if (roof == 0) {
-      return "";
-    }
-    double intensity = launch.metric(RooflinePlace.INTENSITY);
-    boolean slanted = intensity > 0 && intensity < launch.metric(RooflinePlace.RIDGE);
-    return "%s of the %s roof%s"
-        .formatted(
-            Text.percent(launch.metric(RooflinePlace.GOPS) / roof),
-            slanted ? "bandwidth" : "compute",
-            intensity > 0 ? ", at " + Text.figure(intensity) + " operations a DRAM byte" : "");
   }
 
   private String occupancy() {

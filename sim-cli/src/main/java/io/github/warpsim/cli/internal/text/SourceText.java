@@ -43,6 +43,7 @@ public final class SourceText {
       return List.of(file, bare).stream()
           .flatMap(name -> folders.stream().map(folder -> Path.of(folder).resolve(name)))
           .filter(Files::isRegularFile)
+          .map(path -> path.toAbsolutePath().normalize())
           .findFirst();
     } catch (InvalidPathException fromAnotherSystem) {
       return Optional.empty();

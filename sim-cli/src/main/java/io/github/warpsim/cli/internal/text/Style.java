@@ -4,8 +4,6 @@ import io.github.warpsim.core.Severity;
 
 /** Emphasis for a terminal; with no colour, text passes unchanged. */
 public record Style(boolean colour) {
-  /** No emphasis. */
-  public static final Style PLAIN = new Style(false);
 
   /** Returns a terminal's cursor to the start of its line, and clears the line. */
   public static final String ERASE_LINE = "\r\033[K";
@@ -16,12 +14,12 @@ public record Style(boolean colour) {
   }
 
   /** Returns an aside. */
-  public String faint(String text) {
+  String faint(String text) {
     return paint("2", text);
   }
 
   /** Returns text in the colour of a severity. */
-  public String of(Severity severity, String text) {
+  String of(Severity severity, String text) {
     return switch (severity) {
       case ERROR -> paint("1;31", text);
       case WARNING -> paint("1;33", text);

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 /** Users' text made safe for a terminal, and figures made short. */
 public final class Text {
   /** The columns that a report may fill. */
-  public static final int WIDTH = 100;
+  static final int WIDTH = 100;
 
   private static final MathContext THREE_DIGITS = new MathContext(3);
 
@@ -65,7 +65,7 @@ public final class Text {
   }
 
   /** Returns a rate such as {@code 424 GB/s}. */
-  public static String rate(double bytes, double nanos) {
+  static String rate(double bytes, double nanos) {
     return scaled(bytes / nanos * 1e3, 1000, " MB/s", " GB/s", " TB/s");
   }
 
@@ -93,7 +93,20 @@ public final class Text {
 
   /** Returns the names of the limits that bind, in a user's words. */
   public static String limits(Occupancy occupancy) {
-    return String.join(" and ", occupancy.binding()).replace("shared_mem", "shared memory");
+    return occupancy.binding().stream().map(Text::limit).collect(Collectors.joining(" and "));
+  }
+
+  /** Returns the name of a limit on occupancy, in a user's words. */
+  public static String limit(String name) {
+    return name.equals("shared_mem") ? "shared memory" : name;
+  }
+
+  /**
+   * Returns a word as it must be typed in a shell, to which nothing is special between single
+   * quotes.
+   */
+  public static String shellWord(String word) {
+    return word.matches("[\\w./+-][\\w./=:,+-]*") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
   private static String scaled(double value, int step, String... units) {

@@ -84,6 +84,7 @@ final class KernelOptions {
     List<Path> files = new ArrayList<>(workloads());
     workloads().forEach(file -> files.addAll(Workload.read(file).inputFiles()));
     Optional.ofNullable(recorded).ifPresent(files::add);
+    files.addAll(simulation.chips().files());
     return files;
   }
 
@@ -102,6 +103,7 @@ final class KernelOptions {
       throw new WarpsimException("--points must be 0 or more, not " + count);
     }
     List<Double> recordedNanos = recordedNanos();
+    simulation.chips().defaultFor(Workload.read(workload).source(), console);
     Chip chip = simulation.chips().chip(console);
     List<TimedLaunch> launches = new ArrayList<>();
     for (Path file : workloads()) {

@@ -122,10 +122,11 @@ public final class ValleyCommand implements Callable<Integer> {
     if (study != null && vary != null) {
       throw new WarpsimException("give --study or --vary, not both");
     }
-    List<Path> inputs = new ArrayList<>(from.inputFiles());
-    Optional.ofNullable(file).ifPresent(inputs::add);
-    Stream.concat(Stream.of(svg, csv, html).filter(Objects::nonNull), json.file().stream())
-        .forEach(output -> OutputFiles.requireWritable(output, inputs));
+    json.outputs()
+        .writing(Stream.of(svg, csv, html).filter(Objects::nonNull).toList())
+        .reading(from.inputFiles())
+        .reading(Stream.ofNullable(file).toList())
+        .check();
   }
 
   private Analysis analyse() {

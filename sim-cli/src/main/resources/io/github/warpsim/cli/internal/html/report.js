@@ -21,7 +21,7 @@ for (const kernel of document.querySelectorAll(".kernel")) {
 
 // The roof rises with the operations for each byte from DRAM, and is flat from the ridge on.
 for (const element of document.querySelectorAll(".roofline")) {
-  const { intensity, gops, ridge, roof_gops: roofHere } = JSON.parse(element.dataset.launch);
+  const { intensity, gops, ridge, roofHere } = JSON.parse(element.dataset.launch);
   const peak = roofHere / Math.min(1, intensity / ridge);
   const xs = [...new Set([Math.min(intensity, ridge) / 8, intensity, ridge, Math.max(intensity, ridge) * 8])].sort((a, b) => a - b);
   const colour = (name) => () => getComputedStyle(element).getPropertyValue(name);

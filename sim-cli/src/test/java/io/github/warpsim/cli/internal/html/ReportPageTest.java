@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,6 +39,24 @@ class ReportPageTest {
     assertThat(Files.readString(page(EXAMPLES, "transpose_tiled", "--arch", "h100,c1060")))
         .containsSubsequence(
             "32 of 32 banks, at most 1 word in one", "16 of 16 banks, at most 2 words in one");
+  }
+
+  @Test
+  void aLaunchOnHostMemoryShowsThatTrafficAndStillHasARoofline() throws IOException {
+    Path page = folder.resolve("host.html");
+    Invocation.of("run", EXAMPLES.resolve("memory/host-memory.json"), "--html", page);
+    assertThat(page)
+        .content()
+        .contains("8 MiB of this traffic is with mapped host memory", "of the compute roof");
+  }
+
+  @Test
+  void filesOfTheSameNameKeepTheirOwnPtx() {
+    Details.Line outer = new Details.Line("/src/util.h", List.of("outer"), List.of());
+    Details.Line inner = new Details.Line("/src/lib/util.h", List.of("inner"), List.of());
+    Details.Launch launch = new Details.Launch(1, Map.of(7, List.of(inner, outer)));
+    assertThat(List.of(launch.at("util.h", 7), launch.at("lib/util.h", 7)))
+        .containsExactly(outer, inner);
   }
 
   @Test
@@ -76,15 +95,18 @@ class ReportPageTest {
 
   private Path page(Path sources, String kernel, String... more) {
     Path page = folder.resolve("report.html");
-    List<Object> arguments =
-        new ArrayList<>(
-            List.of("run", sources.resolve("transpose.ptx"), "--kernel", kernel, "--html", page));
-    arguments.addAll(
-        List.of(
-            "--grid 8x8 --block 32x8 --registers 16 --arg out=f32:65536 --arg in=f32:65536 --arg 256"
-                .split(" ")));
-    arguments.addAll(List.of(more));
-    Invocation run = Invocation.of(arguments.toArray());
+    String launch =
+        "--grid 8x8 --block 32x8 --registers 16 --arg out=f32:65536 --arg in=f32:65536 --arg 256";
+    Invocation run =
+        Invocation.of(
+            "run",
+            sources.resolve("transpose.ptx"),
+            "--kernel",
+            kernel,
+            "--html",
+            page,
+            List.of(launch.split(" ")),
+            List.of(more));
     assertThat(run.status()).as(run.err()).isZero();
     return page;
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.cli.Schemas;
+import io.github.warpsim.core.Severity;
 import io.github.warpsim.runtime.internal.shared.json.JsonFile;
 import io.github.warpsim.runtime.internal.shared.json.JsonValue;
 import io.github.warpsim.runtime.report.Report;
@@ -11,8 +12,8 @@ import io.github.warpsim.runtime.report.ReportedFinding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,6 +33,17 @@ class ReviewTest {
     transpose("large", "8x32", "32x8", 256);
     transpose("untimed", "1", "1", 1, "--mode", "functional");
     transpose("faulty", "1", "8x8", 1 << 20);
+    Path pair = Invocation.ROOT.resolve("examples/memory/offset.json");
+    Invocation.of("run", pair, "--json", folder.resolve("both.json"));
+    Invocation.of("run", pair, "--only", "read_offset", "--json", folder.resolve("filtered.json"));
+    Invocation.of(
+        "run",
+        Invocation.ROOT.resolve("examples/ascend/fresh-payload.json"),
+        "--arch",
+        "ascend",
+        "--json",
+        folder.resolve("ascend.json"));
+    Invocation.of("run", RACE, "--check", "--json", folder.resolve("race.json"));
   }
 
   @ParameterizedTest
@@ -48,6 +60,12 @@ class ReviewTest {
     "small, large, new-findings=uncoalesced, 1",
     "small, large, new-findings=error, 0",
     "large, large, new-findings, 0",
+    "small, race, new-findings=Warning, 1",
+    "small, race, new-findings=*-race, 1",
+    "small, large, new-findings=warning, 0",
+    "small, race, warpInstructions > 100, 1",
+    "ascend, ascend, DCache Read GM > 0, 1",
+    "ascend, ascend, DCache Read GM > +0, 0",
     "large, faulty, time > +5%, 1",
     "small, untimed, warpInstructions > +0, 0",
   })
@@ -63,11 +81,44 @@ class ReviewTest {
     "small, time, not a condition",
     "small, new-findings=errors, error",
     "untimed, time > +5%, same --mode",
+    "small, new-findings=race, unknown kind",
   })
   void aConditionThatCouldNotFailIsRefused(String after, String condition, String hint) {
     Invocation run = compare("small", after, "--fail-if", condition);
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.err()).contains(hint);
+  }
+
+  @Test
+  void aKernelThatOnlyOneReportTimedDoesNotPassAsFaster() {
+    Invocation run = compare("both", "filtered", "--fail-if", "time > +50%");
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("write_offset was timed in only one report");
+  }
+
+  @Test
+  void aKindThatOnlyAPluginCouldReportIsQuestioned() throws IOException {
+    Invocation gated = compare("small", "large", "--fail-if", "new-findings=banana");
+    assertThat(gated.status()).isZero();
+    assertThat(gated.err()).contains("warning", "\"banana\"");
+    assertThat(
+            transpose("slip", "1", "1", 1, "--suppress", suppress("\"kind\": \"uncoalessed\""))
+                .err())
+        .contains("accepted.json:1: unknown kind", "did you mean \"uncoalesced\"?");
+  }
+
+  @Test
+  void theBuiltInKindsAreThoseOfTheManual() throws IOException {
+    String manual = Files.readString(Invocation.ROOT.resolve("docs/findings.md"));
+    assertThat(
+            manual
+                .lines()
+                .filter(line -> line.startsWith("| `"))
+                .flatMap(
+                    line ->
+                        Pattern.compile("`([a-z-]+)`").matcher(line.split("\\|", 3)[1]).results())
+                .map(kind -> kind.group(1)))
+        .containsExactlyInAnyOrderElementsOf(Kinds.BUILT_IN);
   }
 
   @Test
@@ -98,6 +149,8 @@ class ReviewTest {
   @CsvSource({
     "shared-race, matmul, block.cu, 0",
     "*-race, mat*, *.cu, 0",
+    "Shared-Race, matmul, corpus/faults/block.cu, 0",
+    "shared-race, matmul, kernels/block.cu, 1",
     "shared-race, other, block.cu, 1",
     "shared-race, matmul, lock.cu, 1"
   })
@@ -135,6 +188,22 @@ class ReviewTest {
     }
   }
 
+  @Test
+  void sarifGivesEveryFindingAPlaceAndKeepsItsTextLiteral() {
+    Path file = folder.resolve("host.sarif");
+    ReportedFinding placeless =
+        ReportedFinding.ofHost("invalid-copy", Severity.WARNING, "a[i](0) {0}", "");
+    Sarif.write(
+        file,
+        List.of(Report.read(folder.resolve("small.json")).withFindings(List.of(placeless))),
+        Path.of("my app.cu"));
+    JsonValue result =
+        JsonFile.read(file).get("runs").elements().get(0).get("results").elements().get(0);
+    assertThat(result.get("message").get("text").asText()).isEqualTo("a[i] (0) {{0}}");
+    JsonValue place = result.get("locations").elements().get(0).get("physicalLocation");
+    assertThat(place.get("artifactLocation").get("uri").asText()).isEqualTo("my%20app.cu");
+  }
+
   private static Path suppress(String members) throws IOException {
     return Files.writeString(
         folder.resolve("accepted.json"), "{\"version\": 1, \"suppress\": [{" + members + "}]}");
@@ -142,35 +211,27 @@ class ReviewTest {
 
   private static Invocation transpose(
       String name, String grid, String block, int size, Object... more) {
-    List<Object> arguments =
-        new ArrayList<>(
-            List.of(
-                "run",
-                Invocation.ROOT.resolve("examples/transpose.ptx"),
-                "--grid",
-                grid,
-                "--block",
-                block));
-    arguments.addAll(
-        List.of(
-            "--kernel transpose_naive --registers 10 --arg out=f32:65536 --arg in=f32:65536 --arg"
-                .split(" ")));
-    arguments.addAll(List.of(size, "--json", folder.resolve(name + ".json")));
-    arguments.addAll(List.of(more));
-    return Invocation.of(arguments.toArray());
+    String launch =
+        "--kernel transpose_naive --registers 10 --arg out=f32:65536 --arg in=f32:65536 --arg";
+    return Invocation.of(
+        "run",
+        Invocation.ROOT.resolve("examples/transpose.ptx"),
+        "--grid",
+        grid,
+        "--block",
+        block,
+        List.of(launch.split(" ")),
+        size,
+        "--json",
+        folder.resolve(name + ".json"),
+        List.of(more));
   }
 
-  private static Invocation compare(String before, String after, String option, Object value) {
+  private static Invocation compare(String before, String after, Object... more) {
     return Invocation.of(
         "compare",
         folder.resolve(before + ".json"),
         folder.resolve(after + ".json"),
-        option,
-        value);
-  }
-
-  private static Invocation compare(String before, String after) {
-    return Invocation.of(
-        "compare", folder.resolve(before + ".json"), folder.resolve(after + ".json"));
+        List.of(more));
   }
 }

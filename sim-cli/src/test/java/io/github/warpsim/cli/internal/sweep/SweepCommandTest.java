@@ -169,6 +169,15 @@ class SweepCommandTest {
   }
 
   @Test
+  void aKernelFilterMustMatchAndThePlotTakesTime() {
+    List<String> point = List.of("--vary", "block=64");
+    Invocation run = sweep("none", point, "--only", "wakl8");
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("--only: unknown kernel");
+    assertThat(sweep("one", point, "--only", "walk8", "--plot", "time").status()).isZero();
+  }
+
+  @Test
   void aMisspeltKeyIsRefusedBeforeAnythingIsWritten() {
     assertThat(sweep("out", List.of("--vary", "l2.sise=1,2")).err())
         .contains("did you mean \"l2.size\"");
