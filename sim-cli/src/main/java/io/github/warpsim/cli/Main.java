@@ -1,5 +1,6 @@
 package io.github.warpsim.cli;
 
+import io.github.warpsim.cli.internal.WarmUp;
 import io.github.warpsim.cli.internal.Commands;
 import io.github.warpsim.cli.internal.Console;
 
@@ -12,6 +13,10 @@ public final class Main {
     // Guice's generated classes would take longer to make than they save.
     System.setProperty("guice_bytecode_gen_option", "DISABLED");
     System.setProperty("guice_include_stack_traces", "OFF");
+    // picocli would load classes for types that no option has.
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+    System.setProperty("picocli.disable.closures", "true");
+    WarmUp.startFor(args);
     System.exit(Commands.run(Console.ofProcess(), args));
   }
 }

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 /** The options that choose chips and change their parameters. */
 public final class ChipOptions {
-  private static final String DEFAULT_ARCHITECTURE = "h100";
+  static final String DEFAULT_ARCHITECTURE = "h100";
 
   @Option(
       names = "--arch",

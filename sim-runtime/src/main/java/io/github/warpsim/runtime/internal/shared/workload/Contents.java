@@ -1,5 +1,6 @@
 package io.github.warpsim.runtime.internal.shared.workload;
 
+import java.nio.FloatBuffer;
 import io.github.warpsim.runtime.ElementType;
 import io.github.warpsim.runtime.internal.shared.io.FileErrors;
 import java.io.EOFException;
@@ -16,6 +17,9 @@ import java.util.List;
 sealed interface Contents {
   /** All zeros, which is what fresh device pages hold. */
   Contents ZEROS = new Repeated(List.of(0L));
+
+  /** The step of SplitMix64 (Steele, Lea and Flood, 2014), which draws the random elements. */
+  long GAMMA = 0x9E3779B97F4A7C15L;
 
   /**
    * Fills a little-endian buffer from index 0 to its limit.
@@ -55,9 +59,9 @@ sealed interface Contents {
   record RandomIntegers(long seed, long min, long span) implements Contents {
     @Override
     public void fill(ElementType type, long first, ByteBuffer target) {
-      long index = first;
-      for (int at = 0; at < target.limit(); at += type.bytes()) {
-        type.put(target, at, min + (splitMix64(seed, index++) >>> 11) % span);
+      long state = state(seed, first);
+      for (int at = 0; at < target.limit(); at += type.bytes(), state += GAMMA) {
+        type.put(target, at, min + (mix(state) >>> 11) % span);
       }
     }
   }
@@ -67,19 +71,21 @@ sealed interface Contents {
     @Override
     public void fill(ElementType type, long first, ByteBuffer target) {
       int count = target.limit() / type.bytes();
+      long state = state(seed, first);
       if (type == ElementType.F32) { // The usual case gets a loop with no choice in it.
-        for (int i = 0; i < count; i++) {
-          target.putFloat(i * Float.BYTES, (float) element(first + i));
+        FloatBuffer floats = target.asFloatBuffer();
+        for (int i = 0; i < count; i++, state += GAMMA) {
+          floats.put(i, (float) element(state));
         }
         return;
       }
-      for (int i = 0; i < count; i++) {
-        type.put(target, i * type.bytes(), type.encodeReal(element(first + i)));
+      for (int i = 0; i < count; i++, state += GAMMA) {
+        type.put(target, i * type.bytes(), type.encodeReal(element(state)));
       }
     }
 
-    private double element(long index) {
-      return min + (max - min) * ((int) (splitMix64(seed, index) >>> 40) * 0x1p-24);
+    private double element(long state) {
+      return min + (max - min) * ((int) (mix(state) >>> 40) * 0x1p-24);
     }
   }
 
@@ -100,9 +106,13 @@ sealed interface Contents {
     }
   }
 
-  /** Output {@code index + 1} of SplitMix64 (Steele, Lea and Flood, 2014), without stepping. */
-  private static long splitMix64(long seed, long index) {
-    long z = seed + (index + 1) * 0x9E3779B97F4A7C15L;
+  /** Returns the state from which SplitMix64 makes its output number {@code index + 1}. */
+  private static long state(long seed, long index) {
+    return seed + (index + 1) * GAMMA;
+  }
+
+  private static long mix(long state) {
+    long z = state;
     z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
     z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
     return z ^ (z >>> 31);
