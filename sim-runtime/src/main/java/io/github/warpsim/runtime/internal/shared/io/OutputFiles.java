@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 
 /**
  * Writes a file whole or not at all: to a hidden neighbour, which then takes the file's name. A
@@ -24,6 +25,12 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class OutputFiles {
   private static final int BUFFER_BYTES = 1 << 16;
+  private static final int MOST_LINKS = 40;
+
+  /** A stream that the shell has opened, perhaps onto the end of a file that is to be kept. */
+  private static final Pattern DESCRIPTOR =
+      Pattern.compile("/dev/std(out|err)|/(dev|proc/self)/fd/\\d+");
+
   private static final Set<Path> UNFINISHED = ConcurrentHashMap.newKeySet();
 
   static {
@@ -52,9 +59,12 @@ public final class OutputFiles {
   /** Writes a file, creating its folder if need be. A link is followed, not replaced. */
   public static void write(Path file, Contents contents) {
     try {
-      if (!Files.exists(file)) {
-        createFolder(file.toAbsolutePath().resolveSibling(""));
-        replace(file, contents);
+      if (DESCRIPTOR.matcher(file.toString()).matches()) {
+        stream(file, contents, StandardOpenOption.APPEND);
+      } else if (!Files.exists(file)) {
+        Path target = pastLinks(file);
+        createFolder(target.toAbsolutePath().resolveSibling(""));
+        replace(target, contents);
       } else if (Files.isRegularFile(file)) {
         replace(file.toRealPath(), contents);
       } else {
@@ -89,6 +99,18 @@ public final class OutputFiles {
     } catch (IOException e) {
       throw FileErrors.cannotWrite(file, e);
     }
+  }
+
+  /** Returns where a link points whose file is yet to be made. */
+  private static Path pastLinks(Path file) throws IOException {
+    Path target = file;
+    for (int links = 0; Files.isSymbolicLink(target); links++) {
+      if (links == MOST_LINKS) {
+        throw new IOException("its links go round in a circle");
+      }
+      target = target.resolveSibling(Files.readSymbolicLink(target));
+    }
+    return target;
   }
 
   private static void createFolder(Path folder) throws IOException {

@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class OutputFilesTest {
@@ -37,6 +41,36 @@ class OutputFilesTest {
     OutputFiles.write(link, "new");
     assertThat(link).isSymbolicLink();
     assertThat(target).hasContent("new");
+  }
+
+  @Test
+  void soIsALinkToAFileThatIsYetToBeMade(@TempDir Path folder) throws IOException {
+    Path link = Files.createSymbolicLink(folder.resolve("link"), Path.of("later/target"));
+    OutputFiles.write(link, "new");
+    assertThat(link).isSymbolicLink();
+    assertThat(folder.resolve("later/target")).hasContent("new");
+    Path circle = Files.createSymbolicLink(folder.resolve("circle"), Path.of("circle"));
+    assertThatThrownBy(() -> OutputFiles.write(circle, "")).hasMessageContaining("a circle");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void anOpenStreamIsAddedToAndItsFileKept(@TempDir Path folder) throws IOException {
+    Path log = folder.toRealPath().resolve("log");
+    try (OutputStream open = Files.newOutputStream(log);
+        Stream<Path> descriptors = Files.list(Path.of("/dev/fd"))) {
+      open.write('1');
+      OutputFiles.write(descriptors.filter(fd -> leadsTo(fd, log)).findAny().orElseThrow(), "2");
+    }
+    assertThat(log).hasContent("12");
+  }
+
+  private static boolean leadsTo(Path link, Path file) {
+    try {
+      return Files.readSymbolicLink(link).equals(file);
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
   }
 
   @Test
