@@ -13,9 +13,6 @@ import java.util.Set;
 
 /** The model of ptxas: the passes, in their order. */
 public final class Ptxas {
-  /** What ptxas gives the smallest kernel that does anything. */
-  private static final int FEWEST_REGISTERS = 16;
-
   /** The most that still let an SM hold all the warps that it can, which ptxas aims for. */
   private static final int FULL_OCCUPANCY_REGISTERS = 32;
 
@@ -76,7 +73,7 @@ public final class Ptxas {
       boolean unrolls = ptxas.regions.stream().anyMatch(ptxas::isUnrolled);
       wanted = unrolls ? FULL_OCCUPANCY_REGISTERS : Math.min(wanted, FULL_OCCUPANCY_REGISTERS);
     }
-    return Math.min(Math.max(FEWEST_REGISTERS, wanted), Spilling.registerLimit(kernel));
+    return Math.min(Math.max(Spilling.FEWEST_REGISTERS, wanted), Spilling.registerLimit(kernel));
   }
 
   private boolean isUnrolled(Region region) {

@@ -26,6 +26,9 @@ final class Spilling {
   /** How many times as often a loop's body is taken to run as the code around it. */
   private static final int LOOP_WEIGHT = 8;
 
+  /** What ptxas gives the smallest kernel, however few its directives allow. */
+  static final int FEWEST_REGISTERS = 16;
+
   private static final int MOST_REGISTERS = 255;
 
   private final Body body;
@@ -59,7 +62,8 @@ final class Spilling {
     }
     int limit = (int) Math.min(MOST_REGISTERS, (1 << 16) / threads / 8 * 8);
     List<Integer> declared = kernel.directives().getOrDefault("maxnreg", List.of());
-    return declared.isEmpty() ? limit : Math.min(limit, declared.get(0));
+    return Math.max(
+        FEWEST_REGISTERS, declared.isEmpty() ? limit : Math.min(limit, declared.get(0)));
   }
 
   private void choose(RegisterBudget budget) {

@@ -37,9 +37,7 @@ class MachineCodeTest {
     }
   }
 
-  /**
-   * The parser keeps any well-formed instruction, and registers are estimated before it is judged.
-   */
+  /** The parser keeps any well-formed instruction, and this model judges none. */
   @Test
   void survivesInstructionsWithTheWrongOperands() {
     String opcodes =

@@ -39,6 +39,12 @@ class RegistersTest {
     assertThat(Ptxas.estimateRegisters(bounded.kernel)).isEqualTo(32);
   }
 
+  @ParameterizedTest
+  @CsvSource({".maxnreg 0", ".maxntid 1024 .minnctapersm 32"})
+  void noDirectiveLeavesAKernelWithoutRegisters(String directives) {
+    assertThat(Ptxas.estimateRegisters(new Snippet("", directives, CROWDED).kernel)).isEqualTo(16);
+  }
+
   @Test
   void nothingSpillsUnlessSomethingLimitsTheRegisters() {
     List<MachineOp> ops = Snippet.all(new Snippet(CROWDED).code(new RegisterBudget(40, -1, -1)));
