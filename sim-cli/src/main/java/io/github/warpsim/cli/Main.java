@@ -1,8 +1,8 @@
 package io.github.warpsim.cli;
 
-import io.github.warpsim.cli.internal.WarmUp;
 import io.github.warpsim.cli.internal.Commands;
 import io.github.warpsim.cli.internal.Console;
+import io.github.warpsim.cli.internal.WarmUp;
 
 /** Starts the {@code warpsim} command. */
 public final class Main {

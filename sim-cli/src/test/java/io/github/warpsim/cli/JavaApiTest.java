@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.warpsim.core.CacheConfig;
+import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.CudaError;
 import io.github.warpsim.runtime.CudaException;
 import io.github.warpsim.runtime.DeviceModule;
@@ -53,6 +54,17 @@ class JavaApiTest {
   }
 
   @Test
+  void warmingTheCachesHidesNoUninitialisedReadAndCopiesNoUntouchedMemory() {
+    try (Simulator warm = Simulator.builder("h100").caches(CacheStart.WARM).check(true).build()) {
+      Pointer unset = warm.memory().malloc("unset", 32L << 30);
+      warm.load(RunTest.KERNELS).kernel("scale").launch(LaunchConfig.of(1, 1), unset, 2);
+      assertThat(warm.report().findings())
+          .extracting(ReportedFinding::kind)
+          .contains("uninitialized-read");
+    }
+  }
+
+  @Test
   void memsetSetsBytesAndSymbolsTakeSlices() {
     Pointer out = memory.malloc("out", 16);
     memory.memset(out.plus(1), 0x1AB, 2);
@@ -74,6 +86,7 @@ class JavaApiTest {
     long room = memory.freeBytes();
 
     refused(CudaError.MEMORY_ALLOCATION, () -> memory.malloc("huge", room + 1));
+    refused(CudaError.MEMORY_ALLOCATION, () -> memory.mallocPageable(-1));
     refused(CudaError.INVALID_VALUE, () -> memory.free(freed));
     refused(CudaError.INVALID_VALUE, () -> memory.free(data.plus(4)));
     refused(CudaError.INVALID_VALUE, () -> memory.free(pinned));

@@ -2,6 +2,7 @@ package io.github.warpsim.runtime;
 
 import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.runtime.internal.HostBytes;
 import io.github.warpsim.runtime.internal.shared.Names;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** The allocator's books: what the host has allocated, and whether a pointer is valid. */
 @Singleton
 final class Allocations {
-  /** No host pins this much, and the page table alone would be large. */
-  private static final long MOST_PINNED_BYTES = 1L << 40;
+  /** No host has this much, and the page table alone would be large. */
+  private static final long MOST_HOST_BYTES = 1L << 40;
 
   private final DeviceMemory memory;
   private final Chip chip;
@@ -115,15 +116,15 @@ final class Allocations {
     return Span.of(allocation, pointer.address() - allocation.start(), bytes);
   }
 
-  private void requireRoom(String name, long bytes, Allocation.Kind kind) {
+  void requireRoom(String name, long bytes, Allocation.Kind kind) {
     boolean device = kind == Allocation.Kind.DEVICE;
-    long room = device ? freeBytes() : MOST_PINNED_BYTES;
+    long room = device ? freeBytes() : MOST_HOST_BYTES;
     if (bytes < 0 || bytes > room) {
       String limit =
           device
               ? "%s has %s free; --set %s=SIZE gives it more"
                   .formatted(chip.name(), room, Chip.MEMORY_SIZE)
-              : "at most " + room + " can be pinned";
+              : "the host gives at most " + room;
       throw new CudaException(
           CudaError.MEMORY_ALLOCATION,
           Names.quote(name) + " needs " + Long.toUnsignedString(bytes) + " bytes, but " + limit);

@@ -1,5 +1,6 @@
 package io.github.warpsim.runtime;
 
+import io.github.warpsim.runtime.internal.shared.Elements;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ public final class Argument {
    */
   public static Argument of(ElementType type, Number value) {
     ByteBuffer bytes = ByteBuffer.allocate(type.bytes()).order(ByteOrder.LITTLE_ENDIAN);
-    type.put(bytes, 0, type.encode(value));
+    Elements.put(type, bytes, 0, Elements.encode(type, value));
     return new Argument(bytes.array(), type.bytes());
   }
 

@@ -1,6 +1,7 @@
 package io.github.warpsim.runtime;
 
 import io.github.warpsim.core.spi.Transfer;
+import io.github.warpsim.runtime.internal.shared.Findings;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.report.TransferReport;
@@ -17,7 +18,7 @@ import java.util.Optional;
 final class Journal {
   private final List<LaunchReport> launches = new ArrayList<>();
   private final List<TransferReport> transfers = new ArrayList<>();
-  private final Map<List<Object>, ReportedFinding> findings = new LinkedHashMap<>();
+  private final Findings findings = new Findings();
   private final Map<Object, Object> shared = new LinkedHashMap<>();
   private double nanos;
 
@@ -43,15 +44,8 @@ final class Journal {
     nanos += duration.orElse(0.0);
   }
 
-  /** Adds a finding, or adds its totals to those of an earlier one of its kind and place. */
   void found(ReportedFinding finding) {
-    Object place = finding.kernel().isPresent() ? finding.place() : finding.message();
-    findings.merge(
-        List.of(finding.kind(), finding.kernel(), place, finding.related()),
-        finding,
-        (first, again) ->
-            first.withTotals(
-                first.count() + again.count(), first.savedNanos() + again.savedNanos()));
+    findings.add(finding);
   }
 
   int launchCount() {
@@ -71,6 +65,6 @@ final class Journal {
   }
 
   List<ReportedFinding> findings() {
-    return List.copyOf(findings.values());
+    return findings.sorted();
   }
 }

@@ -20,7 +20,6 @@ import jakarta.inject.Singleton;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -155,22 +154,11 @@ final class Launcher {
 
   /** Runs the launch for what it leaves in the caches, and puts the buffers back as they were. */
   private void rehearse(Request request) {
-    Runnable restoreHeap = memory.heap().checkpoint();
-    DeviceMemory spare = new DeviceMemory();
-    Map<Allocation, Allocation> copies = new LinkedHashMap<>();
-    for (Allocation live : memory.allocations()) {
-      Allocation copy = spare.allocate("", live.bytes(), Allocation.Kind.DEVICE);
-      whole(live).copyTo(whole(copy));
-      copies.put(live, copy);
-    }
+    List<Runnable> undo = new ArrayList<>(List.of(memory.heap().checkpoint()));
+    memory.allocations().forEach(buffer -> undo.add(buffer.checkpoint()));
     events.starting(request.kernel().name(), true);
     run(request, List.of());
-    restoreHeap.run();
-    copies.forEach((live, copy) -> whole(copy).copyTo(whole(live)));
-  }
-
-  private static Span whole(Allocation allocation) {
-    return Span.of(allocation, 0, allocation.bytes());
+    undo.forEach(Runnable::run);
   }
 
   /** CUDA has its own error for a block whose registers do not fit; the rest are invalid values. */

@@ -9,7 +9,6 @@ import io.github.warpsim.memory.texture.TextureLayout;
 import jakarta.inject.Inject;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.List;
 
 /**
  * A device's memory and the host's, behind the calls of the CUDA runtime. Misuse throws a {@link
@@ -27,9 +26,6 @@ public final class Memory {
 
   /** {@code cudaHostAllocWriteCombined}: accepted, and timed as other pinned memory. */
   public static final int HOST_ALLOC_WRITE_COMBINED = 4;
-
-  /** The size of each buffer but the last that {@link #share} takes. */
-  public static final int SHARED_CHUNK_BYTES = Allocation.SHARED_CHUNK_BYTES;
 
   private final Allocations allocations;
   private final Copies copies;
@@ -71,20 +67,8 @@ public final class Memory {
 
   /** Returns pageable memory of any size, which lives as long as a pointer to it does. */
   public Pointer mallocPageable(long bytes) {
+    allocations.requireRoom("pageable memory", bytes, Allocation.Kind.HOST);
     return Pointer.to(new Span.Pages(new DeviceMemory().allocate("", bytes, Allocation.Kind.HOST)));
-  }
-
-  /**
-   * Lets kernels use the caller's own bytes at a given address, as pinned, registered and managed
-   * memory need. The memory is given up with {@link #free} or {@link #freeHost}.
-   *
-   * @param chunks the bytes, in buffers of {@link #SHARED_CHUNK_BYTES}
-   * @param onDevice whether accesses cost as device memory does, or cross the host link
-   */
-  public Pointer share(String name, long address, List<ByteBuffer> chunks, boolean onDevice) {
-    long bytes = chunks.stream().mapToLong(ByteBuffer::remaining).sum();
-    Allocation.Kind kind = onDevice ? Allocation.Kind.DEVICE : Allocation.Kind.HOST;
-    return allocations.place(name, address, bytes, kind, chunks);
   }
 
   /**

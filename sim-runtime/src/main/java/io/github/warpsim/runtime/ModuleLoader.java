@@ -80,10 +80,7 @@ final class ModuleLoader {
     placed.forEach(
         (name, at) -> given.put(name, Objects.requireNonNull(deviceMemory.find(at.address()))));
     Supplier<Program> program =
-        () -> {
-          List<Program> parsed = parts.stream().map(ptx -> Ptx.parse(ptx, file)).toList();
-          return parsed.size() == 1 ? parsed.get(0) : Ptx.link(parsed);
-        };
+        () -> Ptx.link(parts.stream().map(ptx -> Ptx.parse(ptx, file)).toList());
     return load(program, file, parts.size() == 1 ? parts.get(0) : null, given);
   }
 

@@ -82,7 +82,7 @@ public final class Plugins {
   }
 
   /** Returns the endings of the source files that can be loaded, without their dots. */
-  public List<String> sourceEndings() {
+  List<String> sourceEndings() {
     List<String> endings = new ArrayList<>(List.of("ptx", "cu"));
     endings.addAll(dialects.keySet());
     return endings;

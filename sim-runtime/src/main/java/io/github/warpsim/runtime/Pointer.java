@@ -1,5 +1,6 @@
 package io.github.warpsim.runtime;
 
+import io.github.warpsim.runtime.internal.HostBytes;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ public final class Pointer {
   }
 
   /** Returns a pointer to the start of some pageable memory. */
-  public static Pointer to(HostBytes bytes) {
+  static Pointer to(HostBytes bytes) {
     return new Pointer(bytes, 0);
   }
 

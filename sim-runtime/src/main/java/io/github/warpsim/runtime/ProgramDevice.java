@@ -3,7 +3,10 @@ package io.github.warpsim.runtime;
 import com.google.inject.Injector;
 import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
+import io.github.warpsim.runtime.internal.HostBytes;
+import io.github.warpsim.runtime.internal.bridge.Peer;
 import io.github.warpsim.runtime.internal.cudart.Device;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 
@@ -41,6 +44,18 @@ final class ProgramDevice implements Device {
     } finally {
       nextVariable = memory.continueFrom(nextBuffer);
     }
+  }
+
+  @Override
+  public Pointer share(String name, Peer.Mapping bytes, boolean onDevice) {
+    long size = bytes.chunks().stream().mapToLong(ByteBuffer::remaining).sum();
+    Allocation.Kind kind = onDevice ? Allocation.Kind.DEVICE : Allocation.Kind.HOST;
+    return allocations.place(name, bytes.address(), size, kind, bytes.chunks());
+  }
+
+  @Override
+  public Pointer pageable(HostBytes bytes) {
+    return Pointer.to(bytes);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.internal.engine.Engine;
 import io.github.warpsim.core.spi.Check;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.runtime.internal.shared.Findings;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
@@ -153,7 +154,7 @@ public final class Simulator implements AutoCloseable {
   public Report report() {
     List<ReportedFinding> findings = new ArrayList<>(journal.findings());
     copies.advice(journal.nanos()).ifPresent(findings::add);
-    findings.sort(ReportedFinding.BY_IMPORTANCE);
+    findings.sort(Findings.BY_IMPORTANCE);
     double seconds = Math.round((System.nanoTime() - startNanos) / 1e6) / 1e3;
     return new Report(
         Report.VERSION,

@@ -1,6 +1,7 @@
 package io.github.warpsim.runtime;
 
 import io.github.warpsim.memory.internal.space.Allocation;
+import io.github.warpsim.runtime.internal.HostBytes;
 import io.github.warpsim.runtime.internal.shared.Names;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -1,7 +1,6 @@
 package io.github.warpsim.runtime.report;
 
 import io.github.warpsim.core.Severity;
-import java.util.Comparator;
 import java.util.Optional;
 
 /**
@@ -27,11 +26,6 @@ public record ReportedFinding(
     Optional<Place> related,
     long count,
     double savedNanos) {
-  /** Errors, then warnings, then advice by the time that it would save. */
-  public static final Comparator<ReportedFinding> BY_IMPORTANCE =
-      Comparator.comparing(ReportedFinding::severity)
-          .thenComparing(ReportedFinding::savedNanos, Comparator.reverseOrder());
-
   /** A line of a file. */
   public record Place(String file, int line) {
     @Override

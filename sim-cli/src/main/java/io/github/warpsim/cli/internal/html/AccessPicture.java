@@ -5,7 +5,7 @@ import static io.github.warpsim.cli.internal.text.Figures.SECTOR_BYTES;
 import io.github.warpsim.cli.internal.text.Text;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.BankLayout;
-import io.github.warpsim.runtime.report.LineDetails;
+import io.github.warpsim.runtime.internal.shared.LineDetails;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -1,6 +1,7 @@
 package io.github.warpsim.cli.internal.text;
 
 import io.github.warpsim.cli.internal.text.Figures.Direction;
+import io.github.warpsim.runtime.internal.shared.Findings;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
@@ -86,7 +87,7 @@ public final class SideBySide {
     Map<String, ReportedFinding> distinct = new LinkedHashMap<>();
     reports.stream()
         .flatMap(report -> report.findings().stream())
-        .sorted(ReportedFinding.BY_IMPORTANCE)
+        .sorted(Findings.BY_IMPORTANCE)
         .forEach(finding -> distinct.putIfAbsent(label(finding), finding));
     distinct.keySet().stream()
         .limit(all ? Long.MAX_VALUE : MOST_FINDINGS)

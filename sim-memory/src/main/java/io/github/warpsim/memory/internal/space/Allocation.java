@@ -114,6 +114,28 @@ public final class Allocation {
     }
   }
 
+  /** Returns what undoes, once, the launches from now on: their stores and their traces. */
+  public Runnable checkpoint() {
+    int[][] saved = pages.clone();
+    Arrays.setAll(saved, page -> pages[page] == ZEROS ? ZEROS : pages[page].clone());
+    ByteBuffer[] chunks = shared == null ? new ByteBuffer[0] : shared;
+    byte[][] savedChunks = new byte[chunks.length][];
+    for (int i = 0; i < chunks.length; i++) {
+      savedChunks[i] = new byte[chunks[i].limit()];
+      chunks[i].get(0, savedChunks[i]);
+    }
+    long read = lastRead;
+    long wrote = lastWritten;
+    return () -> {
+      System.arraycopy(saved, 0, pages, 0, saved.length);
+      for (int i = 0; i < chunks.length; i++) {
+        chunks[i].put(0, savedChunks[i]);
+      }
+      lastRead = read;
+      lastWritten = wrote;
+    };
+  }
+
   /** Copies the remaining bytes of {@code source} in, and advances it. */
   public void write(long offset, ByteBuffer source) {
     Objects.checkFromIndexSize(offset, source.remaining(), bytes());

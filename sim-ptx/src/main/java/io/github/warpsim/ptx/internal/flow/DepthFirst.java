@@ -30,8 +30,7 @@ final class DepthFirst {
       }
       int[] successors = graph.successors(node);
       if (edgesTaken[node] < successors.length) {
-        // The fall-through edge is last. Taking it first heads a cycle by its first entry in the
-        // text.
+        // The fall-through edge is last. Taken first, it heads a cycle by its earliest entry.
         int next = successors[successors.length - ++edgesTaken[node]];
         if (number[next] < 0) {
           stack[depth++] = next;

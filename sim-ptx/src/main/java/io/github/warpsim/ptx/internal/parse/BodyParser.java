@@ -153,16 +153,10 @@ final class BodyParser {
   private List<Token> names() {
     List<Token> names = new ArrayList<>();
     do {
-      names.add(name("a name"));
+      names.add(tokens.name("a name"));
     } while (tokens.accept(","));
     tokens.expect(";");
     return names;
-  }
-
-  private Token name(String what) {
-    Token name = tokens.peek();
-    tokens.expect(Kind.NAME, what);
-    return name;
   }
 
   private void instruction(Scope scope, Labels labels) {
@@ -191,17 +185,17 @@ final class BodyParser {
   private Supplier<List<Operand>> operands(
       String opcode, OperandParser parser, Scope scope, Labels labels) {
     if (opcode.equals("bra")) {
-      Token target = name("a label");
+      Token target = tokens.name("a label");
       return () -> List.of(labels.label(target));
     }
     if (opcode.equals("brx")) {
-      Token index = name("a register");
+      Token index = tokens.name("a register");
       if (!(scope.find(index.text()) instanceof Operand.Register register)) {
         throw tokens.error(
             index.line(), "the index " + index.described() + " is not a declared register");
       }
       tokens.expect(",");
-      Token table = name("the label of a .branchtargets table");
+      Token table = tokens.name("the label of a .branchtargets table");
       return () -> List.of(register, labels.table(table));
     }
     int line = tokens.line();

@@ -59,13 +59,13 @@ final class OperandParser {
     }
     if (more) {
       // The prototype or table of targets only helps ptxas to allocate registers.
-      declared(name("a prototype's name"));
+      declared(tokens.name("a prototype's name"));
     }
     return List.of(results, target, arguments);
   }
 
   Operand.Register predicate() {
-    Token name = name("a predicate");
+    Token name = tokens.name("a predicate");
     if (declared(name) instanceof Operand.Register register && register.type() == Type.PRED) {
       return register;
     }
@@ -207,12 +207,6 @@ final class OperandParser {
           vector.described() + " has no component " + token.described() + "; they start at .x, .y");
     }
     return index;
-  }
-
-  private Token name(String what) {
-    Token name = tokens.peek();
-    tokens.expect(Kind.NAME, what);
-    return name;
   }
 
   private Operand declared(Token name) {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** The parsers' shared place in the text, with two tokens of lookahead. */
 final class Tokens {
   /** Far beyond what compilers write, and well within a small thread's stack. */
-  static final int MAX_NESTING = 100;
+  private static final int MAX_NESTING = 100;
 
   private final String file;
   private final Lexer lexer;
@@ -82,6 +82,12 @@ final class Tokens {
       throw expected(what);
     }
     return take().text();
+  }
+
+  Token name(String what) {
+    Token name = current;
+    expect(Kind.NAME, what);
+    return name;
   }
 
   /** Takes a literal that counts something. */

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.warpsim.core.WarpsimException;
-import io.github.warpsim.runtime.HostBytes;
-import io.github.warpsim.runtime.Memory;
+import io.github.warpsim.memory.internal.space.Allocation;
+import io.github.warpsim.runtime.internal.HostBytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -199,8 +199,8 @@ public final class Peer implements HostBytes {
     try (FileChannel channel =
         FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       List<ByteBuffer> chunks = new ArrayList<>();
-      for (long at = 0; at < bytes; at += Memory.SHARED_CHUNK_BYTES) {
-        long run = Math.min(bytes - at, Memory.SHARED_CHUNK_BYTES);
+      for (long at = 0; at < bytes; at += Allocation.SHARED_CHUNK_BYTES) {
+        long run = Math.min(bytes - at, Allocation.SHARED_CHUNK_BYTES);
         chunks.add(channel.map(FileChannel.MapMode.READ_WRITE, at, run));
       }
       return chunks;

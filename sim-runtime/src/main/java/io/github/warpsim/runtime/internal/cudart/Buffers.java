@@ -54,7 +54,7 @@ final class Buffers {
     String name = nextName(kind);
     Peer.Mapping mapping =
         map(bytes, kind.onHost() ? MOST_PINNED_BYTES : context.memory().freeBytes());
-    context.memory().share(name, mapping.address(), mapping.chunks(), !kind.onHost());
+    context.device().share(name, mapping, !kind.onHost());
     add(new Buffer(name, kind, mapping.address(), bytes, flags));
     return mapping.address();
   }
@@ -104,7 +104,7 @@ final class Buffers {
         address >= FIRST_HOST_ADDRESS
             && (address < Device.FIRST_BUFFER || address >= Device.END_OF_BUFFERS)
             && holding(address).isEmpty();
-    return pageable ? Pointer.to(context.peer).plus(address) : Pointer.at(address);
+    return pageable ? context.device().pageable(context.peer).plus(address) : Pointer.at(address);
   }
 
   /** Waits for the device, as CUDA does, and frees a buffer. */

@@ -4,6 +4,8 @@ import io.github.warpsim.runtime.DeviceModule;
 import io.github.warpsim.runtime.MemcpyKind;
 import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.internal.HostBytes;
+import io.github.warpsim.runtime.internal.bridge.Peer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -50,6 +52,16 @@ public interface Device {
    * @param managed the memory that holds each {@code __managed__} variable, by name
    */
   DeviceModule load(List<String> ptx, String file, Map<String, Pointer> managed);
+
+  /**
+   * Lets kernels use a process's own bytes at their address, as pinned and managed memory need.
+   *
+   * @param onDevice whether accesses cost as device memory does, or cross the host link
+   */
+  Pointer share(String name, Peer.Mapping bytes, boolean onDevice);
+
+  /** Returns a pointer to the start of some pageable memory. */
+  Pointer pageable(HostBytes bytes);
 
   /** Returns the size of a module's constant bank. */
   long constantBytes(DeviceModule module);

@@ -151,7 +151,7 @@ final class Modules {
         Peer.Mapping memory =
             managedMemory.computeIfAbsent(
                 variable, v -> context.buffers.map(v.bytes(), context.memory().freeBytes()));
-        placed.put(name, context.memory().share(name, memory.address(), memory.chunks(), true));
+        placed.put(name, context.device().share(name, memory, true));
       }
       long address = Objects.requireNonNull(placed.get(name)).address();
       new HostPointer(context.peer, variable.slot()).putLong(address);

@@ -1,16 +1,15 @@
 package io.github.warpsim.runtime.internal.cudart;
 
 import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.internal.shared.io.Sha256;
 import io.github.warpsim.runtime.internal.shared.json.JsonWriter;
 import io.github.warpsim.runtime.internal.shared.workload.WorkloadFile;
 import io.github.warpsim.runtime.report.LaunchReport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -165,11 +164,11 @@ final class SavedWorkload {
 
   private String digest(Buffer buffer) {
     try {
-      MessageDigest hash = MessageDigest.getInstance("SHA-256");
+      MessageDigest hash = Sha256.start();
       buffer.read(context.memory(), hash::update);
-      return HexFormat.of().formatHex(hash.digest());
-    } catch (IOException | NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JDK has SHA-256, and hashing does no I/O", e);
+      return Sha256.finish(hash);
+    } catch (IOException e) {
+      throw new IllegalStateException("hashing does no I/O", e);
     }
   }
 

@@ -1,15 +1,14 @@
 package io.github.warpsim.runtime.internal.program;
 
 import io.github.warpsim.core.Severity;
+import io.github.warpsim.runtime.internal.shared.Findings;
 import io.github.warpsim.runtime.report.LaunchReport;
 import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.report.TransferReport;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** One report of several devices' work, process after process. */
@@ -18,8 +17,7 @@ final class MergedReport {
   private final List<Report.HostProcess> processes = new ArrayList<>();
   private final List<LaunchReport> launches = new ArrayList<>();
   private final List<TransferReport> transfers = new ArrayList<>();
-  private final List<ReportedFinding> findings = new ArrayList<>();
-  private final Map<List<Object>, Integer> findingIndices = new HashMap<>();
+  private final Findings findings = new Findings();
   private final Set<String> sourceFolders = new LinkedHashSet<>();
 
   /** Takes the report of an unused device, which names the chip and the settings. */
@@ -41,7 +39,7 @@ final class MergedReport {
                 t.kind(), t.buffer(), t.bytes(), first + t.launchesBefore(), t.nanos()));
       }
       for (ReportedFinding finding : report.findings()) {
-        add(afterLaunches(finding, first));
+        findings.add(afterLaunches(finding, first));
         if (finding.severity() != Severity.ADVICE) {
           wrong.add(finding.kind() + finding.place().map(place -> " at " + place).orElse(""));
         }
@@ -65,30 +63,13 @@ final class MergedReport {
         blank.mode(),
         List.copyOf(launches),
         List.copyOf(transfers),
-        findings.stream().sorted(ReportedFinding.BY_IMPORTANCE).toList(),
+        findings.sorted(),
         List.copyOf(processes),
         new Report.Host(
             Math.round(seconds * 1e3) / 1e3,
             blank.host().threads(),
             blank.host().warpsim(),
             List.copyOf(sourceFolders)));
-  }
-
-  /** As within one device, repeats of a kind at one place are one finding. */
-  private void add(ReportedFinding finding) {
-    Object place = finding.kernel().isPresent() ? finding.place() : finding.message();
-    Integer index =
-        findingIndices.putIfAbsent(
-            List.of(finding.kind(), finding.kernel(), place, finding.related()), findings.size());
-    if (index == null) {
-      findings.add(finding);
-    } else {
-      ReportedFinding first = findings.get(index);
-      findings.set(
-          index,
-          first.withTotals(
-              first.count() + finding.count(), first.savedNanos() + finding.savedNanos()));
-    }
   }
 
   private static ReportedFinding afterLaunches(ReportedFinding f, int earlier) {

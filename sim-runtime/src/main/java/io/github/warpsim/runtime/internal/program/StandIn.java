@@ -57,10 +57,8 @@ final class StandIn {
   /** Makes a process, and all that it starts, use the libraries. */
   void inject(Map<String, String> environment, Path socket) {
     environment.put("WARPSIM_SOCKET", socket.toString());
-    // A binary's DT_RPATH wins over the library path, but not over what is preloaded. Each
-    // library's
-    // symbols carry its name as their version, so a program binds to the one that it was linked
-    // with.
+    // A binary's DT_RPATH wins over the library path, but not over what is preloaded. Symbols carry
+    // their library's name as their version, so a program binds to the one it was linked with.
     CUDA_MAJORS.forEach(
         major -> prepend(environment, "LD_PRELOAD", folder.resolve(runtime(major)).toString()));
     prepend(environment, "LD_LIBRARY_PATH", folder.toString());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.ElementType;
+import io.github.warpsim.runtime.internal.shared.Elements;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -49,7 +50,7 @@ public record Npy(String code, long count, long dataOffset) {
 
   /** Returns the header of a one-dimensional array. */
   public static byte[] header(ElementType type, long count) {
-    String descr = (type.bytes() == 1 ? "|" : "<") + type.numpyCode();
+    String descr = (type.bytes() == 1 ? "|" : "<") + Elements.numpyCode(type);
     String fields =
         "{'descr': '" + descr + "', 'fortran_order': False, 'shape': (" + count + ",), }";
     int fixed = MAGIC.length + 2 + Short.BYTES;
@@ -68,7 +69,7 @@ public record Npy(String code, long count, long dataOffset) {
   public Optional<ElementType> type() {
     String wanted = code.equals("b1") ? "u1" : code;
     return Arrays.stream(ElementType.values())
-        .filter(t -> t.numpyCode().equals(wanted))
+        .filter(t -> Elements.numpyCode(t).equals(wanted))
         .findFirst();
   }
 

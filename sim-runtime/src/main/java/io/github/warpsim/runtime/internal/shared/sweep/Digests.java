@@ -3,6 +3,7 @@ package io.github.warpsim.runtime.internal.shared.sweep;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.warpsim.runtime.internal.shared.io.FileErrors;
+import io.github.warpsim.runtime.internal.shared.io.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,9 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -22,7 +21,9 @@ final class Digests {
   private Digests() {}
 
   static String ofText(String text) {
-    return HexFormat.of().formatHex(newDigest().digest(text.getBytes(UTF_8)));
+    MessageDigest digest = Sha256.start();
+    digest.update(text.getBytes(UTF_8));
+    return Sha256.finish(digest);
   }
 
   static String ofBoth(String first, String second) {
@@ -45,18 +46,10 @@ final class Digests {
   }
 
   private static String ofFile(Path file) throws IOException {
-    MessageDigest digest = newDigest();
+    MessageDigest digest = Sha256.start();
     try (InputStream in = new DigestInputStream(Files.newInputStream(file), digest)) {
       in.transferTo(OutputStream.nullOutputStream());
     }
-    return HexFormat.of().formatHex(digest.digest());
-  }
-
-  private static MessageDigest newDigest() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every Java platform has SHA-256", e);
-    }
+    return Sha256.finish(digest);
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.internal.shared.io.OutputFiles;
+import io.github.warpsim.runtime.internal.shared.io.Sha256;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -11,9 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -92,13 +91,9 @@ public record CompileCache(Path folder) {
   }
 
   private Path entry(List<String> command) {
-    try {
-      MessageDigest hash = MessageDigest.getInstance("SHA-256");
-      command.forEach(word -> hash.update((word + '\0').getBytes(UTF_8)));
-      return folder.resolve("compiled").resolve(HexFormat.of().formatHex(hash.digest()));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JDK has SHA-256", e);
-    }
+    MessageDigest hash = Sha256.start();
+    command.forEach(word -> hash.update((word + '\0').getBytes(UTF_8)));
+    return folder.resolve("compiled").resolve(Sha256.finish(hash));
   }
 
   private static Optional<Path> variable(String name) {

@@ -18,11 +18,11 @@ public record Ptxas(Tool tool, CompileCache cache) {
   private static final Pattern REGISTERS = Pattern.compile("Used (\\d{1,9}) registers");
   private static final Pattern FRAME =
       Pattern.compile(
-          "Function properties for (\\S+)\\s+(\\d{1,9}) bytes stack frame,"
+          "Function properties for (\\S+)\\s+\\d+ bytes stack frame,"
               + " (\\d{1,9}) bytes spill stores, (\\d{1,9}) bytes spill loads");
 
   /** One kernel's needs per thread. The spills are the bytes of its spill instructions. */
-  public record Usage(int registers, int stackBytes, int spillStoreBytes, int spillLoadBytes) {}
+  public record Usage(int registers, int spillStoreBytes, int spillLoadBytes) {}
 
   /**
    * Returns each kernel's usage by entry name, or nothing if this ptxas cannot compile the module.
@@ -57,13 +57,13 @@ public record Ptxas(Tool tool, CompileCache cache) {
   static Map<String, Usage> parse(String log) {
     Map<String, int[]> frames = new HashMap<>();
     for (Matcher frame = FRAME.matcher(log); frame.find(); ) {
-      frames.put(frame.group(1), new int[] {number(frame, 2), number(frame, 3), number(frame, 4)});
+      frames.put(frame.group(1), new int[] {number(frame, 2), number(frame, 3)});
     }
     Map<String, Usage> usage = new HashMap<>();
     Matcher registers = REGISTERS.matcher(log);
     for (Matcher entry = ENTRY.matcher(log); entry.find() && registers.find(entry.end()); ) {
-      int[] frame = frames.getOrDefault(entry.group(1), new int[3]);
-      usage.put(entry.group(1), new Usage(number(registers, 1), frame[0], frame[1], frame[2]));
+      int[] frame = frames.getOrDefault(entry.group(1), new int[2]);
+      usage.put(entry.group(1), new Usage(number(registers, 1), frame[0], frame[1]));
     }
     return usage;
   }

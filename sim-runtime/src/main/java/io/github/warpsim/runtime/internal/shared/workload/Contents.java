@@ -1,11 +1,12 @@
 package io.github.warpsim.runtime.internal.shared.workload;
 
-import java.nio.FloatBuffer;
 import io.github.warpsim.runtime.ElementType;
+import io.github.warpsim.runtime.internal.shared.Elements;
 import io.github.warpsim.runtime.internal.shared.io.FileErrors;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,7 +35,7 @@ sealed interface Contents {
     public void fill(ElementType type, long first, ByteBuffer target) {
       int period = (int) Math.min((long) bits.size() * type.bytes(), target.limit());
       for (int at = 0; at < period; at += type.bytes()) {
-        type.put(target, at, bits.get((int) ((first + at / type.bytes()) % bits.size())));
+        Elements.put(type, target, at, bits.get((int) ((first + at / type.bytes()) % bits.size())));
       }
       for (int done = period; done < target.limit(); done *= 2) {
         target.put(done, target, 0, Math.min(done, target.limit() - done));
@@ -50,7 +51,7 @@ sealed interface Contents {
       for (int at = 0; at < target.limit(); at += type.bytes(), next += step) {
         long value = modulus == 0 ? next : Math.floorMod(next, modulus);
         double real = type == ElementType.F64 ? (double) value : (float) value;
-        type.put(target, at, type.isFloat() ? type.encodeReal(real) : value);
+        Elements.put(type, target, at, type.isFloat() ? Elements.encodeReal(type, real) : value);
       }
     }
   }
@@ -61,7 +62,7 @@ sealed interface Contents {
     public void fill(ElementType type, long first, ByteBuffer target) {
       long state = state(seed, first);
       for (int at = 0; at < target.limit(); at += type.bytes(), state += GAMMA) {
-        type.put(target, at, min + (mix(state) >>> 11) % span);
+        Elements.put(type, target, at, min + (mix(state) >>> 11) % span);
       }
     }
   }
@@ -80,7 +81,7 @@ sealed interface Contents {
         return;
       }
       for (int i = 0; i < count; i++, state += GAMMA) {
-        type.put(target, i * type.bytes(), type.encodeReal(element(state)));
+        Elements.put(type, target, i * type.bytes(), Elements.encodeReal(type, element(state)));
       }
     }
 

@@ -2,6 +2,7 @@ package io.github.warpsim.runtime.internal.shared.workload;
 
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.runtime.ElementType;
+import io.github.warpsim.runtime.internal.shared.Elements;
 import io.github.warpsim.runtime.internal.shared.io.FileErrors;
 import io.github.warpsim.runtime.internal.shared.io.Npy;
 import io.github.warpsim.runtime.internal.shared.json.JsonValue;
@@ -61,7 +62,7 @@ record ContentsReader(Path folder, ElementType type, long count) {
 
   private long element(JsonValue json) {
     try {
-      return type.encode(json.asNumber());
+      return Elements.encode(type, json.asNumber());
     } catch (IllegalArgumentException e) {
       throw json.error(String.valueOf(e.getMessage()));
     }
@@ -120,7 +121,7 @@ record ContentsReader(Path folder, ElementType type, long count) {
                   file,
                   npy.type().map(Object::toString).orElse(npy.code()),
                   type,
-                  type.numpyCode()));
+                  Elements.numpyCode(type)));
     }
     if (npy.count() != count) {
       throw new WarpsimException(

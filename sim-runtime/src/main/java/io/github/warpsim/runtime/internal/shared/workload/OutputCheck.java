@@ -3,6 +3,7 @@ package io.github.warpsim.runtime.internal.shared.workload;
 import io.github.warpsim.core.Severity;
 import io.github.warpsim.runtime.ElementType;
 import io.github.warpsim.runtime.Memory;
+import io.github.warpsim.runtime.internal.shared.Elements;
 import io.github.warpsim.runtime.internal.shared.Names;
 import io.github.warpsim.runtime.internal.shared.json.JsonValue;
 import io.github.warpsim.runtime.report.ReportedFinding;
@@ -22,11 +23,19 @@ record OutputCheck(Placed buffer, Plan.Expectation expectation) {
       buffer.read(memory, page, actual);
       buffer.generate(expectation.contents(), page, expected);
       for (int at = 0; at < actual.limit(); at += type.bytes()) {
-        long got = type.get(actual, at);
-        long want = type.get(expected, at);
-        if (got != want && !isClose(type.decode(got), type.decode(want)) && wrong++ == 0) {
+        long got = Elements.get(type, actual, at);
+        long want = Elements.get(type, expected, at);
+        if (got != want
+            && !isClose(Elements.decode(type, got), Elements.decode(type, want))
+            && wrong++ == 0) {
           long index = buffer.firstElement(page) + at / type.bytes();
-          first = "element " + index + " is " + type.decode(got) + ", not " + type.decode(want);
+          first =
+              "element "
+                  + index
+                  + " is "
+                  + Elements.decode(type, got)
+                  + ", not "
+                  + Elements.decode(type, want);
         }
       }
     }

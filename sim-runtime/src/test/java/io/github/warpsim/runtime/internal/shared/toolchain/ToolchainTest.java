@@ -109,7 +109,7 @@ class ToolchainTest {
         ptxas info    : Function properties for helper
             8 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads
         """;
-    assertThat(Ptxas.parse(log)).isEqualTo(Map.of("big", new Ptxas.Usage(32, 96, 92, 180)));
+    assertThat(Ptxas.parse(log)).isEqualTo(Map.of("big", new Ptxas.Usage(32, 92, 180)));
   }
 
   @Test

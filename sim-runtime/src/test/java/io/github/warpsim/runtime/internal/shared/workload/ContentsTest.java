@@ -3,6 +3,7 @@ package io.github.warpsim.runtime.internal.shared.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.runtime.ElementType;
+import io.github.warpsim.runtime.internal.shared.Elements;
 import io.github.warpsim.runtime.internal.shared.json.JsonFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -63,7 +64,7 @@ class ContentsTest {
         .init(JsonFile.parse(init, "test"))
         .fill(type, first, bytes);
     return IntStream.range(0, count)
-        .mapToObj(i -> type.decode(type.get(bytes, i * type.bytes())))
+        .mapToObj(i -> Elements.decode(type, Elements.get(type, bytes, i * type.bytes())))
         .toList();
   }
 }

@@ -1,4 +1,4 @@
-package io.github.warpsim.runtime.report;
+package io.github.warpsim.runtime.internal.shared;
 
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.LaunchProfile;

@@ -1,8 +1,8 @@
-package io.github.warpsim.runtime;
+package io.github.warpsim.runtime.internal;
 
 import java.nio.ByteBuffer;
 
-/** Pageable host memory of any size, wherever it lives: see {@link Pointer#to(HostBytes)}. */
+/** Pageable host memory of any size, wherever it lives. */
 public interface HostBytes {
   /** Returns how many bytes there are. */
   long size();
