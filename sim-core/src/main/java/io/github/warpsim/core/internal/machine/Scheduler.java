@@ -1,11 +1,15 @@
 package io.github.warpsim.core.internal.machine;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.TreeSet;
 
 /**
  * Orders a straight run of instructions as ptxas's list scheduler would: at each step, the one that
@@ -30,10 +34,13 @@ final class Scheduler {
   private final List<Task> tasks;
   private final Map<Node, Integer> heldGuards = new HashMap<>();
   private final Liveness liveness;
-  private final BitSet ready = new BitSet();
-  private final BitSet unissued = new BitSet();
-  private final BitSet unissuedLoads = new BitSet();
-  private final BitSet unissuedFences = new BitSet();
+  private final NavigableSet<Task> ready = new TreeSet<>(Comparator.comparingInt(t -> t.index));
+
+  // In order, from the oldest that has not issued; later ones may have.
+  private final Queue<Task> unissued = new ArrayDeque<>();
+  private final Queue<Task> unissuedLoads = new ArrayDeque<>();
+  private final Queue<Task> unissuedFences = new ArrayDeque<>();
+
   private final int[] pipeFreeAt = new int[OpClass.values().length];
   private final int lastPosition;
   private final List<Task> order = new ArrayList<>();
@@ -52,10 +59,16 @@ final class Scheduler {
     for (Task task : tasks) {
       first = Math.min(first, task.node.position);
       last = Math.max(last, task.node.position);
-      ready.set(task.index, task.unissuedPredecessors == 0);
-      unissued.set(task.index);
-      unissuedLoads.set(task.index, task.isLoad());
-      unissuedFences.set(task.index, task.node.isFence());
+      unissued.add(task);
+      if (task.unissuedPredecessors == 0) {
+        ready.add(task);
+      }
+      if (task.isLoad()) {
+        unissuedLoads.add(task);
+      }
+      if (task.node.isFence()) {
+        unissuedFences.add(task);
+      }
     }
     lastPosition = last;
     int limit =
@@ -103,22 +116,20 @@ final class Scheduler {
 
   /** The oldest instruction can always issue, and does if nothing else fits. */
   private Task choose() {
-    int oldest = unissued.nextSetBit(0);
-    int fence = unissuedFences.isEmpty() ? tasks.size() : unissuedFences.nextSetBit(oldest);
-    int stage =
-        unissuedLoads.isEmpty()
-            ? Integer.MAX_VALUE
-            : tasks.get(unissuedLoads.nextSetBit(oldest)).stage;
+    Task oldest = unissued.element();
+    int fence = unissuedFences.isEmpty() ? tasks.size() : unissuedFences.element().index;
+    int stage = unissuedLoads.isEmpty() ? Integer.MAX_VALUE : unissuedLoads.element().stage;
     boolean tight = 2 * room < roomAtStart;
     boolean olderLoadIsNear = false;
     Task best = null;
-    int index = ready.nextSetBit(oldest);
-    for (int weighed = 0; weighed < WINDOW && index >= 0 && index < fence; weighed++) {
-      Task task = tasks.get(index);
-      index = ready.nextSetBit(index + 1);
+    int weighed = 0;
+    for (Task task : ready) {
+      if (weighed++ == WINDOW || task.index >= fence) {
+        break;
+      }
       double growth = growth(task);
       boolean fits =
-          growth <= 0 || growth <= room - (task.leadsToLoad && task.index > oldest ? keptBack : 0);
+          growth <= 0 || growth <= room - (task.leadsToLoad && task != oldest ? keptBack : 0);
       ranShort |= !fits;
       if (task.stage > stage
           || needsAnotherGuard(task)
@@ -131,7 +142,7 @@ final class Scheduler {
         best = task;
       }
     }
-    return best == null ? tasks.get(oldest) : best;
+    return best == null ? oldest : best;
   }
 
   private boolean needsAnotherGuard(Task task) {
@@ -207,12 +218,17 @@ final class Scheduler {
     for (Task.Dependent dependent : task.dependents) {
       Task later = dependent.task();
       later.readyAt = Math.max(later.readyAt, now + dependent.cycles());
-      ready.set(later.index, --later.unissuedPredecessors == 0);
+      if (--later.unissuedPredecessors == 0) {
+        ready.add(later);
+      }
     }
-    ready.clear(task.index);
-    unissued.clear(task.index);
-    unissuedLoads.clear(task.index);
-    unissuedFences.clear(task.index);
+    ready.remove(task);
+    task.issued = true;
+    for (Queue<Task> queue : List.of(unissued, unissuedLoads, unissuedFences)) {
+      while (!queue.isEmpty() && queue.element().issued) {
+        queue.remove();
+      }
+    }
     now++;
   }
 

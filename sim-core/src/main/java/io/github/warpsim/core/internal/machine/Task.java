@@ -25,6 +25,7 @@ final class Task {
   int readers;
   int unissuedReaders;
   int readyAt;
+  boolean issued;
 
   /** The cycles from its issue to the end of the longest chain that follows. */
   int height;
