@@ -14,7 +14,7 @@ final class JobScript {
 
   /**
    * Returns the script's text. Slurm reads options only from the comments before the first command,
-   * and every word of the user's comes after it, in quotes.
+   * and every word of the user's comes after it, quoted where need be.
    *
    * @param arguments warpsim's, without the shard and the threads
    */
