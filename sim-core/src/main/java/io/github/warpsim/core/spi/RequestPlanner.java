@@ -11,4 +11,10 @@ public interface RequestPlanner {
    * as local ones.
    */
   void plan(Access access, Request request, Counters counters);
+
+  /**
+   * Called when the launch ends, to add whatever it has put off counting. A planner that wraps
+   * another must pass this on. The common rules count repeats of an access all at once.
+   */
+  void finish(Counters counters);
 }

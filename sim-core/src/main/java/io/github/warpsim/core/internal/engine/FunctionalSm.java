@@ -30,8 +30,8 @@ final class FunctionalSm extends Sm {
   }
 
   @Override
-  protected void started(Block block, double cycle) {
-    // Every resident block runs in every epoch.
+  protected void arrive(int slot, long index, double cycle) {
+    startBlock(slot, index);
   }
 
   @Override
@@ -43,7 +43,7 @@ final class FunctionalSm extends Sm {
       if (block != null && block.liveWarps() > 0) {
         run(block);
         if (block.liveWarps() == 0) {
-          retire(block, 0);
+          retire(block.slot(), 0);
         }
       }
     }

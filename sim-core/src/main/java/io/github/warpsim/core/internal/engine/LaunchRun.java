@@ -75,7 +75,7 @@ final class LaunchRun {
   private Worker newWorker() {
     Worker worker = new Worker(info.code());
     if (timer != null) {
-      worker.recorder = timer.newRecorder();
+      worker.recorder = timer.newRecorder(worker.counters);
     }
     return worker;
   }

@@ -1,20 +1,27 @@
 package io.github.warpsim.core.internal.engine;
 
+import io.github.warpsim.core.internal.exec.Bits;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Host threads that share out short batches of tasks. An epoch lasts well under a millisecond, so
- * between batches they spin for a moment before they sleep. The caller works too, and never waits
- * for a thread that has not taken a task.
+ * Host threads that share out short batches of tasks. Each thread has its own run of a batch's
+ * tasks, so it meets the same SMs and slices in every epoch and finds them in its own cache. When
+ * it has done those, it takes from the far end of the others' runs. The caller works too, and never
+ * waits for a thread that has not taken a task.
  */
 final class ThreadTeam implements AutoCloseable {
+  /** An epoch lasts about a millisecond, so threads spin for a moment before they sleep. */
   private static final int SPINS_BEFORE_SLEEP = 1 << 12;
 
+  /** Keeps the threads' runs in different lines of the host's cache. */
+  private static final int SPACING = 16;
+
   private final Thread[] helpers;
-  private volatile Batch batch = new Batch(0, (thread, task) -> {});
+  private volatile Batch batch = new Batch(0, 0, (thread, task) -> {});
   private volatile boolean closed;
   private boolean started;
 
@@ -24,26 +31,50 @@ final class ThreadTeam implements AutoCloseable {
   }
 
   private static final class Batch {
-    final int tasks;
+    final int threads;
     final Work work;
-    final AtomicInteger taken = new AtomicInteger();
+
+    /** For each thread, the first and the end of what is left of its run. */
+    final AtomicLongArray runs;
+
     final AtomicInteger done = new AtomicInteger();
     final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-    Batch(int tasks, Work work) {
-      this.tasks = tasks;
+    Batch(int tasks, int threads, Work work) {
+      this.threads = threads;
       this.work = work;
+      runs = new AtomicLongArray((threads + 1) * SPACING);
+      for (int thread = 0; thread < threads; thread++) {
+        long run = Bits.join(thread * tasks / threads, (thread + 1) * tasks / threads);
+        runs.setPlain((thread + 1) * SPACING, run);
+      }
     }
 
     void help(int thread) {
-      for (int task = taken.getAndIncrement(); task < tasks; task = taken.getAndIncrement()) {
-        try {
-          work.run(thread, task);
-        } catch (RuntimeException | Error problem) {
-          failure.compareAndSet(null, problem);
+      int count = 0;
+      for (int step = 0; step < threads; step++) {
+        int owner = (thread + step) % threads;
+        for (int task = take(owner, step == 0); task >= 0; task = take(owner, step == 0)) {
+          try {
+            work.run(thread, task);
+          } catch (RuntimeException | Error problem) {
+            failure.compareAndSet(null, problem);
+          }
+          count++;
         }
-        done.incrementAndGet();
       }
+      done.addAndGet(count);
+    }
+
+    /** Returns the first or the last task of a run, or -1 if it has none left. */
+    private int take(int owner, boolean first) {
+      int at = (owner + 1) * SPACING;
+      for (long run = runs.get(at); Bits.low(run) < Bits.high(run); run = runs.get(at)) {
+        if (runs.compareAndSet(at, run, first ? run + 1 : run - (1L << Integer.SIZE))) {
+          return first ? Bits.low(run) : Bits.high(run) - 1;
+        }
+      }
+      return -1;
     }
   }
 
@@ -57,16 +88,16 @@ final class ThreadTeam implements AutoCloseable {
 
   /** Runs the tasks 0 to {@code tasks - 1}, and returns when all are done. */
   void run(int tasks, Work work) {
-    if (tasks == 1 || helpers.length == 0) {
+    if (tasks <= 1 || helpers.length == 0) {
       for (int task = 0; task < tasks; task++) {
         work.run(0, task);
       }
       return;
     }
     startHelpers();
-    Batch next = new Batch(tasks, work);
+    Batch next = new Batch(tasks, Math.min(tasks, size()), work);
     batch = next;
-    for (int i = 0; i < Math.min(helpers.length, tasks - 1); i++) {
+    for (int i = 0; i < next.threads - 1; i++) {
       LockSupport.unpark(helpers[i]);
     }
     next.help(0);
@@ -97,11 +128,13 @@ final class ThreadTeam implements AutoCloseable {
   }
 
   private void serve(int thread) {
+    Batch helped = null;
     int spins = 0;
     while (!closed) {
       Batch current = batch;
-      if (current.taken.get() < current.tasks) {
+      if (current != helped && thread < current.threads) {
         current.help(thread);
+        helped = current;
         spins = 0;
       } else if (spins++ < SPINS_BEFORE_SLEEP) {
         Thread.onSpinWait();

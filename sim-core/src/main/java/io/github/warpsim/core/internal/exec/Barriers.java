@@ -25,6 +25,9 @@ public final class Barriers {
     /** Returns whether all the threads of the block must execute this very instruction. */
     boolean wantsWholeBlock();
 
+    /** Returns whether it says how many threads take part, and so may leave some warps out. */
+    boolean namesThreads();
+
     /** Gives a waiting path the outcome of a reduction over the threads that arrived. */
     void release(Path path, int threads, int trueVotes);
   }
@@ -117,6 +120,7 @@ public final class Barriers {
     if (arrived != 0 && (warp.liveLanes() & ~arrived) == 0) {
       barrier.lanes[warp.index()] = 0;
       barrier.warps++;
+      warp.arrivals++;
     }
     int expected = barrier.expectedWarps == WHOLE_BLOCK ? block.liveWarps() : barrier.expectedWarps;
     if (barrier.warps > 0 && barrier.warps >= expected) {

@@ -7,7 +7,8 @@ import io.github.warpsim.ptx.StateSpace;
 import java.util.Arrays;
 import java.util.List;
 
-/** One of an SM's places for a resident block, and the block that is in it. */
+/** A resident block. The object is reused for one block after another. */
+@SuppressWarnings("NullAway.Init") // the SM is set when the block starts
 public final class Block implements BlockView {
   public final Warp[] warps;
   public final Barriers barriers;
@@ -21,29 +22,25 @@ public final class Block implements BlockView {
   int y;
   int z;
 
-  private final SmState sm;
-  private final int slot;
+  private SmState sm;
+  private int slot;
   private long index;
   private int liveWarps;
 
-  public Block(SmState sm, int slot) {
-    this.sm = sm;
-    this.slot = slot;
-    int count = sm.launch.warpsPerBlock;
-    warps = new Warp[count];
-    for (int i = 0; i < count; i++) {
-      warps[i] = new Warp(this, sm, i, slot * count + i);
-    }
-    barriers = new Barriers(this, sm.launch.observer);
-    int end = sm.launch.sharedEnd;
+  Block(LaunchState launch) {
+    warps = new Warp[launch.warpsPerBlock];
+    Arrays.setAll(warps, warp -> new Warp(this, launch, warp));
+    barriers = new Barriers(this, launch.observer);
+    int end = launch.sharedEnd;
     boolean none =
-        end == Addresses.FIRST_SHARED
-            && !sm.launch.kernel.variables().containsKey(StateSpace.SHARED);
+        end == Addresses.FIRST_SHARED && !launch.kernel.variables().containsKey(StateSpace.SHARED);
     shared = new int[none ? 0 : (end + 3) / 4];
   }
 
-  /** Starts the block with the given linear index here. */
-  public void start(long blockIndex) {
+  /** Starts the block with the given linear index in one of an SM's places. */
+  void start(SmState on, int place, long blockIndex) {
+    sm = on;
+    slot = place;
     Dim3 grid = sm.launch.grid;
     index = blockIndex;
     x = (int) (index % grid.x());
@@ -53,7 +50,7 @@ public final class Block implements BlockView {
     Arrays.fill(shared, 0);
     barriers.reset();
     for (Warp warp : warps) {
-      warp.start();
+      warp.start(sm, slot * warps.length + warp.index());
     }
     if (sm.launch.observer != null) {
       sm.launch.observer.blockStarted(this);

@@ -7,13 +7,20 @@ import java.util.Arrays;
 
 /**
  * The requests that a path made in its current block, packed so that the timer can issue them in
- * the hardware's order. Each memory instruction has a slot, and its requests are consecutive.
+ * the hardware's order. Each memory instruction has a slot, and its requests are consecutive. The
+ * words can be copied elsewhere, since positions count from the first of them.
  */
 public final class RequestTrace {
   private static final StateSpace[] SPACES = StateSpace.values();
   private static final long[] EMPTY = {};
 
-  /** Each slot's range, then the requests: a header, and two words for each line. */
+  /** Marks a header, which a range could otherwise be taken for. */
+  private static final long HEADER = Long.MIN_VALUE;
+
+  /**
+   * A word for each slot, then the requests: a header, and two words for each line. A slot's word
+   * is the range of its requests, or the header itself of a lone request without lines.
+   */
   private long[] words = EMPTY;
 
   private int end;
@@ -28,36 +35,56 @@ public final class RequestTrace {
 
   public void add(int slot, int siteIndex, Request request) {
     int lines = request.lineCount();
-    reserve(1 + 2 * lines);
-    int first = words[slot] == 0 ? end : first(slot);
-    words[end++] =
-        (long) siteIndex << 40
+    long header =
+        HEADER
+            | (long) siteIndex << 40
             | (long) lines << 28
             | (long) request.passes() << 12
             | request.bytesPerLane() << 4
             | request.space().ordinal() << 1
             | (request.inHostMemory() ? 1 : 0);
-    for (int i = 0; i < lines; i++) {
-      words[end++] = request.line(i);
-      words[end++] = Bits.join(request.words(i), request.lanes(i));
+    long earlier = words[slot];
+    if (earlier == 0 && lines == 0) {
+      words[slot] = header;
+      return;
     }
-    words[slot] = Bits.join(first, end);
+    reserve(2 + 2 * lines);
+    int first = earlier > 0 ? Bits.low(earlier) : end;
+    int at = end;
+    if (earlier < 0) {
+      words[at++] = earlier;
+    }
+    words[at++] = header;
+    for (int i = 0; i < lines; i++) {
+      words[at++] = request.line(i);
+      words[at++] = Bits.join(request.words(i), request.lanes(i));
+    }
+    end = at;
+    words[slot] = Bits.join(first, at);
   }
 
-  /** Returns the position of a slot's first request. */
-  public int first(int slot) {
-    return Bits.low(words[slot]);
+  public long[] words() {
+    return words;
+  }
+
+  public int length() {
+    return end;
+  }
+
+  /** Returns the position of a slot's first request, in a trace whose words start at an index. */
+  public static int first(long[] words, int start, int slot) {
+    return words[start + slot] < 0 ? slot : Bits.low(words[start + slot]);
   }
 
   /** Returns the position after a slot's last request. */
-  public int end(int slot) {
-    return Bits.high(words[slot]);
+  public static int end(long[] words, int start, int slot) {
+    return words[start + slot] < 0 ? slot + 1 : Bits.high(words[start + slot]);
   }
 
-  /** Unpacks the request at a position, and returns the position of the next. */
-  public int read(int position, Site[] sites, Request request) {
-    int at = position;
-    long header = words[at++];
+  /** Unpacks the request at an index, and returns the index of the next. */
+  public static int read(long[] words, int index, Site[] sites, Request request) {
+    int at = index;
+    long header = words[at++] & ~HEADER;
     int flags = (int) header;
     request.reset(
         sites[(int) (header >>> 40)], SPACES[flags >> 1 & 7], flags >> 4 & 0xFF, (flags & 1) != 0);

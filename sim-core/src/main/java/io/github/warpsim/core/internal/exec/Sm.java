@@ -2,6 +2,7 @@ package io.github.warpsim.core.internal.exec;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -65,26 +66,43 @@ public abstract class Sm {
     state.progressed = false;
     state.spun = false;
     for (int i = 0; i < arriving; i++) {
-      Block block = blocks[arrivingSlot[i]];
-      if (block == null) {
-        block = new Block(state, arrivingSlot[i]);
-        blocks[arrivingSlot[i]] = block;
-      }
-      block.start(arrivingIndex[i]);
-      started(block, arrivingAt[i]);
+      arrive(arrivingSlot[i], arrivingIndex[i], arrivingAt[i]);
     }
     arriving = 0;
     run(endCycle);
   }
 
-  protected abstract void started(Block block, double cycle);
+  /** Takes in a block whose warps can run from the given cycle on, and has it started. */
+  protected abstract void arrive(int slot, long index, double cycle);
 
   protected abstract void run(long endCycle);
 
+  /** Puts the threads of a block at their first instruction. */
+  public final Block startBlock(int slot, long index) {
+    Block block = blocks[slot];
+    if (block == null) {
+      block = state.worker.takeBlock(state.launch);
+      blocks[slot] = block;
+    }
+    block.start(state, slot, index);
+    return block;
+  }
+
+  /** Returns the block that was started in a place. */
+  public final Block block(int slot) {
+    return Objects.requireNonNull(blocks[slot]);
+  }
+
+  /** Lets this host thread use a block that has ended for the next, while it is in its cache. */
+  public final void recycle(Block block) {
+    blocks[block.slot()] = null;
+    state.worker.giveBlock(block);
+  }
+
   /** Frees the place of a block whose warps have all ended. */
-  protected final void retire(Block block, double cycle) {
+  protected final void retire(int slot, double cycle) {
     int last = (firstFree + freeCount++) % free.length;
-    free[last] = block.slot();
+    free[last] = slot;
     freedAt[last] = cycle;
   }
 

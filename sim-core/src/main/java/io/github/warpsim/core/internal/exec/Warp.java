@@ -7,16 +7,16 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A resident warp. It can stop between any two steps, since all its state is here. */
-@SuppressWarnings("NullAway.Init") // the thread indices are set when the warp starts
+@SuppressWarnings("NullAway.Init") // the SM is set when the warp starts
 public final class Warp implements WarpView {
   private static final int[] NONE = {};
 
   public final Block block;
-  public final SmState sm;
+  public SmState sm;
   public final Paths paths = new Paths(this);
 
   private final int index;
-  private final int slot;
+  private int slot;
 
   /** The varying values of every frame: word by word, and within a word lane by lane. */
   public int[] registers = NONE;
@@ -33,23 +33,25 @@ public final class Warp implements WarpView {
   /** Cycles that the current block's steps ask the warp to wait when it ends. */
   public int stallCycles;
 
+  int arrivals;
+
   private int live;
   private boolean woken;
   private @Nullable Path current;
   private @Nullable Copies copies;
 
-  Warp(Block block, SmState sm, int index, int slot) {
+  Warp(Block block, LaunchState launch, int index) {
     this.block = block;
-    this.sm = sm;
     this.index = index;
-    this.slot = slot;
-    int[][] threads = sm.launch.threadIndices(index);
+    int[][] threads = launch.threadIndices(index);
     threadX = threads[0];
     threadY = threads[1];
     threadZ = threads[2];
   }
 
-  void start() {
+  void start(SmState on, int place) {
+    sm = on;
+    slot = place;
     LaunchState launch = sm.launch;
     int warpSize = launch.chip.warpSize();
     int lanes = (int) Math.min(warpSize, launch.block.count() - (long) index * warpSize);
@@ -158,6 +160,11 @@ public final class Warp implements WarpView {
 
   public @Nullable Copies copiesIfAny() {
     return copies;
+  }
+
+  /** Returns a count of the times that all its lanes have been at a block barrier. */
+  public int arrivals() {
+    return arrivals;
   }
 
   public LaunchState launch() {

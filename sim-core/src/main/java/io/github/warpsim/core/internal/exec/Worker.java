@@ -30,6 +30,7 @@ public final class Worker {
 
   private final @Nullable SiteCursor[] cursors;
   private final ArrayDeque<int[]> spareRegisters = new ArrayDeque<>();
+  private final ArrayDeque<Block> spareBlocks = new ArrayDeque<>();
 
   /** Keeps what the timer needs to know of a block's accesses. */
   public interface Recorder {
@@ -61,6 +62,15 @@ public final class Worker {
   int[] takeRegisters() {
     int[] spare = spareRegisters.pollFirst();
     return spare == null ? NO_REGISTERS : spare;
+  }
+
+  Block takeBlock(LaunchState launch) {
+    Block spare = spareBlocks.pollFirst();
+    return spare == null ? new Block(launch) : spare;
+  }
+
+  void giveBlock(Block block) {
+    spareBlocks.addFirst(block);
   }
 
   void giveRegisters(int[] registers) {

@@ -112,6 +112,11 @@ public final class Barrier extends Terminator implements Barriers.Arrival {
   }
 
   @Override
+  public boolean namesThreads() {
+    return threads != null;
+  }
+
+  @Override
   public Instruction instruction() {
     return instruction;
   }

@@ -66,6 +66,11 @@ final class Builtins extends Step {
     return true;
   }
 
+  /** Returns whether it can do nothing but stop the launch. */
+  public boolean onlyTraps() {
+    return body.equals(RUNTIME.get("__assertfail"));
+  }
+
   /** Explains why a function that has no body cannot be called. */
   static String whyMissing(String name) {
 

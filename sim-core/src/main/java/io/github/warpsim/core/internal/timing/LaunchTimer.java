@@ -14,17 +14,15 @@ import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.SmMemory;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The timing side of one launch: it makes the timed SMs, and sums them up at the end. */
 public final class LaunchTimer {
   static final Metric INSTRUCTIONS = Metric.of("smsp__inst_executed.sum");
-  private static final Metric STALL_CYCLES = Metric.of("warpsim__stall_cycles");
+  
 
   private final SmSpec spec;
   private final TimedKernel kernel;
@@ -35,6 +33,11 @@ public final class LaunchTimer {
   private final List<RequestRecorder> recorders = new ArrayList<>();
   private final List<TimedSm> sms = new ArrayList<>();
   private final TrafficRecorder traffic = new TrafficRecorder();
+
+  /** The cycles that all schedulers have spent issuing, and that each kind of pipe was occupied. */
+  private double issueBusy;
+
+  private final double[] pipeBusy = new double[Pipe.ALL.length];
 
   public LaunchTimer(
       SmSpec spec,
@@ -58,16 +61,21 @@ public final class LaunchTimer {
     return hierarchy;
   }
 
-  public Worker.Recorder newRecorder() {
-    recorders.add(new RequestRecorder(kernel, architecture.newPlanner(launch)));
+  public Worker.Recorder newRecorder(Counters counters) {
+    recorders.add(new RequestRecorder(kernel, architecture.newPlanner(launch), counters));
     return recorders.get(recorders.size() - 1);
   }
 
   public Sm newSm(SmState state, int places, @Nullable SplittableRandom shuffle) {
     SmMemory memory = hierarchy.sm(state.index);
-    sms.add(
-        new TimedSm(
-            state, places, spec, kernel, sms.isEmpty() ? traffic.tap(memory) : memory, shuffle));
+    // Checks, schedule seeds and caches of real bytes are all about the order of accesses.
+    boolean runsAhead =
+        kernel.canRunAhead
+            && state.launch.observer == null
+            && shuffle == null
+            && state.memory.dataCache == null;
+    SmMemory tapped = sms.isEmpty() ? traffic.tap(memory) : memory;
+    sms.add(new TimedSm(state, places, spec, kernel, tapped, runsAhead, shuffle));
     return sms.get(sms.size() - 1);
   }
 
@@ -79,13 +87,13 @@ public final class LaunchTimer {
    */
   public Profile finish(Counters counters, double dispatchCycles) {
     kernel.blocks.forEach(block -> countIssues(block, counters));
-    sumStalls(counters);
+    recorders.forEach(recorder -> recorder.finish(counters));
     double lastExit = sms.stream().mapToDouble(sm -> sm.lastCycle).max().orElse(0);
     long cycles = Math.max(1, hierarchy.endLaunch((long) Math.ceil(lastExit), counters));
     List<Utilisation> units = new ArrayList<>(hierarchy.utilisation(cycles));
-    units.add(new Utilisation("issue", share(scheduler -> scheduler.issueBusy, cycles)));
+    units.add(new Utilisation("issue", share(issueBusy, cycles)));
     for (Pipe pipe : Pipe.ALL) {
-      double share = share(scheduler -> scheduler.pipeBusy[pipe.ordinal()], cycles);
+      double share = share(pipeBusy[pipe.ordinal()], cycles);
       if (share > 0 && pipe != Pipe.UNIFORM && pipe != Pipe.FETCH) {
         units.add(new Utilisation(pipe.key() + "-pipe", share));
       }
@@ -131,7 +139,7 @@ public final class LaunchTimer {
         .sum();
   }
 
-  /** Counts what is the same in every run of a block: its instructions and its fixed stalls. */
+  /** Counts what is the same in every run of a block: its instructions, pipes and fixed stalls. */
   private void countIssues(TimedBlock block, Counters counters) {
     long runs = recorders.stream().mapToLong(recorder -> recorder.blockRuns[block.id()]).sum();
     if (runs == 0) {
@@ -142,29 +150,17 @@ public final class LaunchTimer {
           block.firstId() + op.instruction(), INSTRUCTIONS, op.kind().isInstruction() ? runs : 0);
     }
     for (Bundle bundle : block.bundles()) {
-      counters.add(
-          bundle.firstId(),
-          Stall.WAIT.metric,
-          Math.round((double) runs * (bundle.cycles() - bundle.issueCycles())));
-    }
-  }
-
-  private void sumStalls(Counters counters) {
-    Stall[] reasons = Stall.values();
-    for (int id = Counters.LAUNCH; id < kernel.slotOf.length; id++) {
-      long cycles = 0;
-      for (Stall reason : reasons) {
-        cycles += counters.get(id, reason.metric);
-      }
-      if (cycles != 0) {
-        counters.add(id, STALL_CYCLES, cycles);
+      long waited = Math.round((double) runs * (bundle.cycles() - bundle.issueCycles()));
+      recorders.get(0).stalls.add(bundle.firstId(), Stall.WAIT, waited);
+      issueBusy += (double) runs * bundle.issueCycles();
+      for (Bundle.PipeUse use : bundle.pipes()) {
+        pipeBusy[use.pipe()] += (double) runs * use.cycles();
       }
     }
   }
 
   /** Returns the share of all the chip's scheduler cycles that something took. */
-  private double share(ToDoubleFunction<Scheduler> busy, long cycles) {
-    double sum = sms.stream().flatMap(sm -> Arrays.stream(sm.schedulers)).mapToDouble(busy).sum();
-    return Math.min(1, sum / ((double) cycles * spec.schedulers * chip.smCount()));
+  private double share(double busy, long cycles) {
+    return Math.min(1, busy / ((double) cycles * spec.schedulers * chip.smCount()));
   }
 }

@@ -6,9 +6,11 @@ import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.Objects;
 
@@ -18,15 +20,23 @@ final class RequestRecorder implements Worker.Recorder {
   final long[] blockRuns;
 
   final Samples samples;
+  final Stalls stalls;
+  final Counters counters;
+  final Site[] sites;
+
+  /** This thread's one request, which is filled for each use. */
+  final Request request = new Request();
 
   private final TimedKernel kernel;
   private final RequestPlanner planner;
-  private final Request request = new Request();
   private final LanePattern oneLane = new LanePattern();
   private final WarpAccess spill = new WarpAccess();
   private final long[] spillOffsets = new long[Integer.SIZE];
 
-  RequestRecorder(TimedKernel kernel, RequestPlanner planner) {
+  RequestRecorder(TimedKernel kernel, RequestPlanner planner, Counters counters) {
+    this.counters = counters;
+    sites = kernel.sites;
+    stalls = new Stalls(kernel.slotOf.length);
     this.kernel = kernel;
     this.planner = planner;
     blockRuns = new long[kernel.blocks.size()];
@@ -70,31 +80,33 @@ final class RequestRecorder implements Worker.Recorder {
     access.pattern = pattern;
   }
 
-  /** Returns this thread's one request, for unpacking a trace into. */
-  Request request() {
-    return request;
-  }
-
-  /** Returns the request of a shuffle or a spill. */
-  Request synthesise(Path path, int lanes, Bundle.Transaction transaction) {
+  /** Fills {@link #request} for a shuffle or a spill. */
+  void synthesise(WarpTimer timer, Bundle.Transaction transaction) {
     AccessSite site = Objects.requireNonNull(transaction.site());
     if (transaction.kind() == OpClass.SHUFFLE) {
       request.reset(site.site(), StateSpace.SHARED, Integer.BYTES, false);
       request.setPasses(1);
-      return request;
+      return;
     }
-    if (spill.pattern.mask() != lanes) {
-      spill.pattern.set(lanes, spillOffsets);
+    Path path = Objects.requireNonNull(timer.path);
+    if (spill.pattern.mask() != timer.lanes) {
+      spill.pattern.set(timer.lanes, spillOffsets);
     }
     spill.site = site.site();
     spill.warp = path.warp;
     spill.base = (long) path.localFrame + transaction.slot();
-    return plan(path, site, spill);
+    plan(path, site, spill);
+  }
+
+  /** Adds what has been summed here to the launch's counters. */
+  void finish(Counters launch) {
+    planner.finish(launch);
+    stalls.addTo(launch);
   }
 
   private Request plan(Path path, AccessSite site, WarpAccess access) {
     request.reset(access.site, access.space, access.bytes, access.inHostMemory);
-    planner.plan(access, request, path.warp.sm.worker.counters);
+    planner.plan(access, request, counters);
     samples.offer(site.index(), request.excess(), path.warp, access);
     return request;
   }

@@ -1,7 +1,5 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.internal.exec.Warp;
-
 /**
  * One warp scheduler with its share of the pipes. Of the warps that are ready, the oldest issues.
  */
@@ -9,105 +7,74 @@ final class Scheduler {
   static final double NEVER = Double.POSITIVE_INFINITY;
 
   final int index;
-
-  /** The cycles that it has spent issuing, and that each of its pipes has been occupied. */
-  double issueBusy;
-
-  final double[] pipeBusy = new double[Pipe.ALL.length];
-
   private final double[] pipeFree = new double[Pipe.ALL.length];
 
-  /** The oldest first, and the bits of the cycle at which each is ready. */
-  private final WarpTimer[] warps;
+  // Two sorted stacks, each with its least key on top. The warps that wait for a cycle are pairs of
+  // that cycle and their rank; those that wait only for the scheduler, the other way round. Cycles
+  // are not negative, so their bits are in the same order as they are.
+  private final long[] early;
+  private final long[] ready;
+  private int earlyEnd;
+  private int readyEnd;
 
-  private final long[] readyAt;
-  private int count;
   private double freeAt;
-  private int chosen;
-  private double nextAt = NEVER;
+  private double lastTurn;
+  private double readySince;
 
-  Scheduler(int index, int places) {
+  Scheduler(int index, int warps) {
     this.index = index;
-    warps = new WarpTimer[places];
-    readyAt = new long[places];
-  }
-
-  /** Returns the timer for a warp that is new to the SM. */
-  WarpTimer add(Warp warp, int scoreboardEntries) {
-    put(count, new WarpTimer(warp, this, scoreboardEntries), bits(NEVER));
-    return warps[count++];
+    early = new long[2 * warps];
+    ready = new long[2 * warps];
   }
 
   /** Returns when it next has a warp to issue for. */
   double nextAt() {
-    return nextAt;
+    double first =
+        readyEnd > 0
+            ? lastTurn
+            : earlyEnd > 0 ? Double.longBitsToDouble(early[earlyEnd - 2]) : NEVER;
+    return first > freeAt ? first : freeAt;
   }
 
-  /** Returns that warp. */
-  WarpTimer chosen() {
-    return warps[chosen];
+  /** Queues the warp of a rank, which will be ready at the given cycle. The lowest rank is oldest. */
+  void add(long rank, double cycle) {
+    earlyEnd = push(early, earlyEnd, Double.doubleToRawLongBits(cycle), rank);
   }
 
-  /** Returns since when that warp has been ready. */
-  double chosenReadyAt() {
-    return Double.longBitsToDouble(readyAt[chosen]);
-  }
-
-  /** Sets the seniority of a warp that is about to start: the lower, the sooner. */
-  void setAge(WarpTimer warp, long age) {
-    warp.age = age;
-    int place = warp.place;
-    for (; place + 1 < count && warps[place + 1].age < age; place++) {
-      put(place, warps[place + 1], readyAt[place + 1]);
+  /** Takes out the warp whose turn it is at {@link #nextAt}, and returns its rank. */
+  long take() {
+    lastTurn = nextAt();
+    long turn = Double.doubleToRawLongBits(lastTurn);
+    int end = earlyEnd;
+    if (readyEnd == 0 && (end == 2 || early[end - 4] > turn)) {
+      earlyEnd = end - 2;
+      readySince = Double.longBitsToDouble(early[end - 2]);
+      return early[end - 1];
     }
-    for (; place > 0 && warps[place - 1].age > age; place--) {
-      put(place, warps[place - 1], readyAt[place - 1]);
+    for (; end > 0 && early[end - 2] <= turn; end -= 2) {
+      readyEnd = push(ready, readyEnd, early[end - 1], early[end - 2]);
     }
-    put(place, warp, bits(NEVER));
-    choose();
+    earlyEnd = end;
+    readyEnd -= 2;
+    readySince = Double.longBitsToDouble(ready[readyEnd + 1]);
+    return ready[readyEnd];
   }
 
-  private void put(int place, WarpTimer warp, long ready) {
-    warps[place] = warp;
-    readyAt[place] = ready;
-    warp.place = place;
+  /** Returns since when the warp that was last taken had been ready. */
+  double readySince() {
+    return readySince;
   }
 
-  /** Says when a warp that had no such time will be ready. */
-  void wake(WarpTimer warp, double cycle) {
-    readyAt[warp.place] = bits(cycle);
-    double at = cycle > freeAt ? cycle : freeAt;
-    if (at < nextAt || (at == nextAt && warp.place < chosen)) {
-      nextAt = at;
-      chosen = warp.place;
+  private static int push(long[] stack, int end, long key, long value) {
+    int at = end;
+    while (at != 0 && stack[at - 2] < key) {
+      stack[at] = stack[at - 2];
+      stack[at + 1] = stack[at - 1];
+      at -= 2;
     }
-  }
-
-  /** Says when the warp that has just had its turn will be ready again, and chooses afresh. */
-  void requeue(WarpTimer warp, double cycle) {
-    readyAt[warp.place] = bits(cycle);
-    choose();
-  }
-
-  /** Which warp is next is unpredictable, so this avoids branching on each. */
-  private void choose() {
-    long next = bits(NEVER);
-    for (int place = 0; place < count; place++) {
-      long sooner = readyAt[place] - next;
-      next += sooner & sooner >> 63;
-    }
-    next = Math.max(next, bits(freeAt));
-    int place = 0;
-    while (readyAt[place] > next) {
-      place++;
-    }
-    chosen = place;
-    nextAt = Double.longBitsToDouble(next);
-  }
-
-  /** Cycles are not negative, so their bits are in the same order as they are. */
-  private static long bits(double cycle) {
-    return Double.doubleToRawLongBits(cycle);
+    stack[at] = key;
+    stack[at + 1] = value;
+    return end + 2;
   }
 
   /**
@@ -117,7 +84,6 @@ final class Scheduler {
    */
   double issue(Bundle bundle, double cycle) {
     freeAt = cycle + bundle.issueCycles();
-    issueBusy += bundle.issueCycles();
     double delay = 0;
     for (Bundle.PipeUse use : bundle.pipes()) {
       int pipe = use.pipe();
@@ -125,7 +91,6 @@ final class Scheduler {
       double wait = start - cycle - use.allowedFor();
       delay = wait > delay ? wait : delay;
       pipeFree[pipe] = start + use.cycles();
-      pipeBusy[pipe] += use.cycles();
     }
     return cycle + bundle.cycles() + delay;
   }

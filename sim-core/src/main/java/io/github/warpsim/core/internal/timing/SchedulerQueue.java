@@ -1,29 +1,41 @@
 package io.github.warpsim.core.internal.timing;
 
-/** An SM's schedulers by the time of their next event: a tournament tree. */
+import java.util.Arrays;
+
+/**
+ * An SM's schedulers by the time of their next event: a tournament tree. A node is the bits of a
+ * cycle, with a scheduler's index in place of the least significant.
+ */
 final class SchedulerQueue {
-  private final Scheduler[] tree;
+  private final long[] tree;
   private final int leaves;
+  private final long indexBits;
 
-  SchedulerQueue(Scheduler[] schedulers) {
-    leaves = schedulers.length;
-    tree = new Scheduler[2 * leaves];
-    System.arraycopy(schedulers, 0, tree, leaves, leaves);
-    for (int node = leaves - 1; node > 0; node--) {
-      tree[node] = tree[2 * node];
-    }
+  SchedulerQueue(int schedulers) {
+    leaves = schedulers;
+    indexBits = Integer.highestOneBit(2 * schedulers - 1) - 1;
+    tree = new long[2 * leaves];
+    Arrays.fill(tree, Double.doubleToRawLongBits(Scheduler.NEVER));
   }
 
-  Scheduler first() {
-    return tree[1];
+  /** Returns whether any scheduler has an event before a cycle. */
+  boolean anyBefore(long cycle) {
+    return Double.longBitsToDouble(tree[1] & ~indexBits) < cycle;
   }
 
-  /** Takes note that a scheduler's next event has moved. */
+  /** Returns the index of the scheduler whose event is first. */
+  int first() {
+    return (int) (tree[1] & indexBits);
+  }
+
+  /** Takes note that a scheduler's next event has moved. Who wins is unpredictable: no branch. */
   void update(Scheduler scheduler) {
-    for (int node = (leaves + scheduler.index) >> 1; node > 0; node >>= 1) {
-      Scheduler left = tree[2 * node];
-      Scheduler right = tree[2 * node + 1];
-      tree[node] = right.nextAt() < left.nextAt() ? right : left;
+    long winner = Double.doubleToRawLongBits(scheduler.nextAt()) & ~indexBits | scheduler.index;
+    int node = leaves + scheduler.index;
+    for (tree[node] = winner; node > 1; tree[node] = winner) {
+      long sooner = tree[node ^ 1] - winner;
+      winner += sooner & sooner >> 63;
+      node >>= 1;
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
+import io.github.warpsim.core.internal.exec.Barriers;
 import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.internal.exec.Routine;
@@ -48,6 +49,14 @@ public final class TimedKernel {
   /** For each code block: whether it issues even when no lane enters it. */
   final boolean[] guarded;
 
+  /** For each code block: the id of its last instruction, and whether that is a block barrier. */
+  final int[] lastId;
+
+  final boolean[] endsAtBarrier;
+
+  /** Whether {@link RunAhead} can execute it. A spill's address needs the warp as it then is. */
+  final boolean canRunAhead;
+
   final boolean hasParameters;
 
   final List<TimedBlock> blocks = new ArrayList<>();
@@ -61,6 +70,7 @@ public final class TimedKernel {
   private final List<Site> siteList = new ArrayList<>();
   private final SmSpec spec;
   private int codeSize;
+  private boolean spills;
 
   public TimedKernel(ModuleCalls calls, CompiledKernel kernel, RegisterBudget budget, SmSpec spec) {
     this.spec = spec;
@@ -71,6 +81,11 @@ public final class TimedKernel {
                 routine -> routine.function.kernel() && !routine.function.parameters().isEmpty());
     fallThrough = new int[passes.length];
     guarded = new boolean[passes.length];
+    lastId = kernel.blocks().stream().mapToInt(CodeBlock::lastId).toArray();
+    endsAtBarrier = new boolean[passes.length];
+    for (CodeBlock block : kernel.blocks()) {
+      endsAtBarrier[block.id] = block.terminator instanceof Barriers.Arrival;
+    }
     traceSlots = new int[passes.length];
     unrolledHeader = new int[passes.length];
     Arrays.fill(unrolledHeader, -1);
@@ -84,6 +99,7 @@ public final class TimedKernel {
           .addBlocks();
     }
     sites = siteList.toArray(Site[]::new);
+    canRunAhead = !spills && RunAhead.suits(kernel);
   }
 
   private final class RoutineTimer implements Bundler.Context {
@@ -216,6 +232,7 @@ public final class TimedKernel {
       StateSpace space = op.kind() == OpClass.SHUFFLE ? StateSpace.SHARED : StateSpace.LOCAL;
       AccessSite access = new AccessSite(siteList.size(), site, space, Integer.BYTES);
       siteList.add(site);
+      spills |= space == StateSpace.LOCAL;
       return new Bundle.Transaction(
           op.kind(), id(op), routine.localBytes + op.spillOffset(), entry, lead, access);
     }

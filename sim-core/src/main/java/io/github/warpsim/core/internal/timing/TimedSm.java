@@ -1,34 +1,21 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.internal.exec.Barriers;
-import io.github.warpsim.core.internal.exec.Block;
-import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.Copies;
-import io.github.warpsim.core.internal.exec.Path;
-import io.github.warpsim.core.internal.exec.RequestTrace;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.SmState;
-import io.github.warpsim.core.internal.exec.Warp;
-import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Server;
-import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.SmMemory;
-import io.github.warpsim.ptx.StateSpace;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an SM in order of time.
- *
- * <p>A warp executes the body of a block at once, which moves its data and records its requests.
- * The block's bundles are then issued one by one, as the hardware would order and delay them, and
- * only then does the block's terminator run. So values are computed a little early, while barriers,
- * exits and the caches see everything at its time.
+ * Runs an SM in order of time. It takes each warp's legs from an {@link Execution}, and issues their
+ * bundles one by one, as the hardware would order and delay them.
  */
+@SuppressWarnings("NullAway.Init") // the recorder is set as each epoch starts
 final class TimedSm extends Sm implements SmMemory.Completions {
   /** How much a schedule seed can delay a warp's start. */
   private static final int JITTER_CYCLES = 256;
@@ -37,11 +24,6 @@ final class TimedSm extends Sm implements SmMemory.Completions {
    * Keeps time moving in a loop that ptxas has left empty, and lets others past a spinning warp.
    */
   private static final double SPIN_CYCLES = 16;
-
-  /** A warp's tickets are its scoreboard entries, and then its groups of asynchronous copies. */
-  private static final int TICKETS = Scoreboard.ENTRIES + Copies.TIMED_GROUPS;
-
-  final Scheduler[] schedulers;
 
   /** The cycles in which it had a warp, their sum over its warps, and the last of them. */
   double activeCycles;
@@ -52,6 +34,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private final SmSpec spec;
   private final TimedKernel kernel;
   private final SmMemory memory;
+  private final Execution execution;
+  private final Scheduler[] schedulers;
   private final SchedulerQueue queue;
   private final WarpGate gate;
   private final WarpTimer[] timers;
@@ -60,11 +44,12 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private final Server warpStarter = new Server();
   private final ColdCode code;
   private final @Nullable SplittableRandom shuffle;
+
+  private RequestRecorder recorder;
   private double now;
   private double wakeAt;
   private long epochEnd;
   private long warpsStarted;
-
   private int activeBlocks;
   private double activeSince;
 
@@ -74,6 +59,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       SmSpec spec,
       TimedKernel kernel,
       SmMemory memory,
+      boolean runsAhead,
       @Nullable SplittableRandom shuffle) {
     super(state, places);
     this.spec = spec;
@@ -85,14 +71,16 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     gate = new WarpGate(spec.maxActiveWarps);
     schedulers = new Scheduler[Math.min(spec.schedulers, timers.length)];
     Arrays.setAll(schedulers, index -> new Scheduler(index, timers.length / schedulers.length + 1));
-    queue = new SchedulerQueue(schedulers);
+    queue = new SchedulerQueue(schedulers.length);
     code = new ColdCode(spec, kernel.bundles);
-    state.onWake(this::woken);
+    execution =
+        runsAhead ? new RunAhead(this, timers, this::woken) : new InStep(this, timers, this::woken);
   }
 
   @Override
-  protected void started(Block block, double cycle) {
-    runningWarps[block.slot()] = block.warps.length;
+  protected void arrive(int slot, long index, double cycle) {
+    int warps = state.launch.warpsPerBlock;
+    runningWarps[slot] = warps;
     if (lastCycle == 0 && activeBlocks == 0 && kernel.hasParameters) {
       // The first warp to read a parameter brings them all into the SM's constant cache.
       warpStarter.serve(cycle, spec.parameterMissCycles);
@@ -100,84 +88,84 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     if (activeBlocks++ == 0) {
       activeSince = Math.max(cycle, lastCycle);
     }
-    for (Warp warp : block.warps) {
-      if (timers[warp.slot()] == null) {
-        timers[warp.slot()] =
-            schedulers[warp.slot() % schedulers.length].add(warp, kernel.scoreboardEntries);
+    for (int warp = slot * warps; warp < (slot + 1) * warps; warp++) {
+      if (timers[warp] == null) {
+        Scheduler scheduler = schedulers[warp % schedulers.length];
+        timers[warp] = new WarpTimer(warp, slot, scheduler, kernel.scoreboardEntries);
       }
-      WarpTimer timer = timers[warp.slot()];
       double start = warpStarter.serve(cycle, spec.warpStartCycles);
-      timer.start(start);
-      timer.scheduler.setAge(timer, shuffle == null ? warpsStarted++ : shuffle.nextLong());
-      admit(timer, shuffle == null ? start : start + shuffle.nextInt(JITTER_CYCLES));
+      timers[warp].start(start, shuffle == null ? warpsStarted++ : shuffle.nextInt());
+      admit(timers[warp], shuffle == null ? start : start + shuffle.nextInt(JITTER_CYCLES));
     }
+    execution.startBlock(slot, index);
   }
 
   @Override
   protected void run(long endCycle) {
-    Counters counters = state.worker.counters;
+    recorder = (RequestRecorder) Objects.requireNonNull(state.worker.recorder);
     epochEnd = endCycle;
-    memory.collect(this, counters);
-    for (Scheduler scheduler = queue.first();
-        scheduler.nextAt() < endCycle;
-        scheduler = queue.first()) {
-      double cycle = scheduler.nextAt();
-      now = cycle > now ? cycle : now;
-      WarpTimer timer = scheduler.chosen();
-      long unselected = (long) now - (long) scheduler.chosenReadyAt();
-      counters.add(Counters.LAUNCH, Stall.NOT_SELECTED.metric, unselected);
-
-      scheduler.requeue(timer, advance(timer, counters));
-      queue.update(scheduler);
+    memory.collect(this, recorder.counters);
+    while (queue.anyBefore(endCycle)) {
+      takeTurn(schedulers[queue.first()]);
     }
     wakeAt = (double) endCycle;
   }
 
+  private void takeTurn(Scheduler scheduler) {
+    double cycle = scheduler.nextAt();
+    now = cycle > now ? cycle : now;
+    WarpTimer timer = timers[WarpTimer.slotOf(scheduler.take())];
+    long unselected = (long) now - (long) scheduler.readySince();
+    recorder.stalls.add(Counters.LAUNCH, Stall.NOT_SELECTED, unselected);
+    double ready = advance(timer);
+    if (ready != Scheduler.NEVER) {
+      scheduler.add(timer.rank, ready);
+    }
+    queue.update(scheduler);
+  }
+
   /** Gives a warp its turn, and returns when it is ready for the next. */
-  private double advance(WarpTimer timer, Counters counters) {
-    while (timer.block == null) {
+  private double advance(WarpTimer timer) {
+    while (timer.bundle == null) {
       double ready =
-          timer.path == null
-              ? startBlock(timer)
-              : timer.passedOver >= 0 ? beginNext(timer) : finishBlock(timer, timer.path, counters);
+          !timer.inLeg
+              ? startLeg(timer)
+              : timer.passedOver >= 0 ? beginNext(timer) : finishLeg(timer);
       if (ready > now) {
         return ready;
       }
     }
-    return issue(timer, timer.block, counters);
+    return issue(timer, timer.bundle);
   }
 
-  private double startBlock(WarpTimer timer) {
-    Warp warp = timer.warp;
-    if (warp.liveLanes() == 0) {
+  private double startLeg(WarpTimer timer) {
+    if (timer.exited) {
       return end(timer);
     }
-    Path path = warp.runBody();
-    if (path == null) {
+    int last = timer.blockId;
+    if (!execution.startLeg(timer)) {
       timer.waiting = WarpTimer.Waiting.FOR_OTHER_WARPS;
       timer.waitingSince = now;
-      if (isAtBarrier(timer)) {
+      if (last >= 0 && kernel.endsAtBarrier[last]) {
         admitNext();
       }
       return Scheduler.NEVER;
     }
-    TimedBlock[] passes = kernel.passes[path.block.id];
-    int header = kernel.unrolledHeader[path.block.id];
-    if (header < 0 || timer.lastBlockId < 0 || kernel.unrolledHeader[timer.lastBlockId] != header) {
+    int id = timer.blockId;
+    int header = kernel.unrolledHeader[id];
+    if (header < 0 || last < 0 || kernel.unrolledHeader[last] != header) {
       timer.pass = 0;
-    } else if (path.block.id == header) {
-      timer.pass = (timer.pass + 1) % passes.length;
+    } else if (id == header) {
+      timer.pass = timer.pass + 1 == kernel.passes[id].length ? 0 : timer.pass + 1;
     }
-    timer.passedOver = timer.lastBlockId < 0 ? path.block.id : timer.lastBlockId + 1;
-    timer.lastBlockId = path.block.id;
-    timer.path = path;
-    timer.lanes = path.mask;
+    timer.passedOver = last < 0 ? id : last + 1;
+    timer.inLeg = true;
     return beginNext(timer);
   }
 
-  /** Begins the path's block, but first any guarded ones that it went round. */
+  /** Begins the leg's block, but first any guarded ones that it went round. */
   private double beginNext(WarpTimer timer) {
-    while (timer.passedOver < timer.lastBlockId && kernel.guarded[timer.passedOver]) {
+    while (timer.passedOver < timer.blockId && kernel.guarded[timer.passedOver]) {
       TimedBlock[] passes = kernel.passes[timer.passedOver++];
       TimedBlock block = passes[timer.pass % passes.length];
       if (!block.ops().isEmpty()) {
@@ -185,91 +173,82 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       }
     }
     timer.passedOver = -1;
-    return begin(timer, kernel.passes[timer.lastBlockId][timer.pass], now);
+    return begin(timer, kernel.passes[timer.blockId][timer.pass], now);
   }
 
   private double begin(WarpTimer timer, TimedBlock block, double from) {
-    recorder().blockRuns[block.id()]++;
+    recorder.blockRuns[block.id()]++;
     timer.block = block;
-    timer.lastIssued = block;
-    timer.bundle = 0;
+    timer.bundle = block.bundles()[0];
     return readyFrom(timer, from);
   }
 
-  /** Runs a block's terminator, and returns when the warp's next instruction can issue. */
-  private double finishBlock(WarpTimer timer, Path path, Counters counters) {
-    Warp warp = timer.warp;
-    Copies copies = warp.copiesIfAny();
-    long landed = copies == null ? 0 : copies.awaitedAt();
+  /** Runs a leg's terminator, and returns when the warp's next instruction can issue. */
+  private double finishLeg(WarpTimer timer) {
+    int from = timer.blockId;
+    int id = kernel.lastId[from];
+    long landed = timer.copies == null ? 0 : timer.copies.awaitedAt();
     if (landed > now) {
       // Pending requests are answered as the next epoch starts, so the warp looks again then.
       double until = (double) (landed == Copies.UNKNOWN ? epochEnd : landed);
-      return stall(path.block.lastId(), Stall.LONG_SCOREBOARD, now, until, counters);
+      return recorder.stalls.between(id, Stall.LONG_SCOREBOARD, now, until);
     }
-    CodeBlock from = path.block;
-    TimedBlock issued = Objects.requireNonNull(timer.lastIssued);
-    int paths = warp.paths.count();
-    boolean atBarrier = from.terminator instanceof Barriers.Arrival;
-    wakeAt =
-        atBarrier
-            ? Math.max(
-                    barrierUnit.serve(now, spec.barrierArrivalCycles),
-                    (double) memory.storesDrainAt())
-                + spec.barrierLatency
-            : now;
-    state.cycle = (long) now;
-    timer.path = null;
-    warp.finishBlock(path);
-    Path next = warp.current();
+    boolean atBarrier = kernel.endsAtBarrier[from];
+    wakeAt = atBarrier ? arriveAtBarrier() : now;
+    timer.inLeg = false;
+    int outcome = execution.finishLeg(timer, (long) now);
+    timer.exited = (outcome & Outcome.EXITED) != 0;
+    int next = Outcome.nextBlock(outcome);
+    TimedBlock issued = Objects.requireNonNull(timer.block);
     double ready = now;
-    if (next != null && atBarrier) {
-      ready = stall(from.lastId(), Stall.BARRIER, ready, wakeAt, counters);
-    } else if (next != null && issued.branches()) {
+    if (next != Outcome.NO_BLOCK && atBarrier) {
+      ready = recorder.stalls.between(id, Stall.BARRIER, ready, wakeAt);
+    } else if (next != Outcome.NO_BLOCK && issued.branches()) {
       double cost =
-          next.block.id == kernel.fallThrough[from.id]
-              ? spec.untakenBranchCycles
-              : spec.takenBranchCycles;
-      if (warp.paths.count() > paths) {
+          next == kernel.fallThrough[from] ? spec.untakenBranchCycles : spec.takenBranchCycles;
+      if ((outcome & Outcome.DIVERGED) != 0) {
         // Each path issues the instruction that rejoins them.
         cost += spec.divergenceCycles;
-        counters.add(from.lastId(), LaunchTimer.INSTRUCTIONS, 1);
+        recorder.counters.add(id, LaunchTimer.INSTRUCTIONS, 1);
       }
-      ready = stall(from.lastId(), Stall.BRANCH_RESOLVING, ready, ready + cost, counters);
+      ready = recorder.stalls.between(id, Stall.BRANCH_RESOLVING, ready, ready + cost);
     }
-    if (path.spin.spinning() && path.block.id <= from.id) {
+    if ((outcome & Outcome.SPUN) != 0) {
       ready += SPIN_CYCLES;
       if (gate.holdsAny()) {
         admitNext(); // It may be waiting for a warp that is held.
       }
     }
-    if (issued.onLeaving() != null
-        && (next == null || next.block.id != kernel.unrolledHeader[from.id])) {
+    if (issued.onLeaving() != null && next != kernel.unrolledHeader[from]) {
       return begin(timer, issued.onLeaving(), ready);
     }
     return readyFrom(timer, ready);
   }
 
-  private double issue(WarpTimer timer, TimedBlock block, Counters counters) {
-    Bundle bundle = block.bundles()[timer.bundle];
-    int id = bundle.firstId();
-    double ready =
-        stall(
-            id,
-            Stall.MATH_PIPE_THROTTLE,
-            now + bundle.cycles(),
-            timer.scheduler.issue(bundle, now),
-            counters);
+  /** Returns when a barrier would release its warps if this one were the last. */
+  private double arriveAtBarrier() {
+    double counted = barrierUnit.serve(now, spec.barrierArrivalCycles);
+    long drained = memory.storesDrainAt();
+    return (counted > drained ? counted : (double) drained) + spec.barrierLatency;
+  }
 
-    ready = stall(id, Stall.NO_INSTRUCTION, ready, code.fetchedAt(bundle, now), counters);
+  private double issue(WarpTimer timer, Bundle bundle) {
+    Stalls stalls = recorder.stalls;
+    int id = bundle.firstId();
+    double ready = timer.scheduler.issue(bundle, now);
+    ready = stalls.between(id, Stall.MATH_PIPE_THROTTLE, now + bundle.cycles(), ready);
+    ready = stalls.between(id, Stall.NO_INSTRUCTION, ready, code.fetchedAt(bundle, now));
     if (timer.passedOver >= 0) {
       answerEmptyRequests(timer, bundle);
-    } else if (bundle.transactions().length > 0) {
-      ready = transact(timer, bundle, ready, counters);
+    } else if (bundle.transactions().length > 0 && timer.inLeg) {
+      ready = RequestSender.send(timer, bundle, memory, (long) now, ready, recorder);
     }
-    if (++timer.bundle == block.bundles().length) {
-      timer.block = null;
-      ready = stall(id, Stall.SLEEPING, ready, ready + timer.warp.stallCycles, counters);
-      timer.warp.stallCycles = 0;
+    Bundle[] bundles = Objects.requireNonNull(timer.block).bundles();
+    int next = bundle.id() - bundles[0].id() + 1;
+    timer.bundle = next < bundles.length ? bundles[next] : null;
+    if (timer.sleepCycles != 0 && timer.bundle == null) {
+      ready = stalls.between(id, Stall.SLEEPING, ready, ready + timer.sleepCycles);
+      timer.sleepCycles = 0;
     }
     return readyFrom(timer, ready);
   }
@@ -283,64 +262,6 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     }
   }
 
-  /** Sends a bundle's requests, and returns when the queue has taken them, or {@code ready}. */
-  private double transact(WarpTimer timer, Bundle bundle, double ready, Counters counters) {
-    RequestRecorder recorder = recorder();
-    Path path = timer.path;
-    if (path == null) {
-      return ready;
-    }
-    Request request = recorder.request();
-    for (Bundle.Transaction transaction : bundle.transactions()) {
-      if (transaction.kind() != OpClass.MEMORY) {
-        send(timer, transaction, recorder.synthesise(path, timer.lanes, transaction), counters);
-        continue;
-      }
-      RequestTrace trace = path.trace;
-      for (int at = trace.first(transaction.slot()), end = trace.end(transaction.slot());
-          at < end; ) {
-        at = trace.read(at, kernel.sites, request);
-        send(timer, transaction, request, counters);
-      }
-    }
-    Stall reason = isOffChip(request) ? Stall.LG_THROTTLE : Stall.MIO_THROTTLE;
-    return stall(
-        bundle.transactions()[0].id(), reason, ready, (double) memory.acceptsAt(), counters);
-  }
-
-  private void send(
-      WarpTimer timer, Bundle.Transaction transaction, Request request, Counters counters) {
-    int entry = transaction.entry();
-    if (entry < 0 && timer.warp.copiesIfAny() != null && isCopy(request)) {
-      sendCopy(timer.warp, request, counters);
-      return;
-    }
-    int ticket = entry < 0 ? -1 : timer.warp.slot() * TICKETS + entry;
-    long answer = memory.issue(request, (long) now, ticket, counters);
-    if (entry >= 0) {
-      timer.expect(transaction, answer, isOffChip(request));
-    }
-  }
-
-  private void sendCopy(Warp warp, Request request, Counters counters) {
-    int group = warp.copies().sent(request.site().id());
-    long answer =
-        memory.issue(
-            request, (long) now, warp.slot() * TICKETS + Scoreboard.ENTRIES + group, counters);
-    if (answer != SmMemory.PENDING) {
-      warp.copies().answered(group, answer);
-    }
-  }
-
-  private static boolean isCopy(Request request) {
-    return request.site().operation() == Site.Operation.LOAD
-        && request.site().instruction().opcode().equals("cp");
-  }
-
-  private static boolean isOffChip(Request request) {
-    return request.space() == StateSpace.GLOBAL || request.space() == StateSpace.LOCAL;
-  }
-
   /** Returns when the loads that a warp needs next are ready, or parks it if that is not known. */
   private double readyFrom(WarpTimer timer, double from) {
     int awaited = timer.awaited();
@@ -352,43 +273,31 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       timer.waitingSince = from;
       return Scheduler.NEVER;
     }
-    return timer.await(awaited, from, state.worker.counters);
+    return timer.await(awaited, from, recorder.stalls);
   }
 
   @Override
   public void complete(int ticket, long cycle) {
-    WarpTimer timer = timers[ticket / TICKETS];
-    int entry = ticket % TICKETS;
-    if (entry >= Scoreboard.ENTRIES) {
-      timer.warp.copies().answered(entry - Scoreboard.ENTRIES, cycle);
-      return;
-    }
-    timer.complete(entry, cycle);
+    WarpTimer timer = timers[RequestSender.slotOf(ticket)];
+    RequestSender.complete(timer, ticket, cycle);
     if (timer.waiting == WarpTimer.Waiting.FOR_MEMORY && !timer.anyPending(timer.awaited())) {
       wake(timer, readyFrom(timer, timer.waitingSince));
     }
   }
 
   /** A barrier has released the warp, or its atomic has been applied. */
-  private void woken(Warp warp) {
-    WarpTimer timer = timers[warp.slot()];
+  private void woken(WarpTimer timer) {
     if (timer.waiting == WarpTimer.Waiting.FOR_OTHER_WARPS) {
-      CodeBlock last = state.launch.kernel.blocks().get(timer.lastBlockId);
-      boolean atBarrier = isAtBarrier(timer);
+      boolean atBarrier = kernel.endsAtBarrier[timer.blockId];
       Stall reason = atBarrier ? Stall.BARRIER : Stall.LONG_SCOREBOARD;
       double ready =
-          stall(last.lastId(), reason, timer.waitingSince, wakeAt, state.worker.counters);
+          recorder.stalls.between(kernel.lastId[timer.blockId], reason, timer.waitingSince, wakeAt);
       if (atBarrier) {
         admit(timer, ready);
       } else {
         wake(timer, ready);
       }
     }
-  }
-
-  private boolean isAtBarrier(WarpTimer timer) {
-    return state.launch.kernel.blocks().get(timer.lastBlockId).terminator
-        instanceof Barriers.Arrival;
   }
 
   /** Wakes a warp that starts or leaves a barrier, unless too many are running. */
@@ -410,32 +319,18 @@ final class TimedSm extends Sm implements SmMemory.Completions {
 
   private void wake(WarpTimer timer, double cycle) {
     timer.waiting = WarpTimer.Waiting.NO;
-    timer.scheduler.wake(timer, cycle);
+    timer.scheduler.add(timer.rank, cycle);
     queue.update(timer.scheduler);
   }
 
   private double end(WarpTimer timer) {
-    Block block = timer.warp.block;
     warpCycles += now - timer.startedAt;
     lastCycle = now;
     admitNext();
-    if (--runningWarps[block.slot()] == 0) {
-      retire(block, now);
+    if (--runningWarps[timer.blockSlot] == 0) {
+      retire(timer.blockSlot, now);
       activeCycles += --activeBlocks == 0 ? now - activeSince : 0;
     }
     return Scheduler.NEVER;
-  }
-
-  /** Returns the later of two cycles, and counts the time between as a stall of an instruction. */
-  private static double stall(int id, Stall reason, double from, double until, Counters counters) {
-    if (until <= from) {
-      return from;
-    }
-    counters.add(id, reason.metric, (long) until - (long) from);
-    return until;
-  }
-
-  private RequestRecorder recorder() {
-    return (RequestRecorder) Objects.requireNonNull(state.worker.recorder);
   }
 }

@@ -1,8 +1,8 @@
 package io.github.warpsim.core.internal.timing;
 
+import io.github.warpsim.core.internal.exec.Bits;
+import io.github.warpsim.core.internal.exec.Copies;
 import io.github.warpsim.core.internal.exec.Path;
-import io.github.warpsim.core.internal.exec.Warp;
-import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.SmMemory;
 import org.jspecify.annotations.Nullable;
 
@@ -15,93 +15,117 @@ final class WarpTimer {
     FOR_OTHER_WARPS
   }
 
-  final Warp warp;
+  private static final int SLOT_BITS = 24;
+  private static final int ID_BITS = 24;
+  private static final long[] NO_TRACE = {};
+
+  /** Its place among the SM's warps, and its block's among the blocks. */
+  final int slot;
+
+  final int blockSlot;
   final Scheduler scheduler;
 
-  /** Its seniority, and so its place among its scheduler's warps. */
-  long age = Long.MAX_VALUE;
+  /** Its seniority, above its slot. */
+  long rank;
 
-  int place;
+  /** The code block of its latest leg, and whether that leg's terminator has yet to run. */
+  int blockId;
 
-  /** The path whose block is being issued, and the lanes that it had; null between blocks. */
+  boolean inLeg;
+  boolean exited;
+
+  /** Which pass of that block's unrolled loop the leg is. */
+  int pass;
+
+  /** The next guarded block that the leg went round and that has yet to issue, or -1. */
+  int passedOver;
+
+  /** What was last begun, and its next bundle; null when it has all been issued. */
+  @Nullable TimedBlock block;
+
+  @Nullable Bundle bundle;
+
+  /** The leg's requests, as a {@link RequestTrace} packs them. */
+  long[] trace = NO_TRACE;
+
+  int traceStart;
+
+  /** For {@link RunAhead}: where the trace's next leg starts, and where its last ends. */
+  int nextLeg;
+
+  int traceEnd;
+  boolean atBarrier;
+
+  /** For {@link InStep}: the leg's path and lanes, and what its steps ask of the timer. */
   @Nullable Path path;
 
   int lanes;
-
-  /** What is being issued, and the next bundle of it; null when that is done. */
-  @Nullable TimedBlock block;
-
-  int bundle;
-
-  /** The code block that it last ran, and which pass of that block's unrolled loop it was. */
-  int lastBlockId;
-
-  int pass;
-
-  /** The next guarded block that the path went round and that has yet to issue, or -1. */
-  int passedOver = -1;
-
-  @Nullable TimedBlock lastIssued;
+  @Nullable Copies copies;
+  int sleepCycles;
 
   Waiting waiting = Waiting.NO;
   double waitingSince;
   double startedAt;
 
-  /** For each scoreboard entry: when it is ready, as far as is known, and who set it. */
-  private final double[] readyAt;
+  /**
+   * First, for each scoreboard entry, when it is ready as far as is known, above the instruction
+   * that set it. Then, for each, the lead of its pending requests above their number.
+   */
+  private final long[] scoreboard;
 
-  private final int[] pending;
-  private final int[] lead;
-  private final int[] setBy;
   private int pendingEntries;
   private int longEntries;
 
-  WarpTimer(Warp warp, Scheduler scheduler, int entries) {
-    this.warp = warp;
+  WarpTimer(int slot, int blockSlot, Scheduler scheduler, int entries) {
+    this.slot = slot;
+    this.blockSlot = blockSlot;
     this.scheduler = scheduler;
-    readyAt = new double[entries];
-    pending = new int[entries];
-    lead = new int[entries];
-    setBy = new int[entries];
+    scoreboard = new long[2 * entries];
   }
 
-  void start(double cycle) {
-    path = null;
-    block = null;
-    lastIssued = null;
-    lastBlockId = -1;
+  static int slotOf(long rank) {
+    return (int) rank & (1 << SLOT_BITS) - 1;
+  }
+
+  /** Starts a new warp. Of two, the one with the lower age goes first. */
+  void start(double cycle, long age) {
+    rank = age << SLOT_BITS | slot;
+    blockId = -1;
     passedOver = -1;
-    waiting = Waiting.NO;
+    exited = false;
     startedAt = cycle;
   }
 
   /** Notes the answer to a request whose result is awaited. */
   void expect(Bundle.Transaction transaction, long answer, boolean offChip) {
     int entry = transaction.entry();
-    setBy[entry] = transaction.id();
     longEntries = offChip ? longEntries | 1 << entry : longEntries & ~(1 << entry);
+    long ready = scoreboard[entry] >>> ID_BITS;
     if (answer == SmMemory.PENDING) {
-      pending[entry]++;
+      int at = entries() + entry;
+      scoreboard[at] = Bits.join(Bits.low(scoreboard[at]) + 1, transaction.lead());
       pendingEntries |= 1 << entry;
-      lead[entry] = transaction.lead();
     } else {
-      readyAt[entry] = Math.max(readyAt[entry], (double) (answer + transaction.lead()));
+      ready = Math.max(ready, answer + transaction.lead());
     }
+    scoreboard[entry] = ready << ID_BITS | transaction.id();
   }
 
   void complete(int entry, long cycle) {
-    readyAt[entry] = Math.max(readyAt[entry], (double) (cycle + lead[entry]));
-    if (--pending[entry] == 0) {
+    long pending = --scoreboard[entries() + entry];
+    long later = cycle + Bits.high(pending) - (scoreboard[entry] >>> ID_BITS);
+    scoreboard[entry] += Math.max(0, later) << ID_BITS;
+    if (Bits.low(pending) == 0) {
       pendingEntries &= ~(1 << entry);
     }
   }
 
   /** Returns the entries that the warp must wait for before its next event. */
   int awaited() {
-    if (block != null) {
-      return block.bundles()[bundle].awaits();
+    if (bundle != null) {
+      return bundle.awaits();
     }
-    return warp.liveLanes() == 0 ? (int) ((1L << readyAt.length) - 1) : 0;
+    return exited ? (int) ((1L << entries()) - 1) : 0;
   }
 
   /** Returns whether the time of one of these entries is not known yet. */
@@ -113,21 +137,26 @@ final class WarpTimer {
    * Returns when some entries are all ready, or {@code from} if that is later, and counts the
    * stall.
    */
-  double await(int entries, double from, Counters counters) {
-    double until = from;
+  double await(int entries, double from, Stalls stalls) {
+    long until = (long) from;
     int last = -1;
     for (int todo = entries; todo != 0; todo &= todo - 1) {
       int entry = Integer.numberOfTrailingZeros(todo);
-      if (readyAt[entry] > until) {
-        until = readyAt[entry];
+      long ready = scoreboard[entry] >>> ID_BITS;
+      if (ready > until) {
+        until = ready;
         last = entry;
       }
     }
-    if (last >= 0) {
-      Stall stall =
-          (longEntries >>> last & 1) == 0 ? Stall.SHORT_SCOREBOARD : Stall.LONG_SCOREBOARD;
-      counters.add(setBy[last], stall.metric, (long) until - (long) from);
+    if (last < 0) {
+      return from;
     }
-    return until;
+    Stall stall = (longEntries >>> last & 1) == 0 ? Stall.SHORT_SCOREBOARD : Stall.LONG_SCOREBOARD;
+    stalls.add((int) scoreboard[last] & (1 << ID_BITS) - 1, stall, until - (long) from);
+    return (double) until;
+  }
+
+  private int entries() {
+    return scoreboard.length >> 1;
   }
 }

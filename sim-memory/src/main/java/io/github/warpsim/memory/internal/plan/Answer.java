@@ -20,6 +20,9 @@ final class Answer {
   int bytesRequested;
   int bytesMoved;
 
+  /** How often it has been given since it was last counted. */
+  long uses;
+
   private @Nullable LanePattern pattern;
   private long generation;
   private int alignment;
@@ -79,17 +82,17 @@ final class Answer {
   }
 
   void count(int id, MemoryMetrics.Traffic traffic, Counters counters) {
-    counters.add(id, traffic.requests(), 1);
-    counters.add(id, traffic.sectors(), sectors);
-    counters.add(id, traffic.transactions(), transactions);
-    counters.add(id, traffic.requested(), bytesRequested);
-    counters.add(id, traffic.moved(), bytesMoved);
-    counters.add(id, traffic.ideal(), bytesMoved - excess);
+    counters.add(id, traffic.requests(), uses);
+    counters.add(id, traffic.sectors(), uses * sectors);
+    counters.add(id, traffic.transactions(), uses * transactions);
+    counters.add(id, traffic.requested(), uses * bytesRequested);
+    counters.add(id, traffic.moved(), uses * bytesMoved);
+    counters.add(id, traffic.ideal(), uses * (bytesMoved - excess));
   }
 
   void count(int id, MemoryMetrics.Passes metrics, Counters counters) {
-    counters.add(id, metrics.requests(), 1);
-    counters.add(id, metrics.passes(), passes);
-    counters.add(id, metrics.conflicts(), excess);
+    counters.add(id, metrics.requests(), uses);
+    counters.add(id, metrics.passes(), uses * passes);
+    counters.add(id, metrics.conflicts(), uses * excess);
   }
 }

@@ -24,8 +24,11 @@ final class ConstantPlan extends PatternPlan {
 
   @Override
   void apply(Access access, Request request, Counters counters) {
-    Answer answer = answer(access);
-    answer.fill(request, origin(access));
+    answer(access, counters).fill(request, origin(access));
+  }
+
+  @Override
+  void count(Answer answer, Counters counters) {
     answer.count(id, MemoryMetrics.CONSTANT_LOAD, counters);
   }
 

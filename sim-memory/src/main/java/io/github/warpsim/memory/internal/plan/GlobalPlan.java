@@ -31,13 +31,17 @@ final class GlobalPlan extends PatternPlan {
 
   @Override
   void apply(Access access, Request request, Counters counters) {
-    Answer answer = answer(access);
+    Answer answer = answer(access, counters);
     answer.fill(request, origin(access));
-    if (counted) {
-      answer.count(id, traffic, counters);
-    }
     if (request.inHostMemory()) {
       counters.add(id, MemoryMetrics.HOST_BYTES, answer.bytesMoved);
+    }
+  }
+
+  @Override
+  void count(Answer answer, Counters counters) {
+    if (counted) {
+      answer.count(id, traffic, counters);
     }
   }
 

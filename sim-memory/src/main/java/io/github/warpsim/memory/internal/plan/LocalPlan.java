@@ -29,8 +29,11 @@ final class LocalPlan extends PatternPlan {
 
   @Override
   void apply(Access access, Request request, Counters counters) {
-    Answer answer = answer(access);
-    answer.fill(request, layout.line(access.warp(), access.base() >> 2));
+    answer(access, counters).fill(request, layout.line(access.warp(), access.base() >> 2));
+  }
+
+  @Override
+  void count(Answer answer, Counters counters) {
     answer.count(id, traffic, counters);
   }
 

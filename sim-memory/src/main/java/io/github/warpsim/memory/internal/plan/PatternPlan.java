@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.plan;
 
 import io.github.warpsim.core.spi.Access;
+import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.memory.Lanes;
 import org.jspecify.annotations.Nullable;
@@ -27,20 +28,47 @@ abstract class PatternPlan extends SitePlan {
   /** Runs the rule. */
   abstract void work(Access access, Answer answer);
 
-  /** Returns the answer for an access, working it out if it is not at hand. */
-  final Answer answer(Access access) {
+  /** Counts all the uses of an answer. */
+  abstract void count(Answer answer, Counters counters);
+
+  /** Returns the answer for an access, working it out if it is not at hand, and notes the use. */
+  final Answer answer(Access access, Counters counters) {
     int alignment = (int) access.base() & (period - 1);
     int slot = (alignment >> 2) & (answers.length - 1);
+    Answer answer = answers[slot];
+    if (answer == null || !answer.isFor(access.pattern(), alignment)) {
+      answer = renew(slot, access, alignment, counters);
+    }
+    answer.uses++;
+    return answer;
+  }
+
+  private Answer renew(int slot, Access access, int alignment, Counters counters) {
     Answer answer = answers[slot];
     if (answer == null) {
       answer = new Answer();
       answers[slot] = answer;
     }
-    if (!answer.isFor(access.pattern(), alignment)) {
-      answer.assignTo(access.pattern(), alignment);
-      work(access, answer);
-    }
+    settle(answer, counters);
+    answer.assignTo(access.pattern(), alignment);
+    work(access, answer);
     return answer;
+  }
+
+  @Override
+  final void finish(Counters counters) {
+    for (Answer answer : answers) {
+      if (answer != null) {
+        settle(answer, counters);
+      }
+    }
+  }
+
+  private void settle(Answer answer, Counters counters) {
+    if (answer.uses > 0) {
+      count(answer, counters);
+      answer.uses = 0;
+    }
   }
 
   /** Returns the address that an answer's lines are relative to. */

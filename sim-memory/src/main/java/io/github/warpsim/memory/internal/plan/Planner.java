@@ -39,6 +39,15 @@ public final class Planner implements RequestPlanner {
     plan.apply(access, request, counters);
   }
 
+  @Override
+  public void finish(Counters counters) {
+    for (SitePlan first : plans) {
+      for (SitePlan plan = first; plan != null; plan = plan.next) {
+        plan.finish(counters);
+      }
+    }
+  }
+
   private SitePlan addPlan(Access access) {
     SitePlan plan =
         switch (access.space()) {

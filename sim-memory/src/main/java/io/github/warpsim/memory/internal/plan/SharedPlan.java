@@ -29,15 +29,21 @@ final class SharedPlan extends PatternPlan {
 
   @Override
   void apply(Access access, Request request, Counters counters) {
-    Answer answer = answer(access);
-    int passes = Math.max(answer.passes, access.leastPasses());
-    request.setPasses(passes);
+    Answer answer = answer(access, counters);
+    request.setPasses(Math.max(answer.passes, access.leastPasses()));
     request.setExcess(answer.excess);
+    if (request.passes() > answer.passes) {
+      counters.add(id, MemoryMetrics.SHARED_WAVEFRONTS, request.passes() - answer.passes);
+    }
+  }
+
+  @Override
+  void count(Answer answer, Counters counters) {
     if (!asynchronous) {
       answer.count(id, metrics, counters);
     }
-    counters.add(id, MemoryMetrics.SHARED_WAVEFRONTS, passes);
-    counters.add(id, MemoryMetrics.SHARED_IDEAL, answer.passes - answer.excess);
+    counters.add(id, MemoryMetrics.SHARED_WAVEFRONTS, answer.uses * answer.passes);
+    counters.add(id, MemoryMetrics.SHARED_IDEAL, answer.uses * (answer.passes - answer.excess));
   }
 
   @Override

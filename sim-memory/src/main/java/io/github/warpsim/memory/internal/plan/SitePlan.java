@@ -34,6 +34,8 @@ abstract class SitePlan {
         && access.site().operation() == operation;
   }
 
-  /** Fills the request and counts it. */
+  /** Fills the request, and counts it now or by {@link #finish}. */
   abstract void apply(Access access, Request request, Counters counters);
+
+  void finish(Counters counters) {}
 }

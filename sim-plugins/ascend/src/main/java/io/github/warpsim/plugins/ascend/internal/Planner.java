@@ -35,6 +35,11 @@ final class Planner implements RequestPlanner {
     }
   }
 
+  @Override
+  public void finish(Counters counters) {
+    rules.finish(counters);
+  }
+
   private void planLoad(Access access, Request request, Counters counters) {
     coalesced.reset(access.site(), access.space(), access.bytes(), access.inHostMemory());
     rules.plan(access, coalesced, counters);

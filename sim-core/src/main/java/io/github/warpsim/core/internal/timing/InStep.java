@@ -1,0 +1,56 @@
+package io.github.warpsim.core.internal.timing;
+
+import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.Sm;
+import io.github.warpsim.core.internal.exec.Warp;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * Executes each leg when the timer reaches it. The body runs at once, which moves its data and
+ * records its requests, and the terminator only when the body has issued. So values are computed a
+ * little early, while barriers, exits, atomics and clocks see everything at its time.
+ */
+final class InStep implements Execution {
+  private final Sm sm;
+  private final WarpTimer[] timers;
+  private final Warp[] warps;
+
+  /** The waker is told when a warp that had to wait can go on. */
+  InStep(Sm sm, WarpTimer[] timers, Consumer<WarpTimer> waker) {
+    this.sm = sm;
+    this.timers = timers;
+    warps = new Warp[timers.length];
+    sm.state.onWake(warp -> waker.accept(this.timers[warp.slot()]));
+  }
+
+  @Override
+  public void startBlock(int slot, long index) {
+    for (Warp warp : sm.startBlock(slot, index).warps) {
+      warps[warp.slot()] = warp;
+    }
+  }
+
+  @Override
+  public boolean startLeg(WarpTimer timer) {
+    Warp warp = warps[timer.slot];
+    Path path = warp.runBody();
+    if (path == null) {
+      return false;
+    }
+    timer.blockId = path.block.id;
+    timer.trace = path.trace.words();
+    timer.path = path;
+    timer.lanes = path.mask;
+    timer.copies = warp.copiesIfAny();
+    timer.sleepCycles = warp.stallCycles;
+    warp.stallCycles = 0;
+    return true;
+  }
+
+  @Override
+  public int finishLeg(WarpTimer timer, long cycle) {
+    sm.state.cycle = cycle;
+    return Outcome.finish(Objects.requireNonNull(timer.path));
+  }
+}
