@@ -1,9 +1,7 @@
 package io.github.warpsim.cache;
 
-import io.github.warpsim.cache.internal.FirstInFirstOut;
-import io.github.warpsim.cache.internal.LeastRecentlyUsed;
-import io.github.warpsim.cache.internal.NearlyLeastRecentlyUsed;
 import io.github.warpsim.cache.internal.RandomReplacement;
+import io.github.warpsim.cache.internal.Recency;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Part;
 import java.util.HashMap;
@@ -16,11 +14,11 @@ public final class CacheParameters {
   private static final Map<String, ReplacementPolicy.Factory> REPLACEMENT =
       Map.of(
           "lru",
-          LeastRecentlyUsed::new,
+          Recency::leastRecentlyUsed,
           "near-lru",
-          NearlyLeastRecentlyUsed::new,
+          Recency::nearlyLeastRecentlyUsed,
           "fifo",
-          FirstInFirstOut::new,
+          Recency::firstInFirstOut,
           "random",
           (sets, ways) -> new RandomReplacement());
   private static final Map<String, WritePolicy> WRITE =

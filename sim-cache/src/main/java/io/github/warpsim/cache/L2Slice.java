@@ -34,7 +34,7 @@ final class L2Slice {
   /** Turns a cycle of this launch into a stamp, on a clock that runs on from launch to launch. */
   private long stampOffset;
 
-  private long lastStamp;
+  private int lastStamp;
   private double roomAt;
 
   L2Slice(L2Spec spec, int lines, BackingMemory memory, int channel) {
@@ -84,7 +84,11 @@ final class L2Slice {
 
   /** Returns when the sectors that a slot holds are there. */
   double filledAt(int slot) {
-    return (tags.note(slot) >>> STAMP_SHIFT) - stampOffset;
+    return stampOf(slot) - stampOffset;
+  }
+
+  private long stampOf(int slot) {
+    return tags.note(slot) >>> STAMP_SHIFT;
   }
 
   /** Notes that sectors arrive at a cycle. */
@@ -95,7 +99,7 @@ final class L2Slice {
       if (tags.dirty(slot) != 0) {
         partialSlots.set(slot, isPartial(slot));
       }
-      stamp(slot, cycle);
+      tags.setNote(slot, stamped(slot, cycle));
     }
   }
 
@@ -147,19 +151,24 @@ final class L2Slice {
       write(line, sectors, cycle, traffic);
       return roomAt;
     }
-    boolean wasDirty = tags.dirty(slot) != 0;
-    boolean wasPartial = isPartial(slot);
-    long note = tags.note(slot);
-    int written = wasDirty ? (int) note | words : words;
+    int dirty = tags.dirty(slot);
+    int valid = tags.valid(slot);
+    long note = stamped(slot, cycle);
+    int written = dirty != 0 ? (int) note | words : words;
+    int whole = SlicedL2.wholeSectors(written);
     tags.setNote(slot, note & ~WORDS | written & WORDS);
-    stamp(slot, cycle);
-    tags.mark(slot, SlicedL2.wholeSectors(written), sectors);
-    dirtySlots.set(slot, true);
-    partialSlots.set(slot, isPartial(slot));
-    if (!wasPartial && isPartial(slot)) {
-      cleanOldest(slot, partialSlots, spec.partialWays(), cycle, traffic);
+    tags.mark(slot, whole, sectors);
+    if (dirty == 0) {
+      dirtySlots.set(slot, true);
     }
-    if (!wasDirty) {
+    boolean partial = ((dirty | sectors) & ~(valid | whole)) != 0;
+    if (partial != ((dirty & ~valid) != 0)) {
+      partialSlots.set(slot, partial);
+      if (partial) {
+        cleanOldest(slot, partialSlots, spec.partialWays(), cycle, traffic);
+      }
+    }
+    if (dirty == 0) {
       cleanOldest(slot, dirtySlots, spec.dirtyWays(), cycle, traffic);
     }
     return roomAt;
@@ -179,13 +188,15 @@ final class L2Slice {
     }
   }
 
-  private void stamp(int slot, double cycle) {
+  /** Returns a slot's note with its stamp moved on to a cycle. */
+  private long stamped(int slot, double cycle) {
     if ((long) cycle + stampOffset > LAST_STAMP) {
       restartStamps((long) cycle);
     }
-    long stamp = Math.max((long) cycle + stampOffset, tags.note(slot) >>> STAMP_SHIFT);
-    tags.setNote(slot, stamp << STAMP_SHIFT | tags.note(slot) & (EXCLUSIVE | WORDS));
+    long note = tags.note(slot);
+    int stamp = Math.max((int) ((long) cycle + stampOffset), (int) (note >>> STAMP_SHIFT));
     lastStamp = Math.max(lastStamp, stamp);
+    return (long) stamp << STAMP_SHIFT | note & (EXCLUSIVE | WORDS);
   }
 
   /**
@@ -213,12 +224,13 @@ final class L2Slice {
     if (among.count(first, end) <= most) {
       return;
     }
-    int oldest = slot;
-    for (int other = first; other < end; other++) {
-      if (among.get(other) && filledAt(other) < filledAt(oldest)) {
-        oldest = other;
-      }
+    // Each candidate is its stamp above its way, so that the least is found without a branch.
+    long least = stampOf(slot) << Integer.SIZE;
+    for (int other = among.next(first, end); other < end; other = among.next(other + 1, end)) {
+      long older = (stampOf(other) << Integer.SIZE | other - first + 1) - least;
+      least += older & older >> 63;
     }
+    int oldest = (int) least == 0 ? slot : first + (int) least - 1;
     writeBack(tags.line(oldest), tags.dirty(oldest), tags.valid(oldest), cycle, traffic);
     tags.mark(oldest, tags.dirty(oldest), 0);
     tags.clean(oldest);

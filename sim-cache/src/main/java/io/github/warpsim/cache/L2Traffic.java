@@ -17,20 +17,20 @@ public final class L2Traffic {
   /** An estimate of the sectors read from DRAM that the launch had read from it before. */
   public static final Metric REFETCHED = Metric.of("warpsim__dram_sectors_refetched");
 
-  int sectors;
-  int hits;
-  int refetched;
-  int crossings;
-  int dramReads;
-  int dramWrites;
+  long sectors;
+  long hits;
+  long refetched;
+  long crossings;
+  long dramReads;
+  long dramWrites;
 
   /** Returns the sectors that reached a slice: those of merged reads did not. */
-  public int sectors() {
+  public long sectors() {
     return sectors;
   }
 
   /** Returns the sectors read that were in the reader's own partition, or on their way there. */
-  public int hits() {
+  public long hits() {
     return hits;
   }
 

@@ -10,7 +10,7 @@ public final class Lookahead {
 
   private final SectoredCache[] caches = new SectoredCache[CAPACITY];
   private final long[] lines = new long[CAPACITY];
-  private final int[] places = new int[CAPACITY];
+  private final int[] sets = new int[CAPACITY];
   private int count;
 
   /** What was read, kept so that the compiler keeps the reads. */
@@ -24,22 +24,24 @@ public final class Lookahead {
     }
     caches[count] = cache;
     lines[count] = line;
-    places[count++] = cache.setOf(line);
+    sets[count++] = cache.setOf(line);
+  }
+
+  /** Takes a word that was read only to bring it near. */
+  void keep(long word) {
+    sink += word;
   }
 
   /** Fetches the sets' summaries, then the slots that those point to, and starts a new batch. */
   public void fetch() {
     long read = 0;
     for (int index = 0; index < count; index++) {
-      read += caches[index].summary(places[index]);
+      read += caches[index].summary(sets[index]);
     }
     for (int index = 0; index < count; index++) {
-      places[index] = caches[index].likelySlot(places[index], lines[index]);
+      read += caches[index].likelyEntry(sets[index], lines[index]);
     }
-    for (int index = 0; index < count; index++) {
-      read += caches[index].line(places[index]);
-    }
-    sink = read;
+    keep(read);
     count = 0;
   }
 }

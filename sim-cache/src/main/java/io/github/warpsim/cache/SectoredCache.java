@@ -1,7 +1,7 @@
 package io.github.warpsim.cache;
 
 import io.github.warpsim.cache.internal.Fingerprints;
-import io.github.warpsim.cache.internal.Foreseeable;
+import io.github.warpsim.cache.internal.Recency;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 
@@ -42,7 +42,7 @@ public final class SectoredCache {
   private final long setStep;
 
   private final ReplacementPolicy replacement;
-  private final Foreseeable foresight;
+  
   private final SplittableRandom random = new SplittableRandom(1);
   private int held;
   private boolean allocated;
@@ -61,10 +61,10 @@ public final class SectoredCache {
     missingWays = sets * ways - spec.tags();
     lines = spec.lines();
     entries = new long[2 * sets * ways];
-    prints = new Fingerprints(sets * ways);
+    prints = new Fingerprints(sets, ways);
     setStep = Long.divideUnsigned(-1, sets) + 1;
     replacement = spec.replacement().create(sets, ways);
-    foresight = replacement instanceof Foreseeable foreseeable ? foreseeable : set -> 0;
+    
   }
 
   /** Returns one more than the highest slot. */
@@ -84,7 +84,9 @@ public final class SectoredCache {
 
   /** Returns a line's slot or {@link #ABSENT}. This does not count as a use of the line. */
   public int find(long line) {
-    return search(setOf(line), line);
+    int set = setOf(line);
+    int way = search(set, line);
+    return way == ABSENT ? ABSENT : set * ways + way;
   }
 
   /**
@@ -93,14 +95,15 @@ public final class SectoredCache {
    */
   public int use(long line, Retention retention) {
     int set = setOf(line);
-    int slot = search(set, line);
+    int way = search(set, line);
     evicted = EMPTY;
-    allocated = slot == ABSENT && retention != Retention.NO_ALLOCATE;
-    if (slot == ABSENT) {
-      return retention == Retention.NO_ALLOCATE ? ABSENT : allocate(set, line, retention);
+    allocated = way == ABSENT && retention != Retention.NO_ALLOCATE;
+    if (way == ABSENT) {
+      return allocated ? allocate(set, line, retention) : ABSENT;
     }
-    replacement.touched(set, slot - set * ways);
-    if (retention != Retention.NO_ALLOCATE) {
+    replacement.touched(set, way);
+    int slot = set * ways + way;
+    if (retention == Retention.NORMAL ? hinted : retention != Retention.NO_ALLOCATE) {
       entries[2 * slot] = entries[2 * slot] & ~EVICT_FIRST | flags(retention);
     }
     return slot;
@@ -113,10 +116,15 @@ public final class SectoredCache {
 
   /** Empties a slot. */
   public void evict(int slot) {
+    evict(slot / ways, slot % ways);
+  }
+
+  private void evict(int set, int way) {
+    int slot = set * ways + way;
     evicted = entries[2 * slot];
-    held -= evicted == EMPTY ? 0 : 1;
+    held -= prints.isOccupied(set, way) ? 1 : 0;
     entries[2 * slot] = EMPTY;
-    prints.set(slot, Fingerprints.EMPTY);
+    prints.set(set, way, Fingerprints.EMPTY);
   }
 
   /** Returns the dirty sectors that the last {@link #use} or {@link #evict} pushed out, if any. */
@@ -188,74 +196,106 @@ public final class SectoredCache {
 
   /** Reads what a look-up in a set reads first, for a {@link Lookahead}. */
   long summary(int set) {
-    return prints.word(set * ways) + foresight.likelyVictim(set);
+    return prints.word(set) + likelyVictim(set);
   }
 
-  /** Returns the slot that a line probably has or would be given, for a {@link Lookahead}. */
-  int likelySlot(int set, long line) {
-    int found = prints.nextInPair(Fingerprints.of(line), set * ways) - set * ways;
-    int victim = foresight.likelyVictim(set);
-    return set * ways + (found < ways ? found : victim);
+  /** Reads the slot that a line probably has or would be given, for a {@link Lookahead}. */
+  long likelyEntry(int set, long line) {
+    int found = prints.first(set, Fingerprints.of(line));
+    int victim = likelyVictim(set);
+    return entries[2 * (set * ways + (found < Fingerprints.GROUP ? found : victim))];
   }
 
+  private int likelyVictim(int set) {
+    return replacement instanceof Recency recency ? recency.likelyVictim(set) : 0;
+  }
+
+  /** Returns a line's way or {@link #ABSENT}. The first fingerprint that matches mostly settles it. */
   private int search(int set, long line) {
-    int print = Fingerprints.of(line);
-    int end = (set + 1) * ways;
-    int slot = prints.next(print, end - ways, end);
-    while (slot < end && line(slot) != line) {
-      slot = prints.next(print, slot + 1, end);
+    int way = prints.first(set, Fingerprints.of(line));
+    if (way == Fingerprints.GROUP) {
+      return ways <= Fingerprints.GROUP ? ABSENT : searchFrom(set, way, line);
     }
-    return slot < end ? slot : ABSENT;
+    return line(set * ways + way) == line ? way : searchFrom(set, way + 1, line);
+  }
+
+  private int searchFrom(int set, int from, long line) {
+    int print = Fingerprints.of(line);
+    int way = prints.next(set, print, from, ways);
+    while (way < ways && line(set * ways + way) != line) {
+      way = prints.next(set, print, way + 1, ways);
+    }
+    return way < ways ? way : ABSENT;
   }
 
   private int allocate(int set, long line, Retention retention) {
-    int first = set * ways;
-    int end = first + waysOf(set);
-    int slot = prints.next(Fingerprints.EMPTY, first, end);
-    if (slot >= end) {
-      slot = victim(set);
-      evicted = entries[2 * slot];
+    int count = waysOf(set);
+    int way =
+        count <= Fingerprints.GROUP
+            ? prints.first(set, Fingerprints.EMPTY)
+            : prints.next(set, Fingerprints.EMPTY, 0, count);
+    if (way >= count) {
+      way = victim(set);
+      evicted = entries[2 * (set * ways + way)];
     } else if (held++ == lines) {
-      evict(victim(hinted && flagged(set, EVICT_FIRST) != ABSENT ? set : anyOccupiedSet()));
+      int other = hinted && flagged(set, EVICT_FIRST) != ABSENT ? set : anyOccupiedSet();
+      evict(other, victim(other));
     }
+    int slot = set * ways + way;
     entries[2 * slot] = (line + 1) << TAG_SHIFT | flags(retention);
-    prints.set(slot, Fingerprints.of(line));
-    replacement.filled(set, slot - first);
+    prints.set(set, way, Fingerprints.of(line));
+    replacement.filled(set, way);
     return slot;
   }
 
   private int anyOccupiedSet() {
-    int set = (int) ((random.nextLong() >>> Integer.SIZE) * sets >>> Integer.SIZE);
-    int slot = prints.nextOccupied(set * ways);
-    return slot >= set * ways && slot < (set + 1) * ways ? set : slot / ways;
+    return prints.nextOccupiedSet(
+        (int) ((random.nextLong() >>> Integer.SIZE) * sets >>> Integer.SIZE));
   }
 
-  /** Returns the slot that a set with at least one line gives up. */
+  /** Returns the way that a set with at least one line gives up. */
   private int victim(int set) {
     int streamed = hinted ? flagged(set, EVICT_FIRST) : ABSENT;
     if (streamed != ABSENT) {
       return streamed;
     }
-    // A way that is empty or to be kept is passed over, by telling the policy that it is new.
-    int first = set * ways;
-    for (int tried = 0; tried < ways; tried++) {
+    int way = chosen(set, waysOf(set));
+    return canGo(set, way) ? way : victimAfter(set, way);
+  }
+
+  /** Passes over each way that is empty or to be kept, by telling the policy that it is new. */
+  private int victimAfter(int set, int refused) {
+    replacement.filled(set, refused);
+    for (int tried = 1; tried < ways; tried++) {
       int way = chosen(set, waysOf(set));
-      if (prints.isOccupied(first + way)
-          && !(hinted && (entries[2 * (first + way)] & EVICT_LAST) != 0)) {
-        return first + way;
+      if (canGo(set, way)) {
+        return way;
       }
       replacement.filled(set, way);
     }
-    return prints.nextOccupied(first);
+    int way = 0;
+    while (!prints.isOccupied(set, way)) {
+      way++;
+    }
+    return way;
   }
 
+  private boolean canGo(int set, int way) {
+    return prints.isOccupied(set, way) && !(hinted && has(set, way, EVICT_LAST));
+  }
+
+  /** Returns the first way of a set that has a flag, or {@link #ABSENT}. */
   private int flagged(int set, long flag) {
-    for (int slot = set * ways; slot < (set + 1) * ways; slot++) {
-      if ((entries[2 * slot] & flag) != 0) {
-        return slot;
+    for (int way = 0; way < ways; way++) {
+      if (has(set, way, flag)) {
+        return way;
       }
     }
     return ABSENT;
+  }
+
+  private boolean has(int set, int way, long flag) {
+    return (entries[2 * (set * ways + way)] & flag) != 0;
   }
 
   private int waysOf(int set) {

@@ -144,8 +144,11 @@ public final class SlicedL2 {
   }
 
   /** Adds the tags that a read of a place will probably need to a batch. */
-  public void anticipateRead(long place, int entry, Lookahead lookahead) {
+  public void anticipateRead(long place, int sectors, int entry, int group, Lookahead lookahead) {
     int home = SliceMap.home(place);
+    if (mergers.length > 0) {
+      lookahead.keep(mergers[entry].peek(ReadMerger.key(place, sectors, group)));
+    }
     if (slices.length > 0) {
       slices[entry].anticipate(tag(place), lookahead);
       if (entry != home && slices[entry].isMissing()) {

@@ -3,85 +3,103 @@ package io.github.warpsim.cache.internal;
 import java.util.Arrays;
 
 /**
- * A byte of hash for each slot of a cache, searched eight at a time. The tags of a large cache do
+ * A byte of hash for each way of a cache, searched sixteen at a time. The tags of a large cache do
  * not fit in the host's own cache, but these do, so a look-up reads only the tag that matches.
  */
 public final class Fingerprints {
-  /** The fingerprint of an empty slot, and of no line. */
+  /** The fingerprint of an empty way, and of no line. */
   public static final int EMPTY = 0;
+
+  /** How many ways {@link #first} searches. */
+  public static final int GROUP = 16;
 
   private static final long ONES = 0x0101_0101_0101_0101L;
   private static final long LOW_BITS = 0x7F * ONES;
 
+  /** Two words for each group of a set's ways: the even ways, and the odd ones. */
   private final long[] words;
 
-  public Fingerprints(int slots) {
-    // Spare words let a search read past the last slot.
-    words = new long[slots / Long.BYTES + 2];
+  private final int wordsPerSet;
+
+  public Fingerprints(int sets, int ways) {
+    wordsPerSet = 2 * ((ways - 1) / GROUP + 1);
+    words = new long[sets * wordsPerSet];
   }
 
   public static int of(long line) {
-    return (int) (line * 0x9E3779B97F4A7C15L >>> 57) | 0x80;
+    return (int) ((line * 0x9E3779B97F4A7C15L >>> 32) * 255 >>> 32) + 1;
   }
 
-  public void set(int slot, int print) {
-    int shift = slot << 3;
-    words[slot >>> 3] = words[slot >>> 3] & ~(0xFFL << shift) | (long) print << shift;
+  public void set(int set, int way, int print) {
+    int at = wordOf(set, way);
+    int shift = way >> 1 << 3;
+    words[at] = words[at] & ~(0xFFL << shift) | (long) print << shift;
+  }
+
+  public boolean isOccupied(int set, int way) {
+    return (words[wordOf(set, way)] >>> (way >> 1 << 3) & 0xFF) != EMPTY;
+  }
+
+  /** Returns the lowest of a set's first ways with this fingerprint, or else {@link #GROUP}. */
+  public int first(int set, int print) {
+    return lowestWay(matches(set * wordsPerSet, print));
   }
 
   /**
-   * Returns the first slot from {@code from} on with this fingerprint; at least {@code end} if
-   * none.
+   * Returns the lowest way from {@code from} on with this fingerprint; at least {@code end} if none
+   * is below that.
    */
-  public int next(int print, int from, int end) {
-    int at = from;
-    while (at < end) {
-      int pairEnd = (at & -Long.BYTES) + 2 * Long.BYTES;
-      at = nextInPair(print, at);
-      if (at < pairEnd) {
+  public int next(int set, int print, int from, int end) {
+    int way = from;
+    while (way < end) {
+      int group = way & -GROUP;
+      long later = -1L << ((way >> 1 << 3) + (way & 1));
+      way = group + lowestWay(matches(wordOf(set, group), print) & later);
+      if (way < group + GROUP) {
         break;
       }
     }
-    return at;
+    return way;
   }
 
-  /** Searches the word of slot {@code from} and the next one; the slot after them if in vain. */
-  public int nextInPair(int print, int from) {
-    int word = from >>> 3;
-    int first = Long.numberOfTrailingZeros(matches(word, print) & -1L << (from << 3));
-    int second = Long.numberOfTrailingZeros(matches(word + 1, print));
-    return (word << 3) + (first + (second & -(first >>> 6)) >>> 3);
-  }
-
-  /** Returns the word that holds a slot's fingerprint. */
-  public long word(int slot) {
-    return words[slot >>> 3];
-  }
-
-  public boolean isOccupied(int slot) {
-    return (words[slot >>> 3] >>> (slot << 3) & 0x80) != 0;
-  }
-
-  /**
-   * Returns the first slot from {@code from} on, going round, that is not empty. There must be one.
-   */
-  public int nextOccupied(int from) {
-    int word = from >>> 3;
-    long occupied = words[word] & -1L << (from << 3);
-    while (occupied == 0) {
-      word = word + 1 == words.length ? 0 : word + 1;
-      occupied = words[word];
+  /** Returns the first set from the given one on, going round, with a line. There must be one. */
+  public int nextOccupiedSet(int set) {
+    int at = set * wordsPerSet;
+    if ((words[at] | words[at + 1]) != 0) {
+      return set;
     }
-    return word << 3 | Long.numberOfTrailingZeros(occupied) >>> 3;
+    while (words[at] == 0) {
+      at = at + 1 == words.length ? 0 : at + 1;
+    }
+    return at / wordsPerSet;
+  }
+
+  /** Returns a word from where a set's fingerprints are. */
+  public long word(int set) {
+    return words[set * wordsPerSet];
   }
 
   public void clear() {
     Arrays.fill(words, 0);
   }
 
-  /** Returns the top bit of each byte of a word that is this fingerprint. */
-  private long matches(int word, int print) {
-    long differences = words[word] ^ print * ONES;
-    return ~((differences & LOW_BITS) + LOW_BITS | differences | LOW_BITS);
+  private int wordOf(int set, int way) {
+    return set * wordsPerSet + (way >> 4 << 1) + (way & 1);
+  }
+
+  /** Returns a group's matches: bit 0 of a byte for its even way, and bit 1 for its odd one. */
+  private long matches(int at, int print) {
+    long all = print * ONES;
+    return zeroBytes(words[at] ^ all) >>> 7 | zeroBytes(words[at + 1] ^ all) >>> 6;
+  }
+
+  /** Returns the top bit of each byte that is zero. */
+  private static long zeroBytes(long word) {
+    return ~((word & LOW_BITS) + LOW_BITS | word | LOW_BITS);
+  }
+
+  private static int lowestWay(long matches) {
+    int bit = Long.numberOfTrailingZeros(matches);
+    return bit >> 2 | bit & 1;
   }
 }

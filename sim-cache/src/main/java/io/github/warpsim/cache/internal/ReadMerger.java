@@ -44,6 +44,11 @@ public final class ReadMerger {
     return served;
   }
 
+  /** Reads what {@link #join} will, with no effect. */
+  public long peek(long key) {
+    return entries[entryOf(key)];
+  }
+
   /** Lets others join a read. */
   public void open(long key, long served) {
     int at = entryOf(key);

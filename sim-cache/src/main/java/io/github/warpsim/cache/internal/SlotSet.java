@@ -12,8 +12,14 @@ public final class SlotSet {
     words = new long[slots / Long.SIZE + 1];
   }
 
-  public boolean get(int slot) {
-    return (words[slot >>> 6] >>> slot & 1) != 0;
+  /** Returns the first member from one slot on; at least {@code end} if there is none below that. */
+  public int next(int from, int end) {
+    int word = from >>> 6;
+    long members = words[word] & -1L << from;
+    while (members == 0 && word < end >>> 6) {
+      members = words[++word];
+    }
+    return (word << 6) + Long.numberOfTrailingZeros(members);
   }
 
   public void set(int slot, boolean member) {

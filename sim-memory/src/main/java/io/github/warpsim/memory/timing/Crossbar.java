@@ -81,6 +81,11 @@ public final class Crossbar {
     return (int) ((long) sm % usedSms * groups.length / usedSms);
   }
 
+  /** Returns how many groups there are. */
+  public int groups() {
+    return groups.length;
+  }
+
   public Port groupPort(int group) {
     return groups[group];
   }

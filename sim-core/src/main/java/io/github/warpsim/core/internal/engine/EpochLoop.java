@@ -29,6 +29,15 @@ final class EpochLoop {
   private final FindingLog findings;
   private final List<Sm> active = new ArrayList<>();
   private final int epochCycles;
+  /**
+   * For each active SM, what its last epoch came to. The coordinating thread reads these in place
+   * of the SMs, most of which are in another core's cache.
+   */
+  private final long[] executed;
+
+  private final boolean[] advanced;
+  private final boolean[] hasEffects;
+  private long instructions;
   private volatile boolean faulted;
   private long end;
 
@@ -46,12 +55,14 @@ final class EpochLoop {
     this.workers = workers;
     this.hierarchy = hierarchy;
     this.findings = findings;
+    executed = new long[launch.chip.smCount()];
+    advanced = new boolean[executed.length];
+    hasEffects = new boolean[executed.length];
     epochCycles = hierarchy == null ? FunctionalSm.EPOCH_CYCLES : hierarchy.epochCycles();
   }
 
   /** Returns whether every block ran to its end. */
   boolean run() {
-    long instructions = 0;
     while (true) {
       dispatcher.fill(end, end + epochCycles);
       dispatcher.collectActive(active);
@@ -59,11 +70,9 @@ final class EpochLoop {
         return true;
       }
       end += epochCycles;
-      instructions -= instructionsOfActive();
       workers.runOnWorkers(active.size(), this::runSm);
-      instructions += instructionsOfActive();
       boolean progressed = endEpoch();
-      if (faulted || stopped(progressed, instructions)) {
+      if (faulted || stopped(progressed)) {
         return false;
       }
     }
@@ -76,25 +85,29 @@ final class EpochLoop {
 
   private void runSm(Worker worker, int index) {
     Sm sm = active.get(index);
+    SmState state = sm.state;
+    long before = state.instructions;
     try {
       sm.runEpoch(worker, end);
     } catch (Fault fault) {
-      sm.state.findings.accept(fault.finding());
+      state.findings.accept(fault.finding());
       faulted = true;
     }
+    executed[index] = state.instructions - before;
+    advanced[index] = state.progressed;
+    hasEffects[index] = state.memory.spaces.hasPending() || !state.output.isEmpty();
   }
 
   /** Returns whether any thread progressed or any memory changed. */
   private boolean endEpoch() {
     boolean progressed = false;
     long resident = 0;
-    for (Sm sm : active) {
-      SmState state = sm.state;
-      progressed |= state.memory.commit() | state.progressed;
-      resident += sm.residentBlocks();
-      if (!state.output.isEmpty()) {
-        options.output().accept(state.output.toString());
-        state.output.setLength(0);
+    for (int index = 0; index < active.size(); index++) {
+      instructions += executed[index];
+      progressed |= advanced[index];
+      resident += active.get(index).residentBlocks();
+      if (hasEffects[index]) {
+        progressed |= commit(active.get(index).state);
       }
     }
     if (hierarchy != null) {
@@ -108,16 +121,17 @@ final class EpochLoop {
     return progressed;
   }
 
-  private long instructionsOfActive() {
-    long sum = 0;
-    for (Sm sm : active) {
-      sum += sm.state.instructions;
+  /** Applies an SM's stores and passes on what it printed. Returns whether memory changed. */
+  private boolean commit(SmState state) {
+    if (!state.output.isEmpty()) {
+      options.output().accept(state.output.toString());
+      state.output.setLength(0);
     }
-    return sum;
+    return state.memory.commit();
   }
 
   /** Reports why the launch cannot or must not go on, if it cannot or must not. */
-  private boolean stopped(boolean progressed, long instructions) {
+  private boolean stopped(boolean progressed) {
     boolean stuck = !progressed && stuck();
     boolean overLimit = instructions > options.instructionLimit();
     if (!stuck && !overLimit && !options.cancelled().getAsBoolean()) {

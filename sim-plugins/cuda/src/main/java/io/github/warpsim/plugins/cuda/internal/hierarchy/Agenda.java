@@ -4,19 +4,21 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 import java.util.Arrays;
 import java.util.List;
 
-/** One epoch's messages from all SMs, in order of cycle, SM and sequence. */
+/** One epoch's messages from some SMs, in order of cycle, SM and sequence. */
 final class Agenda {
   private Message[] messages = new Message[256];
   private int[] starts = new int[0];
   private int count;
   private int lines;
+  private long earliest;
+  private long latest;
 
   /**
    * Takes the messages that have not been answered. An epoch is short, so this is a counting sort.
    */
   void gather(List<Outbox> outboxes) {
-    long earliest = Long.MAX_VALUE;
-    long latest = Long.MIN_VALUE;
+    earliest = Long.MAX_VALUE;
+    latest = Long.MIN_VALUE;
     count = 0;
     lines = 0;
     for (int sm = 0; sm < outboxes.size(); sm++) {
@@ -29,7 +31,7 @@ final class Agenda {
       }
     }
     if (count > 0) {
-      sort(outboxes, earliest, Math.toIntExact(latest - earliest + 1));
+      sort(outboxes, Math.toIntExact(latest - earliest + 1));
     }
   }
 
@@ -42,11 +44,21 @@ final class Agenda {
     return lines;
   }
 
+  /** Returns the cycle of the first message; with none, the greatest there is. */
+  long earliest() {
+    return earliest;
+  }
+
+  /** Returns the cycle of the last message; with none, the least there is. */
+  long latest() {
+    return latest;
+  }
+
   Message get(int index) {
     return messages[index];
   }
 
-  private void sort(List<Outbox> outboxes, long earliest, int span) {
+  private void sort(List<Outbox> outboxes, int span) {
     if (starts.length <= span) {
       starts = new int[2 * span];
     }
@@ -69,7 +81,7 @@ final class Agenda {
         Message message = outbox.messages[index];
         messages[starts[(int) (message.cycle - earliest)]++] = message;
       }
-      outbox.answered = outbox.messageCount > 0;
+      
     }
   }
 

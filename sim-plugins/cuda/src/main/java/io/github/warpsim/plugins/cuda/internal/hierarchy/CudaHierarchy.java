@@ -21,8 +21,6 @@ import io.github.warpsim.memory.timing.HostLink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 
 /** The memory hierarchy of a CUDA device. The L2 keeps its lines between launches; L1s do not. */
@@ -36,10 +34,8 @@ public final class CudaHierarchy implements MemoryHierarchy {
   private final SharedPart shared;
   private final int smCount;
   private final List<LoadStoreUnit> units = new ArrayList<>();
-  private final SortedMap<Integer, Outbox> outboxesBySm = new TreeMap<>();
-  private List<Outbox> outboxes = List.of();
   private CacheSpec l1;
-  private int instructions;
+  private Exchange exchange;
 
   public CudaHierarchy(Parameters chip, List<Part<?>> parts) {
     CacheParameters caches = new CacheParameters(chip, parts);
@@ -48,7 +44,8 @@ public final class CudaHierarchy implements MemoryHierarchy {
     smSpec = new SmSpec(chip, caches);
     this.chip = chip;
     l2 = L2Spec.read(chip, caches, hertz);
-    shared = new SharedPart(chip, smSpec, l2, hertz);
+    shared = new SharedPart(chip, l2, hertz);
+    exchange = new Exchange(shared, smSpec, l2, 0);
     l1 = smSpec.l1;
   }
 
@@ -67,7 +64,7 @@ public final class CudaHierarchy implements MemoryHierarchy {
 
   @Override
   public int epochCycles() {
-    return Math.min(LONGEST_EPOCH, shared.leastLatency());
+    return Math.min(LONGEST_EPOCH, shared.distances().least());
   }
 
   @Override
@@ -78,36 +75,29 @@ public final class CudaHierarchy implements MemoryHierarchy {
   @Override
   public void beginLaunch(LaunchInfo launch) {
     l1 = smSpec.l1Beside(launch.occupancy().sharedBytesPerSm());
-    instructions = launch.instructions().size();
+    exchange = new Exchange(shared, smSpec, l2, launch.instructions().size());
     units.clear();
-    outboxesBySm.clear();
-    outboxes = List.of();
     shared.beginLaunch(launch.grid().count());
   }
 
   @Override
   public synchronized SmMemory sm(int index) {
-    Outbox outbox = shared.newOutbox(index);
-    LoadStoreUnit unit =
-        new LoadStoreUnit(smSpec, l1, new Uplink(smSpec, shared, outbox), instructions);
-    outboxesBySm.put(index, outbox);
+    Uplink uplink = new Uplink(smSpec, shared, exchange.newOutbox(index));
+    LoadStoreUnit unit = new LoadStoreUnit(smSpec, l1, uplink, exchange.routes);
     units.add(unit);
     return unit;
   }
 
   @Override
   public void endEpoch(HostThreads threads) {
-    if (outboxes.size() != outboxesBySm.size()) {
-      outboxes = List.copyOf(outboxesBySm.values());
-    }
-    shared.serve(outboxes, threads, threads.counters());
+    exchange.serve(threads, threads.counters());
   }
 
   @Override
   public long endLaunch(long cycle, Counters counters) {
     units.forEach(unit -> unit.flush(cycle));
-    shared.serve(outboxes, null, counters);
-    return Math.max(cycle, shared.lastStore());
+    exchange.serve(null, counters);
+    return Math.max(cycle, exchange.finish(counters));
   }
 
   /** A unit of the SMs is averaged over all of them; of slices and ports, the busiest counts. */

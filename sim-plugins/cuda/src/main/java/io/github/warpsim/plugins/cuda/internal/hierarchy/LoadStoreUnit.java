@@ -51,13 +51,13 @@ final class LoadStoreUnit implements SmMemory {
   /** How much more backlog the last request's warp may leave behind it than a load's may. */
   private int leeway;
 
-  LoadStoreUnit(SmSpec spec, CacheSpec l1Spec, Uplink uplink, int instructions) {
+  LoadStoreUnit(SmSpec spec, CacheSpec l1Spec, Uplink uplink, Routes routes) {
     this.spec = spec;
     this.uplink = uplink;
     l1 = newCache(l1Spec, spec.l1Fill);
     readOnly = spec.texture.lines() == 0 ? l1 : newCache(spec.texture, spec.textureFill);
     constants = new ConstantUnit(spec, uplink);
-    routes = new Routes(spec, instructions);
+    this.routes = routes;
   }
 
   @Override

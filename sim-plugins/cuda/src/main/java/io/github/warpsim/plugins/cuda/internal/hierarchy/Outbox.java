@@ -44,7 +44,7 @@ final class Outbox {
     int detour;
   }
 
-  final int group;
+  final int sm;
   final int partition;
 
   /** The latency from this SM to each slice. */
@@ -73,9 +73,9 @@ final class Outbox {
   /** The SM may issue nothing before this, because its stores are backed up. */
   long heldUntil;
 
-  Outbox(int group, int partition, int[] latencies) {
+  Outbox(int sm, int partition, int[] latencies) {
     this.latencies = latencies;
-    this.group = group;
+    this.sm = sm;
     this.partition = partition;
   }
 
@@ -121,6 +121,10 @@ final class Outbox {
     }
     messageCount++;
     return true;
+  }
+
+  void markAnswered() {
+    answered = messageCount > 0;
   }
 
   void clear() {

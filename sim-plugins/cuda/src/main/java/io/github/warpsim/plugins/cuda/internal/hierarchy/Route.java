@@ -11,10 +11,12 @@ import java.util.List;
  * The way that one instruction's accesses take through the caches, worked out once from its space,
  * cache operator, ordering and eviction hints (PTX ISA, "Cache Operators").
  *
+ * @param index its number among the launch's {@link Routes}
  * @param hits the counter of its hits beside the SM
  * @param floating whether an atomic adds floating-point numbers
  */
 record Route(
+    int index,
     Site site,
     StateSpace space,
     Path path,
@@ -38,11 +40,12 @@ record Route(
   private static final List<String> FLOATS =
       List.of("f16", "f16x2", "bf16", "bf16x2", "f32", "f64");
 
-  static Route of(Site site, StateSpace space, SmSpec spec) {
+  static Route of(int index, Site site, StateSpace space, SmSpec spec) {
     Instruction instruction = site.instruction();
     Path path = path(site, space, spec);
     Metric hits = space == StateSpace.LOCAL ? CacheMetrics.LOCAL_HITS : CacheMetrics.GLOBAL_HITS;
     return new Route(
+        index,
         site,
         space,
         path,

@@ -2,153 +2,159 @@ package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
 import static java.lang.Integer.bitCount;
 
-import io.github.warpsim.cache.L2Traffic;
 import io.github.warpsim.cache.Lookahead;
 import io.github.warpsim.cache.SlicedL2;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
-import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Serves the lines of an epoch that belong to some of the L2's columns, on one host thread. */
 final class SliceWorker {
   private static final int ANTICIPATED_LINES = 64;
 
+  /** A queued line is its words from the parcel, and then its group above its index there. */
+  private static final int WORDS = Parcel.WORDS + 1;
+
   private final SlicedL2 l2;
-
   private final SmSpec spec;
-  private final L2Traffic traffic = new L2Traffic();
+  private final Routes routes;
+  private final Group[] groups;
+  private final int index;
   private final Lookahead lookahead = new Lookahead();
-  private final boolean[] ownSlices;
+  private @Nullable Tally[] tallies = {};
+  private long[] queue = {};
+  private int[] starts = {};
 
-  /** Makes one of several workers that share out the columns. */
-  SliceWorker(SlicedL2 l2, int slices, SmSpec spec, int index, int workers) {
+  /** Makes the worker of one launch that gets each group's parcel of the given index. */
+  SliceWorker(SlicedL2 l2, SmSpec spec, Routes routes, Group[] groups, int index) {
     this.l2 = l2;
-
     this.spec = spec;
-    ownSlices = new boolean[slices];
-    int columns = l2.column(slices - 1) + 1;
-    for (int slice = 0; slice < slices; slice++) {
-      ownSlices[slice] = l2.column(slice) * workers / columns == index;
-    }
+    this.routes = routes;
+    this.groups = groups;
+    this.index = index;
   }
 
-  void serve(Agenda agenda, Counters counters) {
-    int anticipated = 0;
-    for (int index = 0; index < agenda.size(); index++) {
-      if (index == anticipated) {
-        anticipated = anticipate(agenda, index);
-      }
-      Message message = agenda.get(index);
-      if (!message.inHostMemory) {
-        switch (message.kind) {
-          case READ -> read(message, counters);
-          case WRITE -> write(message);
-          case ATOMIC, REDUCTION -> atomic(message);
-        }
-        count(message, counters);
+  /** Answers its parcels, whose lines were all sent from the one cycle to the other. */
+  void serve(long earliest, long latest) {
+    int end = WORDS * enqueue(earliest, Math.toIntExact(latest - earliest + 1));
+    for (int from = 0; from < end; from += WORDS * ANTICIPATED_LINES) {
+      int to = Math.min(end, from + WORDS * ANTICIPATED_LINES);
+      anticipate(from, to);
+      for (int at = from; at < to; at += WORDS) {
+        Group group = groupAt(at);
+        group.parcels[index].answers[(int) queue[at + 3]] =
+            serve(queue[at], queue[at + 1], queue[at + 2], group);
       }
     }
   }
 
-  /** Returns the counter of the sectors that reach the L2 in messages of a kind. */
-  static Metric sectorsOf(Kind kind) {
-    return switch (kind) {
-      case READ -> CacheMetrics.L2_READS;
-      case WRITE -> CacheMetrics.L2_WRITES;
-      case ATOMIC -> CacheMetrics.L2_ATOMICS;
-      case REDUCTION -> CacheMetrics.L2_REDUCTIONS;
-    };
+  /** Adds what it has served in the launch to the counters. */
+  void finish(Counters counters) {
+    Arrays.stream(tallies).filter(Objects::nonNull).forEach(tally -> tally.addTo(counters));
   }
 
-  /** Starts fetching the tags that the next messages need, and returns the first one left out. */
-  private int anticipate(Agenda agenda, int from) {
-    int next = from;
-    for (int lines = 0; next < agenda.size() && lines < ANTICIPATED_LINES; next++) {
-      Message message = agenda.get(next);
-      Outbox outbox = message.outbox;
-      for (int index = message.first; index < message.end; index++, lines++) {
-        long place = outbox.places[index];
-        int entry = l2.entry(place, outbox.partition);
-        if (!ownSlices[entry] || outbox.masks[index] == 0) {
-          continue;
-        }
-        if (message.kind == Kind.READ) {
-          l2.anticipateRead(place, entry, lookahead);
-        } else {
-          l2.anticipateChange(place, outbox.masks[index], entry, lookahead);
-        }
+  /** Merges the parcels in order of cycle and group, by counting, and returns how many lines. */
+  private int enqueue(long earliest, int span) {
+    if (starts.length <= span) {
+      starts = new int[2 * span];
+    }
+    Arrays.fill(starts, 0, span + 1, 0);
+    for (Group group : groups) {
+      Parcel parcel = group.parcels[index];
+      for (int line = 0; line < parcel.count; line++) {
+        starts[(int) (parcel.cycle(line) - earliest) + 1]++;
+      }
+    }
+    for (int cycle = 1; cycle <= span; cycle++) {
+      starts[cycle] += starts[cycle - 1];
+    }
+    int count = starts[span];
+    if (queue.length < WORDS * count) {
+      queue = new long[2 * WORDS * count];
+    }
+    for (Group group : groups) {
+      enqueue(group, earliest);
+    }
+    return count;
+  }
+
+  private void enqueue(Group group, long earliest) {
+    Parcel parcel = group.parcels[index];
+    for (int line = 0; line < parcel.count; line++) {
+      int at = WORDS * starts[(int) (parcel.cycle(line) - earliest)]++;
+      queue[at] = parcel.lines[Parcel.WORDS * line];
+      queue[at + 1] = parcel.lines[Parcel.WORDS * line + 1];
+      queue[at + 2] = parcel.lines[Parcel.WORDS * line + 2];
+      queue[at + 3] = (long) group.index << 32 | line;
+    }
+  }
+
+  private Group groupAt(int at) {
+    return groups[(int) (queue[at + 3] >>> 32)];
+  }
+
+  /** Fetches the tags that some of the queued lines will need. */
+  private void anticipate(int from, int to) {
+    for (int at = from; at < to; at += WORDS) {
+      long place = queue[at];
+      int mask = Parcel.mask(queue[at + 2]);
+      Group group = groupAt(at);
+      int entry = l2.entry(place, group.partition);
+      if (tally(queue[at + 2]).kind == Kind.READ) {
+        l2.anticipateRead(place, mask, entry, group.index, lookahead);
+      } else {
+        l2.anticipateChange(place, mask, entry, lookahead);
       }
     }
     lookahead.fetch();
-    return next;
   }
 
-  private void read(Message message, Counters counters) {
-    Outbox outbox = message.outbox;
-
-    for (int index = message.first; index < message.end; index++) {
-      int sectors = outbox.masks[index];
-      long place = outbox.places[index];
-      int entry = l2.entry(place, outbox.partition);
-      if (sectors == 0 || !ownSlices[entry]) {
-        continue;
-      }
-
-      long joined = l2.join(place, sectors, entry, outbox.group, message.cycle);
-      if (joined == SlicedL2.ALONE) {
-        long served =
-            (long) l2.read(place, sectors, entry, message.route.inL2(), message.cycle, traffic);
-        l2.offer(place, sectors, entry, outbox.group, served);
-        outbox.served[index] = served;
-      } else {
-        outbox.served[index] = -Math.max(1, joined);
-        counters.add(message.route.id(), CacheMetrics.L2_MERGED, bitCount(sectors));
-      }
+  private long serve(long place, long cycle, long word, Group group) {
+    Tally tally = tally(word);
+    int entry = l2.entry(place, group.partition);
+    int mask = Parcel.mask(word);
+    if (tally.kind == Kind.READ) {
+      return read(place, mask, entry, group.index, cycle, tally);
     }
+    if (tally.kind == Kind.WRITE) {
+      return (long) l2.write(place, mask, entry, tally.route.inL2(), cycle, tally.traffic);
+    }
+    return atomic(place, mask, entry, Parcel.repeats(word), cycle, tally);
   }
 
-  private void write(Message message) {
-    Outbox outbox = message.outbox;
-    for (int index = message.first; index < message.end; index++) {
-      long place = outbox.places[index];
-      int entry = l2.entry(place, outbox.partition);
-      if (ownSlices[entry]) {
-
-        int words = outbox.masks[index];
-        outbox.served[index] =
-            (long) l2.write(place, words, entry, message.route.inL2(), message.cycle, traffic);
-      }
+  private long read(long place, int sectors, int entry, int group, long cycle, Tally tally) {
+    long joined = l2.join(place, sectors, entry, group, cycle);
+    if (joined != SlicedL2.ALONE) {
+      tally.merged += bitCount(sectors);
+      return -Math.max(1, joined);
     }
+    long served = (long) l2.read(place, sectors, entry, tally.route.inL2(), cycle, tally.traffic);
+    l2.offer(place, sectors, entry, group, served);
+    return served;
   }
 
   /** A slice updates a sector in a cycle, but lanes on one address wait for each other's result. */
-  private void atomic(Message message) {
-    Outbox outbox = message.outbox;
-    double turn = message.route.floating() ? spec.floatAtomicCycles : spec.integerAtomicCycles;
-    for (int index = message.first; index < message.end; index++) {
-      long place = outbox.places[index];
-      int entry = l2.entry(place, outbox.partition);
-      if (ownSlices[entry]) {
-        int words = outbox.masks[index];
-        double cycles = Math.max(bitCount(Request.sectorsOf(words)), outbox.details[index]);
-        double chain = outbox.details[index] * turn;
-        outbox.served[index] =
-            (long) l2.atomic(place, words, entry, cycles, chain, message.cycle, traffic);
-      }
-    }
+  private long atomic(long place, int words, int entry, int repeats, long cycle, Tally tally) {
+    double turn = tally.route.floating() ? spec.floatAtomicCycles : spec.integerAtomicCycles;
+    double cycles = Math.max(bitCount(Request.sectorsOf(words)), repeats);
+    return (long) l2.atomic(place, words, entry, cycles, repeats * turn, cycle, tally.traffic);
   }
 
-  private void count(Message message, Counters counters) {
-    int id = message.route.id();
-    // Nsight Compute's L2 counters for the L1 leave out what the constant caches fetch.
-    if (traffic.sectors() > 0 && message.route.path() != Route.Path.CONSTANT) {
-      counters.add(id, sectorsOf(message.kind), traffic.sectors());
-      if (traffic.hits() > 0) {
-        counters.add(id, CacheMetrics.L2_READ_HITS, traffic.hits());
-      }
+  private Tally tally(long word) {
+    int key = Parcel.purpose(word);
+    Tally tally = key < tallies.length ? tallies[key] : null;
+    return tally == null ? addTally(key) : tally;
+  }
+
+  private Tally addTally(int key) {
+    if (key >= tallies.length) {
+      tallies = Arrays.copyOf(tallies, 2 * key + 1);
     }
-    traffic.moveTo(counters, id);
+    Tally tally = new Tally(key, routes);
+    tallies[key] = tally;
+    return tally;
   }
 }

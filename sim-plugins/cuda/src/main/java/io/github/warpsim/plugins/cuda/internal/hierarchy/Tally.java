@@ -1,0 +1,49 @@
+package io.github.warpsim.plugins.cuda.internal.hierarchy;
+
+import io.github.warpsim.cache.L2Traffic;
+import io.github.warpsim.core.spi.Counters;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
+
+/** What one route's messages of one kind have done in a {@link SliceWorker}'s part of the L2. */
+final class Tally {
+  private static final Kind[] KINDS = Kind.values();
+
+  final Kind kind;
+  final Route route;
+  final L2Traffic traffic = new L2Traffic();
+
+  /** The sectors of reads that shared another's answer. */
+  long merged;
+
+  Tally(int key, Routes routes) {
+    kind = KINDS[key % KINDS.length];
+    route = routes.get(key / KINDS.length);
+  }
+
+  /** Returns a small number for a route and a kind. */
+  static int key(Route route, Kind kind) {
+    return route.index() * KINDS.length + kind.ordinal();
+  }
+
+  /** Returns the counter of the sectors that reach the L2 in messages of a kind. */
+  static Metric sectorsOf(Kind kind) {
+    return switch (kind) {
+      case READ -> CacheMetrics.L2_READS;
+      case WRITE -> CacheMetrics.L2_WRITES;
+      case ATOMIC -> CacheMetrics.L2_ATOMICS;
+      case REDUCTION -> CacheMetrics.L2_REDUCTIONS;
+    };
+  }
+
+  void addTo(Counters counters) {
+    int id = route.id();
+    // Nsight Compute's L2 counters for the L1 leave out what the constant caches fetch.
+    if (route.path() != Route.Path.CONSTANT) {
+      counters.add(id, sectorsOf(kind), traffic.sectors());
+      counters.add(id, CacheMetrics.L2_READ_HITS, traffic.hits());
+    }
+    counters.add(id, CacheMetrics.L2_MERGED, merged);
+    traffic.moveTo(counters, id);
+  }
+}
