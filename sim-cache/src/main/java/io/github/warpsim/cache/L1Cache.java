@@ -30,6 +30,8 @@ public final class L1Cache {
   private final RefetchSampler history;
   private int[] writtenWords = {};
   private int refetched;
+  private int loads;
+  private int stores;
   private int slot = ABSENT;
   private int hits;
 
@@ -50,6 +52,7 @@ public final class L1Cache {
    * any, and {@link #slot} is not absent, the caller owes a call of {@link #arrived}.
    */
   public int load(long line, int words, Retention retention, long cycle) {
+    loads++;
     slot = use(line, retention);
     int valid = slot == ABSENT ? 0 : tags.valid(slot);
     int missing = Request.sectorsOf(slot == ABSENT ? words : words & ~written(slot)) & ~valid;
@@ -109,6 +112,7 @@ public final class L1Cache {
       invalidate(line);
       return true;
     }
+    stores++;
     int target = use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE);
     if (target == ABSENT) {
       return true;
@@ -125,9 +129,14 @@ public final class L1Cache {
     return policy.writesThrough();
   }
 
-  /** Adds a line that is about to be used to a batch. */
-  public void anticipate(long line, Lookahead lookahead) {
-    lookahead.add(tags, line);
+  /**
+   * Says that look-ups are about to go on, after a pause in which the host has done other work.
+   * This changes no outcome, but they are quicker if there are as many as after the last pause.
+   */
+  public void anticipate() {
+    tags.anticipate(loads + stores, loads);
+    loads = 0;
+    stores = 0;
   }
 
   /** Writes back every dirty line. */

@@ -36,6 +36,8 @@ final class L2Slice {
 
   private int lastStamp;
   private double roomAt;
+  private int lookUps;
+  private int reads;
 
   L2Slice(L2Spec spec, int lines, BackingMemory memory, int channel) {
     this.tags = new SectoredCache(spec.cache().withLines(lines));
@@ -62,6 +64,7 @@ final class L2Slice {
   /** Returns a line's slot, making room for it if the retention allows. */
   int use(long line, Retention retention, double cycle, L2Traffic traffic) {
     roomAt = cycle;
+    lookUps++;
     int slot = tags.use(line, retention);
     if (tags.evictedLine() >= 0) {
       retire(slot, cycle, traffic);
@@ -69,13 +72,16 @@ final class L2Slice {
     return slot;
   }
 
-  /** Returns whether the last line used was absent, which suggests that the next will be. */
-  boolean isMissing() {
-    return tags.allocated();
+  /** Does the same for an SM's own read. */
+  int useForRead(long line, Retention retention, double cycle, L2Traffic traffic) {
+    reads++;
+    return use(line, retention, cycle, traffic);
   }
 
-  void anticipate(long line, Lookahead lookahead) {
-    lookahead.add(tags, line);
+  void anticipate() {
+    tags.anticipate(lookUps, reads);
+    lookUps = 0;
+    reads = 0;
   }
 
   int valid(int slot) {

@@ -1,6 +1,7 @@
 package io.github.warpsim.cache;
 
 import io.github.warpsim.cache.internal.Fingerprints;
+import io.github.warpsim.cache.internal.ReadAhead;
 import io.github.warpsim.cache.internal.Recency;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -42,14 +43,19 @@ public final class SectoredCache {
   private final long setStep;
 
   private final ReplacementPolicy replacement;
-  
+
   private final SplittableRandom random = new SplittableRandom(1);
   private int held;
   private boolean allocated;
   private long evicted;
 
+  @SuppressWarnings("UnusedVariable") // see ReadAhead.read
+  private long readAhead;
+
   /** Whether any line has had a retention flag; until then no eviction need look for one. */
   private boolean hinted;
+
+  private boolean everDirty;
 
   /** Makes an empty cache, which must have at least one line. */
   public SectoredCache(CacheSpec spec) {
@@ -64,7 +70,6 @@ public final class SectoredCache {
     prints = new Fingerprints(sets, ways);
     setStep = Long.divideUnsigned(-1, sets) + 1;
     replacement = spec.replacement().create(sets, ways);
-    
   }
 
   /** Returns one more than the highest slot. */
@@ -116,12 +121,12 @@ public final class SectoredCache {
 
   /** Empties a slot. */
   public void evict(int slot) {
-    evict(slot / ways, slot % ways);
+    evicted = entries[2 * slot];
+    empty(slot / ways, slot % ways);
   }
 
-  private void evict(int set, int way) {
+  private void empty(int set, int way) {
     int slot = set * ways + way;
-    evicted = entries[2 * slot];
     held -= prints.isOccupied(set, way) ? 1 : 0;
     entries[2 * slot] = EMPTY;
     prints.set(set, way, Fingerprints.EMPTY);
@@ -160,6 +165,7 @@ public final class SectoredCache {
   /** Makes more sectors of a line valid, and more of them dirty. */
   public void mark(int slot, int valid, int dirty) {
     entries[2 * slot] |= valid | dirty << DIRTY_SHIFT;
+    everDirty |= dirty != 0;
   }
 
   /** Notes that a line has been written back. */
@@ -194,23 +200,23 @@ public final class SectoredCache {
     return (int) ((turn >>> Integer.SIZE) * sets >>> Integer.SIZE);
   }
 
-  /** Reads what a look-up in a set reads first, for a {@link Lookahead}. */
-  long summary(int set) {
-    return prints.word(set) + likelyVictim(set);
+  /**
+   * Reads as much of the cache into the host's as is worth it for so many look-ups. Only loads wait
+   * long enough for their slots.
+   */
+  void anticipate(int lookUps, int loads) {
+    if (ReadAhead.pays(lookUps, prints.words())) {
+      readAhead = ReadAhead.read(prints.words());
+      readAhead += replacement instanceof Recency recency ? ReadAhead.read(recency.words()) : 0;
+    }
+    if (ReadAhead.pays(loads, entries)) {
+      readAhead += ReadAhead.read(entries);
+    }
   }
 
-  /** Reads the slot that a line probably has or would be given, for a {@link Lookahead}. */
-  long likelyEntry(int set, long line) {
-    int found = prints.first(set, Fingerprints.of(line));
-    int victim = likelyVictim(set);
-    return entries[2 * (set * ways + (found < Fingerprints.GROUP ? found : victim))];
-  }
-
-  private int likelyVictim(int set) {
-    return replacement instanceof Recency recency ? recency.likelyVictim(set) : 0;
-  }
-
-  /** Returns a line's way or {@link #ABSENT}. The first fingerprint that matches mostly settles it. */
+  /**
+   * Returns a line's way or {@link #ABSENT}. The first fingerprint that matches mostly settles it.
+   */
   private int search(int set, long line) {
     int way = prints.first(set, Fingerprints.of(line));
     if (way == Fingerprints.GROUP) {
@@ -239,7 +245,10 @@ public final class SectoredCache {
       evicted = entries[2 * (set * ways + way)];
     } else if (held++ == lines) {
       int other = hinted && flagged(set, EVICT_FIRST) != ABSENT ? set : anyOccupiedSet();
-      evict(other, victim(other));
+      int otherWay = victim(other);
+      // The host would have to wait for this slot, and a clean line concerns nobody.
+      evicted = everDirty ? entries[2 * (other * ways + otherWay)] : EMPTY;
+      empty(other, otherWay);
     }
     int slot = set * ways + way;
     entries[2 * slot] = (line + 1) << TAG_SHIFT | flags(retention);

@@ -88,14 +88,19 @@ public final class SlicedL2 {
     return map.place(line);
   }
 
-  /** Returns a slice's column, from 0 up to the slices of one partition. */
-  public int column(int slice) {
-    return columnOf[slice];
+  /** Returns how many columns there are: the slices of one partition. */
+  public int columns() {
+    return columnOf[columnOf.length - 1] + 1;
+  }
+
+  /** Returns the column that holds a place. */
+  public int column(long place) {
+    return columnOf[SliceMap.home(place)];
   }
 
   /** Returns the slice through which an SM of the given partition reaches a place. */
   public int entry(long place, int partition) {
-    return columnOf[SliceMap.home(place)] * partitions + partition;
+    return column(place) * partitions + partition;
   }
 
   /** Starts again from cycle 0, with the same lines. */
@@ -143,27 +148,17 @@ public final class SlicedL2 {
     }
   }
 
-  /** Adds the tags that a read of a place will probably need to a batch. */
-  public void anticipateRead(long place, int sectors, int entry, int group, Lookahead lookahead) {
-    int home = SliceMap.home(place);
-    if (mergers.length > 0) {
-      lookahead.keep(mergers[entry].peek(ReadMerger.key(place, sectors, group)));
-    }
-    if (slices.length > 0) {
-      slices[entry].anticipate(tag(place), lookahead);
-      if (entry != home && slices[entry].isMissing()) {
-        slices[home].anticipate(tag(place), lookahead);
+  /**
+   * Says that a column is about to get its accesses of a stretch of time, with none to another
+   * between them. This changes no outcome, but they are quicker if there are as many as last time.
+   */
+  public void anticipate(int column) {
+    for (int slice = column * partitions; slice < (column + 1) * partitions; slice++) {
+      if (slices.length > 0) {
+        slices[slice].anticipate();
       }
-    }
-  }
-
-  /** Adds the tags that a change of some words of a place will probably need to a batch. */
-  public void anticipateChange(long place, int words, int entry, Lookahead lookahead) {
-    int home = SliceMap.home(place);
-    if (slices.length > 0) {
-      slices[home].anticipate(tag(place), lookahead);
-      if (words == -1 && entry != home) {
-        slices[entry].anticipate(tag(place), lookahead);
+      if (mergers.length > 0) {
+        mergers[slice].anticipate();
       }
     }
   }
@@ -179,7 +174,7 @@ public final class SlicedL2 {
     }
     long tag = tag(place);
     L2Slice slice = slices[entry];
-    int slot = slice.use(tag, retention, cycle, traffic);
+    int slot = slice.useForRead(tag, retention, cycle, traffic);
     int hits = sectors & slice.valid(slot);
     int missing = sectors & ~hits;
     traffic.sectors += bitCount(sectors);

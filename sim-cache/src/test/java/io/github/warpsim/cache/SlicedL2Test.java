@@ -144,7 +144,7 @@ class SlicedL2Test {
     SlicedL2 none = l2(0);
     none.write(place, WHOLE_LINE, near, NORMAL, 0, traffic);
     assertThat(none.read(place, 0b0001, near, NORMAL, 100, traffic)).isEqualTo(100 + MISS);
-    assertThat(new int[] {traffic.sectors(), traffic.dramReads, traffic.dramWrites})
+    assertThat(new long[] {traffic.sectors(), traffic.dramReads, traffic.dramWrites})
         .containsExactly(0, 1, 4);
   }
 }

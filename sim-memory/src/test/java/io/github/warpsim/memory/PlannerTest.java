@@ -45,6 +45,8 @@ class PlannerTest {
             any(BuiltInRules.BANK_MODELS.keySet(), random));
     LaunchInfo launch = launch();
     RequestPlanner planner = rules.newPlanner(launch);
+    Counters remembered = new Counters(1);
+    Counters afresh = new Counters(1);
     WarpAccess access = access(Site.Operation.values()[random.nextInt(3)], "add", "u32");
     for (int pattern = 0; pattern < 4; pattern++) {
       Lanes lanes = Warps.random(random.nextLong());
@@ -58,9 +60,13 @@ class PlannerTest {
                 .get(random.nextInt(4));
         access.base =
             base - Warps.BASE + (long) access.bytes * (random.nextInt(3) + 64 * random.nextInt(5));
-        assertThat(outcome(planner, access)).isEqualTo(outcome(rules.newPlanner(launch), access));
+        RequestPlanner fresh = rules.newPlanner(launch);
+        assertThat(outcome(planner, access, remembered)).isEqualTo(outcome(fresh, access, afresh));
+        fresh.finish(afresh);
       }
     }
+    planner.finish(remembered);
+    assertThat(sums(remembered)).isNotEmpty().isEqualTo(sums(afresh));
   }
 
   @Test
@@ -105,21 +111,27 @@ class PlannerTest {
     access.base = access.pattern.set(-1, IntStream.range(0, 32).mapToLong(address).toArray());
     Request request = new Request();
     request.reset(access.site, space, bytes, false);
-    rules("sectors", "pairing").newPlanner(launch()).plan(access, request, counters);
+    RequestPlanner planner = rules("sectors", "pairing").newPlanner(launch());
+    planner.plan(access, request, counters);
+    planner.finish(counters);
     return request;
   }
 
-  private static List<Object> outcome(RequestPlanner planner, WarpAccess access) {
+  private static List<Object> outcome(RequestPlanner planner, WarpAccess access, Counters counted) {
     Request request = new Request();
-    Counters counted = new Counters(1);
     request.reset(access.site, access.space, access.bytes, false);
     planner.plan(access, request, counted);
     List<Object> outcome = new ArrayList<>(List.of(request.passes(), request.excess()));
     for (int i = 0; i < request.lineCount(); i++) {
       outcome.add(List.of(request.line(i), request.words(i), request.lanes(i)));
     }
-    counted.forEach((id, metric, value) -> outcome.add(metric + "=" + value));
     return outcome;
+  }
+
+  private static List<String> sums(Counters counted) {
+    List<String> sums = new ArrayList<>();
+    counted.forEach((id, metric, value) -> sums.add(metric + "=" + value));
+    return sums;
   }
 
   private static WarpAccess access(Site.Operation operation, String... modifiers) {

@@ -14,7 +14,7 @@ public final class Fingerprints {
   public static final int GROUP = 16;
 
   private static final long ONES = 0x0101_0101_0101_0101L;
-  private static final long LOW_BITS = 0x7F * ONES;
+  private static final long HIGH_BITS = 0x80 * ONES;
 
   /** Two words for each group of a set's ways: the even ways, and the odd ones. */
   private final long[] words;
@@ -27,7 +27,7 @@ public final class Fingerprints {
   }
 
   public static int of(long line) {
-    return (int) ((line * 0x9E3779B97F4A7C15L >>> 32) * 255 >>> 32) + 1;
+    return Math.max(1, (int) (line * 0x9E3779B97F4A7C15L >>> 56));
   }
 
   public void set(int set, int way, int print) {
@@ -37,7 +37,11 @@ public final class Fingerprints {
   }
 
   public boolean isOccupied(int set, int way) {
-    return (words[wordOf(set, way)] >>> (way >> 1 << 3) & 0xFF) != EMPTY;
+    return get(set, way) != EMPTY;
+  }
+
+  private int get(int set, int way) {
+    return (int) (words[wordOf(set, way)] >>> (way >> 1 << 3)) & 0xFF;
   }
 
   /** Returns the lowest of a set's first ways with this fingerprint, or else {@link #GROUP}. */
@@ -56,7 +60,10 @@ public final class Fingerprints {
       long later = -1L << ((way >> 1 << 3) + (way & 1));
       way = group + lowestWay(matches(wordOf(set, group), print) & later);
       if (way < group + GROUP) {
-        break;
+        if (get(set, way) == print) {
+          break;
+        }
+        way++;
       }
     }
     return way;
@@ -74,9 +81,9 @@ public final class Fingerprints {
     return at / wordsPerSet;
   }
 
-  /** Returns a word from where a set's fingerprints are. */
-  public long word(int set) {
-    return words[set * wordsPerSet];
+  /** Returns all its state, for a {@link ReadAhead}. */
+  public long[] words() {
+    return words;
   }
 
   public void clear() {
@@ -93,9 +100,9 @@ public final class Fingerprints {
     return zeroBytes(words[at] ^ all) >>> 7 | zeroBytes(words[at + 1] ^ all) >>> 6;
   }
 
-  /** Returns the top bit of each byte that is zero. */
+  /** Returns the top bit of each byte that is zero, and perhaps of a one above such a byte. */
   private static long zeroBytes(long word) {
-    return ~((word & LOW_BITS) + LOW_BITS | word | LOW_BITS);
+    return word - ONES & ~word & HIGH_BITS;
   }
 
   private static int lowestWay(long matches) {

@@ -19,6 +19,10 @@ public final class ReadMerger {
 
   private final int mergedReads;
   private boolean used;
+  private int lookUps;
+
+  @SuppressWarnings("UnusedVariable") // see ReadAhead.read
+  private long readAhead;
 
   /** Two words an entry: what is read, then the cycle it is served and the room for more. */
   private final long[] entries = new long[2 << ENTRY_BITS];
@@ -35,6 +39,7 @@ public final class ReadMerger {
   /** Joins a read that was served after the given cycle, and returns when; or {@link #ALONE}. */
   public long join(long key, double servedAfter) {
     int at = entryOf(key);
+    lookUps++;
     long state = entries[at + 1];
     long served = state >>> ROOM_BITS;
     if (entries[at] != key || (state & ROOM_MASK) == 0 || served <= servedAfter) {
@@ -44,9 +49,12 @@ public final class ReadMerger {
     return served;
   }
 
-  /** Reads what {@link #join} will, with no effect. */
-  public long peek(long key) {
-    return entries[entryOf(key)];
+  /** Brings it into the host's cache, if it has been much used since this was last called. */
+  public void anticipate() {
+    if (ReadAhead.pays(lookUps, entries)) {
+      readAhead = ReadAhead.read(entries);
+    }
+    lookUps = 0;
   }
 
   /** Lets others join a read. */

@@ -41,7 +41,7 @@ public abstract class Recency implements ReplacementPolicy {
   private static Recency of(
       int sets, int ways, boolean renewsOnUse, @Nullable SplittableRandom lapses) {
     return ways <= Packed.MAX_WAYS
-        ? new Packed(sets, ways, renewsOnUse, lapses)
+        ? new Packed(sets, renewsOnUse, lapses)
         : new Stamped(sets, ways, renewsOnUse, lapses);
   }
 
@@ -59,8 +59,8 @@ public abstract class Recency implements ReplacementPolicy {
         : oldest(set, ways);
   }
 
-  /** Returns, quickly and with no effect, the way that a full set would probably give up. */
-  public abstract int likelyVictim(int set);
+  /** Returns all its state, for a {@link ReadAhead}. */
+  public abstract long[] words();
 
   /** Returns the oldest among the first {@code count} ways of a set. */
   abstract int oldest(int set, int count);
@@ -71,11 +71,9 @@ public abstract class Recency implements ReplacementPolicy {
     private static final long ONES = 0x1111_1111_1111_1111L;
 
     private final long[] orders;
-    private final int ways;
 
-    Packed(int sets, int ways, boolean renewsOnUse, @Nullable SplittableRandom lapses) {
+    Packed(int sets, boolean renewsOnUse, @Nullable SplittableRandom lapses) {
       super(renewsOnUse, lapses);
-      this.ways = ways;
       orders = new long[sets];
       Arrays.fill(orders, 0xFEDC_BA98_7654_3210L);
     }
@@ -96,8 +94,8 @@ public abstract class Recency implements ReplacementPolicy {
     }
 
     @Override
-    public int likelyVictim(int set) {
-      return oldest(set, ways);
+    public long[] words() {
+      return orders;
     }
   }
 
@@ -128,10 +126,9 @@ public abstract class Recency implements ReplacementPolicy {
       return oldest;
     }
 
-    /** A search would cost more than it saves. */
     @Override
-    public int likelyVictim(int set) {
-      return 0;
+    public long[] words() {
+      return renewedAt;
     }
   }
 }

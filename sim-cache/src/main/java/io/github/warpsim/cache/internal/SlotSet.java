@@ -12,7 +12,9 @@ public final class SlotSet {
     words = new long[slots / Long.SIZE + 1];
   }
 
-  /** Returns the first member from one slot on; at least {@code end} if there is none below that. */
+  /**
+   * Returns the first member from one slot on; at least {@code end} if there is none below that.
+   */
   public int next(int from, int end) {
     int word = from >>> 6;
     long members = words[word] & -1L << from;

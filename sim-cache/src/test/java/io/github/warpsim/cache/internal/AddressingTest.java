@@ -29,14 +29,17 @@ class AddressingTest {
   void fingerprintsAreSearchedAsIfOneByOne(
       @ForAll @Size(40) List<@IntRange(min = 126, max = 140) Integer> prints,
       @ForAll @IntRange(max = 39) int from) {
-    Fingerprints searched = new Fingerprints(40);
-    IntStream.range(0, 40).forEach(slot -> searched.set(slot, prints.get(slot)));
+    Fingerprints searched = new Fingerprints(2, 40);
+    IntStream.range(0, 40).forEach(way -> searched.set(1, way, prints.get(way)));
     int found = prints.subList(from, 40).indexOf(128);
-    assertThat(Math.min(40, searched.next(128, from, 40))).isEqualTo(found < 0 ? 40 : from + found);
+    assertThat(Math.min(40, searched.next(1, 128, from, 40)))
+        .isEqualTo(found < 0 ? 40 : from + found);
+    int first = prints.subList(0, Fingerprints.GROUP).indexOf(128);
+    assertThat(searched.first(1, 128)).isEqualTo(first < 0 ? Fingerprints.GROUP : first);
   }
 
   @Property(seed = "1")
-  void aSlotSetCountsAnyRange(
+  void aSlotSetCountsAndSearchesAnyRange(
       @ForAll Set<@IntRange(max = 191) Integer> members,
       @ForAll @IntRange(max = 96) int from,
       @ForAll @IntRange(max = 96) int length) {
@@ -44,6 +47,9 @@ class AddressingTest {
     IntStream.range(0, 192).forEach(slot -> slots.set(slot, members.contains(slot)));
     assertThat(slots.count(from, from + length))
         .isEqualTo(IntStream.range(from, from + length).filter(members::contains).count());
+    int end = from + length;
+    assertThat(Math.min(end, slots.next(from, end)))
+        .isEqualTo(IntStream.range(from, end).filter(members::contains).findFirst().orElse(end));
   }
 
   @ParameterizedTest

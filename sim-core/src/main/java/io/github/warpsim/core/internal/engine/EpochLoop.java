@@ -29,6 +29,7 @@ final class EpochLoop {
   private final FindingLog findings;
   private final List<Sm> active = new ArrayList<>();
   private final int epochCycles;
+
   /**
    * For each active SM, what its last epoch came to. The coordinating thread reads these in place
    * of the SMs, most of which are in another core's cache.

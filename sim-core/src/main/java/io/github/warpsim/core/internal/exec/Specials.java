@@ -66,13 +66,16 @@ public final class Specials {
     return path.warp.launch().parameters[word];
   }
 
-  /** Returns the word at a shared address that has been checked. */
-  public static int sharedWord(int[] shared, int base, int offset) {
-    return shared[base + offset >> 2];
+  /**
+   * Returns a word of shared memory whose address has been checked. With the constant part of the
+   * index apart, HotSpot checks the bounds once for all the loads from one base.
+   */
+  public static int sharedWord(int[] shared, int base, int words) {
+    return shared[(base >> 2) + words];
   }
 
-  public static long sharedWide(int[] shared, int base, int offset) {
-    return Bits.join(shared[base + offset >> 2], shared[(base + offset >> 2) + 1]);
+  public static long sharedWide(int[] shared, int base, int words) {
+    return Bits.join(shared[(base >> 2) + words], shared[(base >> 2) + words + 1]);
   }
 
   /** Returns the local address of a variable in the current function's frame. */

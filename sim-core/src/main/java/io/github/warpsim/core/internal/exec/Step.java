@@ -7,4 +7,9 @@ package io.github.warpsim.core.internal.exec;
 public abstract class Step {
   /** Runs the step. Returns false if the path must wait, and then go on from the next step. */
   public abstract boolean run(Path path);
+
+  /** Returns whether it does work outside the kernel and returns, as {@code printf} does. */
+  public boolean callsOut() {
+    return false;
+  }
 }

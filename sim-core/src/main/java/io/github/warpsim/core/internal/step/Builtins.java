@@ -66,9 +66,9 @@ final class Builtins extends Step {
     return true;
   }
 
-  /** Returns whether it can do nothing but stop the launch. */
-  public boolean onlyTraps() {
-    return body.equals(RUNTIME.get("__assertfail"));
+  @Override
+  public boolean callsOut() {
+    return !body.equals(RUNTIME.get("__assertfail"));
   }
 
   /** Explains why a function that has no body cannot be called. */

@@ -53,6 +53,7 @@ final class SharedReads extends Step {
         || code.instruction().guard() != null
         || data.type().bits() < Integer.SIZE
         || !(code.operand(1) instanceof Operand.Address operand)
+        || operand.offset() % Integer.BYTES != 0
         || !(operand.base() instanceof Operand.Register base)
         || RegisterUse.writes(code.instruction()).contains(base)) {
       return false;
@@ -69,7 +70,7 @@ final class SharedReads extends Step {
     }
     Term start = code.terms.of(base, Type.U32);
     for (int i = 0; i < data.elements().size(); i++) {
-      int word = (int) operand.offset() + i * data.type().bytes();
+      int word = ((int) operand.offset() + i * data.type().bytes()) / Integer.BYTES;
       String method = data.type().bits() == Long.SIZE ? "sharedWide" : "sharedWord";
       code.assign(
           data.elements().get(i),

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param id its number in the kernel
  * @param firstId the instruction that its stalls are charged to
  * @param awaits the scoreboard entries that must be ready before it starts, as bits
+ * @param leeway by entry, how long after its start is soon enough for that one
  * @param instructions how many it issues
  * @param issueCycles how long it holds its scheduler
  * @param cycles from its start until the warp can go on, if no other warp is in its way
@@ -21,6 +22,7 @@ record Bundle(
     int id,
     int firstId,
     int awaits,
+    int[] leeway,
     int instructions,
     double issueCycles,
     double cycles,

@@ -3,6 +3,7 @@ package io.github.warpsim.core.internal.timing;
 import io.github.warpsim.core.internal.machine.MachineOp;
 import io.github.warpsim.core.internal.machine.OpClass;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Issues a block's operations in order on an idle scheduler, and cuts that schedule into bundles:
- * before each first use of a loaded value, and often enough that warps still interleave.
+ * before the first use of a loaded value, and often enough that warps still interleave.
+ *
+ * <p>A value that an earlier bundle loaded from shared memory needs no cut. Its time is known when
+ * the bundle is due, so the bundle starts just late enough not to have to wait inside.
  */
 final class Bundler {
   /** The most instructions that a warp issues before the others get a chance. */
@@ -57,11 +61,16 @@ final class Bundler {
   /** The bundle being filled. */
   private static final class Open {
     final int firstId;
-    final int awaits;
     final double start;
+    final int[] leeway = new int[Scoreboard.ENTRIES];
     final double[] pipeCycles = new double[Pipe.ALL.length];
     final double[] allowedFor = new double[Pipe.ALL.length];
     final List<Bundle.Transaction> transactions = new ArrayList<>();
+    int awaits;
+
+    /** The entries that cannot be waited for inside it. */
+    int needCut;
+
     int instructions;
     int constantMisses;
     double issueCycles;
@@ -124,9 +133,15 @@ final class Bundler {
     settled |= awaits;
     if (open.instructions == 0) {
       open = new Open(context.id(op), open.awaits | awaits, open.start);
-    } else if (awaits != 0 || open.instructions >= LONGEST) {
+    } else if ((awaits & (open.needCut | ~scoreboard.prompt())) != 0
+        || open.instructions >= LONGEST) {
       close(start);
       open = new Open(context.id(op), awaits, start);
+    } else {
+      open.awaits |= awaits;
+      for (int todo = awaits; todo != 0; todo &= todo - 1) {
+        open.leeway[Integer.numberOfTrailingZeros(todo)] = (int) (start - open.start);
+      }
     }
     boolean backToBack = start <= cycle;
     cycle = start;
@@ -203,7 +218,10 @@ final class Bundler {
   private void addTransaction(MachineOp op) {
     memoryFree = cycle + spec.memoryIssueCycles;
     int entry = scoreboard.entry(op);
-    settled &= entry < 0 ? -1 : ~(1 << entry);
+    int set = entry < 0 ? 0 : 1 << entry;
+    settled &= ~set;
+    // A load from further away must not be held back by a later wait.
+    open.needCut |= (set & ~scoreboard.prompt()) == 0 ? set : -1;
     double lead = cycle - open.start - open.transactions.size() * spec.issueCycles;
     open.transactions.add(context.transaction(op, entry, (int) lead));
     op.writes().forEach(results::remove);
@@ -222,6 +240,7 @@ final class Bundler {
             context.nextBundleId(),
             open.firstId,
             open.awaits,
+            Arrays.copyOf(open.leeway, scoreboard.size()),
             open.instructions,
             open.issueCycles,
             end - open.start,

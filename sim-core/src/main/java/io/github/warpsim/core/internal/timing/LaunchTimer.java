@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** The timing side of one launch: it makes the timed SMs, and sums them up at the end. */
 public final class LaunchTimer {
   static final Metric INSTRUCTIONS = Metric.of("smsp__inst_executed.sum");
-  
 
   private final SmSpec spec;
   private final TimedKernel kernel;

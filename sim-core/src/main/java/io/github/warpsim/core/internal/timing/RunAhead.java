@@ -8,8 +8,8 @@ import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Sm;
+import io.github.warpsim.core.internal.exec.Step;
 import io.github.warpsim.core.internal.exec.Warp;
-import io.github.warpsim.core.internal.step.Builtins;
 import io.github.warpsim.core.internal.step.Clocks;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.Instruction;
@@ -38,7 +38,9 @@ final class RunAhead implements Execution {
   private final Consumer<WarpTimer> waker;
   private final int warpsPerBlock;
 
-  /** For each place, in the timer's time: the warps that have not exited, and those at a barrier. */
+  /**
+   * For each place, in the timer's time: the warps that have not exited, and those at a barrier.
+   */
   private final int[] live;
 
   private final int[] arrived;
@@ -71,8 +73,7 @@ final class RunAhead implements Execution {
 
   private static boolean suits(CodeBlock block) {
     return !(block.terminator instanceof Barriers.Arrival barrier && barrier.namesThreads())
-        && Arrays.stream(block.steps)
-            .noneMatch(step -> step instanceof Builtins call && !call.onlyTraps());
+        && Arrays.stream(block.steps).noneMatch(Step::callsOut);
   }
 
   @Override

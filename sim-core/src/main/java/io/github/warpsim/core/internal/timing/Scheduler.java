@@ -36,7 +36,9 @@ final class Scheduler {
     return first > freeAt ? first : freeAt;
   }
 
-  /** Queues the warp of a rank, which will be ready at the given cycle. The lowest rank is oldest. */
+  /**
+   * Queues the warp of a rank, which will be ready at the given cycle. The lowest rank is oldest.
+   */
   void add(long rank, double cycle) {
     earlyEnd = push(early, earlyEnd, Double.doubleToRawLongBits(cycle), rank);
   }
@@ -63,6 +65,19 @@ final class Scheduler {
   /** Returns since when the warp that was last taken had been ready. */
   double readySince() {
     return readySince;
+  }
+
+  /** Adds the ranks of the warps that are ready before a cycle to an array, and returns its end. */
+  int dueBefore(long cycle, long[] ranks, int from) {
+    int end = from;
+    for (int at = 0; at < readyEnd; at += 2) {
+      ranks[end++] = ready[at];
+    }
+    long limit = Double.doubleToRawLongBits((double) cycle);
+    for (int at = earlyEnd - 2; at >= 0 && early[at] < limit; at -= 2) {
+      ranks[end++] = early[at + 1];
+    }
+    return end;
   }
 
   private static int push(long[] stack, int end, long key, long value) {

@@ -7,6 +7,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * Gives each result of varying latency in a function an entry to be waited on. As on the hardware,
@@ -17,9 +18,12 @@ final class Scoreboard {
 
   private final int[] entriesOfValue;
   private final Map<MachineOp, Integer> entryOfOp = new IdentityHashMap<>();
+  private final Predicate<MachineOp> readsShared;
   private int used;
+  private int prompt = -1;
 
-  Scoreboard(MachineCode code) {
+  Scoreboard(MachineCode code, Predicate<MachineOp> readsShared) {
+    this.readsShared = readsShared;
     entriesOfValue = new int[code.values()];
     code.blocks().forEach(this::add);
     new TreeMap<>(code.unrolled())
@@ -40,6 +44,9 @@ final class Scoreboard {
         int known = entriesOfValue[op.writes().get(0)];
         int entry = known == 0 ? used++ % ENTRIES : Integer.numberOfTrailingZeros(known);
         entryOfOp.put(op, entry);
+        if (op.kind() != OpClass.SHUFFLE && !readsShared.test(op)) {
+          prompt &= ~(1 << entry);
+        }
         op.writes().forEach(value -> entriesOfValue[value] |= 1 << entry);
       }
     }
@@ -48,6 +55,11 @@ final class Scoreboard {
   /** Returns how many entries the function uses. */
   int size() {
     return Math.min(used, ENTRIES);
+  }
+
+  /** Returns the entries that only shared loads and shuffles set, which are answered at once. */
+  int prompt() {
+    return prompt;
   }
 
   /** Returns whether a value may come from a request. */

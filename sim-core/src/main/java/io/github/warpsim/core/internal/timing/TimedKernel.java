@@ -68,6 +68,7 @@ public final class TimedKernel {
   int scoreboardEntries;
 
   private final List<Site> siteList = new ArrayList<>();
+  private final BitSet sharedLoads = new BitSet();
   private final SmSpec spec;
   private int codeSize;
   private boolean spills;
@@ -93,7 +94,12 @@ public final class TimedKernel {
     Arrays.fill(slotOf, NO_REQUEST);
     widened = new MachineCode.Widened[slotOf.length];
     aggregated = new boolean[slotOf.length];
-    kernel.sites().forEach(site -> siteList.add(site.site()));
+    for (AccessSite site : kernel.sites()) {
+      siteList.add(site.site());
+      if (site.space() == StateSpace.SHARED && site.site().operation() == Site.Operation.LOAD) {
+        sharedLoads.set(site.site().id());
+      }
+    }
     for (Routine routine : kernel.routines()) {
       new RoutineTimer(routine, Ptxas.assemble(calls, routine.function, routine.flow, budget))
           .addBlocks();
@@ -114,7 +120,8 @@ public final class TimedKernel {
     RoutineTimer(Routine routine, MachineCode code) {
       this.routine = routine;
       this.code = code;
-      scoreboard = new Scoreboard(code);
+      scoreboard =
+          new Scoreboard(code, op -> op.kind() == OpClass.MEMORY && sharedLoads.get(id(op)));
       for (List<MachineOp> ops : code.blocks()) {
         for (MachineOp op : ops) {
           if (op.kind() == OpClass.UNIFORM) {

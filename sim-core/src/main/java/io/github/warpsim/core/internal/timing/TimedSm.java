@@ -12,8 +12,8 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an SM in order of time. It takes each warp's legs from an {@link Execution}, and issues their
- * bundles one by one, as the hardware would order and delay them.
+ * Runs an SM in order of time. It takes each warp's legs from an {@link Execution}, and issues
+ * their bundles one by one, as the hardware would order and delay them.
  */
 @SuppressWarnings("NullAway.Init") // the recorder is set as each epoch starts
 final class TimedSm extends Sm implements SmMemory.Completions {
@@ -38,6 +38,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   private final Scheduler[] schedulers;
   private final SchedulerQueue queue;
   private final WarpGate gate;
+
   private final WarpTimer[] timers;
   private final int[] runningWarps;
   private final Server barrierUnit = new Server();
@@ -47,6 +48,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
 
   private RequestRecorder recorder;
   private double now;
+
   private double wakeAt;
   private long epochEnd;
   private long warpsStarted;
@@ -66,11 +68,12 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     this.kernel = kernel;
     this.memory = memory;
     this.shuffle = shuffle;
-    timers = new WarpTimer[places * state.launch.warpsPerBlock];
+    int count = places * state.launch.warpsPerBlock;
     runningWarps = new int[places];
     gate = new WarpGate(spec.maxActiveWarps);
-    schedulers = new Scheduler[Math.min(spec.schedulers, timers.length)];
-    Arrays.setAll(schedulers, index -> new Scheduler(index, timers.length / schedulers.length + 1));
+    schedulers = new Scheduler[Math.min(spec.schedulers, count)];
+    Arrays.setAll(schedulers, index -> new Scheduler(index, count / schedulers.length + 1));
+    timers = WarpTimer.of(count, state.launch.warpsPerBlock, schedulers, kernel.scoreboardEntries);
     queue = new SchedulerQueue(schedulers.length);
     code = new ColdCode(spec, kernel.bundles);
     execution =
@@ -79,8 +82,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
 
   @Override
   protected void arrive(int slot, long index, double cycle) {
-    int warps = state.launch.warpsPerBlock;
-    runningWarps[slot] = warps;
+    int count = state.launch.warpsPerBlock;
+    runningWarps[slot] = count;
     if (lastCycle == 0 && activeBlocks == 0 && kernel.hasParameters) {
       // The first warp to read a parameter brings them all into the SM's constant cache.
       warpStarter.serve(cycle, spec.parameterMissCycles);
@@ -88,11 +91,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     if (activeBlocks++ == 0) {
       activeSince = Math.max(cycle, lastCycle);
     }
-    for (int warp = slot * warps; warp < (slot + 1) * warps; warp++) {
-      if (timers[warp] == null) {
-        Scheduler scheduler = schedulers[warp % schedulers.length];
-        timers[warp] = new WarpTimer(warp, slot, scheduler, kernel.scoreboardEntries);
-      }
+    for (int warp = slot * count; warp < (slot + 1) * count; warp++) {
       double start = warpStarter.serve(cycle, spec.warpStartCycles);
       timers[warp].start(start, shuffle == null ? warpsStarted++ : shuffle.nextInt());
       admit(timers[warp], shuffle == null ? start : start + shuffle.nextInt(JITTER_CYCLES));
@@ -105,6 +104,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     recorder = (RequestRecorder) Objects.requireNonNull(state.worker.recorder);
     epochEnd = endCycle;
     memory.collect(this, recorder.counters);
+    recorder.traces.readAhead(schedulers, timers, endCycle);
     while (queue.anyBefore(endCycle)) {
       takeTurn(schedulers[queue.first()]);
     }

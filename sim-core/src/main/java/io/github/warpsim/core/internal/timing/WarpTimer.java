@@ -68,19 +68,47 @@ final class WarpTimer {
   double startedAt;
 
   /**
-   * First, for each scoreboard entry, when it is ready as far as is known, above the instruction
-   * that set it. Then, for each, the lead of its pending requests above their number.
+   * The scoreboards of all the SM's warps, in one piece for the host's cache. From {@link #first}
+   * on, for each entry, when it is ready as far as is known, above the instruction that set it.
    */
   private final long[] scoreboard;
+
+  /** Likewise, the lead of each entry's pending requests above their number. */
+  private final long[] pending;
+
+  private final int first;
+  private final int allEntries;
 
   private int pendingEntries;
   private int longEntries;
 
-  WarpTimer(int slot, int blockSlot, Scheduler scheduler, int entries) {
+  private WarpTimer(
+      int slot,
+      int blockSlot,
+      Scheduler scheduler,
+      int entries,
+      long[] scoreboard,
+      long[] pending) {
     this.slot = slot;
     this.blockSlot = blockSlot;
     this.scheduler = scheduler;
-    scoreboard = new long[2 * entries];
+    this.scoreboard = scoreboard;
+    this.pending = pending;
+    first = slot * entries;
+    allEntries = (int) ((1L << entries) - 1);
+  }
+
+  /** Returns the timers of an SM's warps, which take its schedulers in turn. */
+  static WarpTimer[] of(int warps, int warpsPerBlock, Scheduler[] schedulers, int entries) {
+    WarpTimer[] timers = new WarpTimer[warps];
+    long[] scoreboard = new long[warps * entries];
+    long[] pending = new long[scoreboard.length];
+    for (int slot = 0; slot < warps; slot++) {
+      Scheduler scheduler = schedulers[slot % schedulers.length];
+      timers[slot] =
+          new WarpTimer(slot, slot / warpsPerBlock, scheduler, entries, scoreboard, pending);
+    }
+    return timers;
   }
 
   static int slotOf(long rank) {
@@ -100,22 +128,23 @@ final class WarpTimer {
   void expect(Bundle.Transaction transaction, long answer, boolean offChip) {
     int entry = transaction.entry();
     longEntries = offChip ? longEntries | 1 << entry : longEntries & ~(1 << entry);
-    long ready = scoreboard[entry] >>> ID_BITS;
+    int at = first + entry;
+    long ready = scoreboard[at] >>> ID_BITS;
     if (answer == SmMemory.PENDING) {
-      int at = entries() + entry;
-      scoreboard[at] = Bits.join(Bits.low(scoreboard[at]) + 1, transaction.lead());
+      pending[at] = Bits.join(Bits.low(pending[at]) + 1, transaction.lead());
       pendingEntries |= 1 << entry;
     } else {
       ready = Math.max(ready, answer + transaction.lead());
     }
-    scoreboard[entry] = ready << ID_BITS | transaction.id();
+    scoreboard[at] = ready << ID_BITS | transaction.id();
   }
 
   void complete(int entry, long cycle) {
-    long pending = --scoreboard[entries() + entry];
-    long later = cycle + Bits.high(pending) - (scoreboard[entry] >>> ID_BITS);
-    scoreboard[entry] += Math.max(0, later) << ID_BITS;
-    if (Bits.low(pending) == 0) {
+    int at = first + entry;
+    long left = --pending[at];
+    long later = cycle + Bits.high(left) - (scoreboard[at] >>> ID_BITS);
+    scoreboard[at] += Math.max(0, later) << ID_BITS;
+    if (Bits.low(left) == 0) {
       pendingEntries &= ~(1 << entry);
     }
   }
@@ -125,7 +154,7 @@ final class WarpTimer {
     if (bundle != null) {
       return bundle.awaits();
     }
-    return exited ? (int) ((1L << entries()) - 1) : 0;
+    return exited ? allEntries : 0;
   }
 
   /** Returns whether the time of one of these entries is not known yet. */
@@ -142,7 +171,8 @@ final class WarpTimer {
     int last = -1;
     for (int todo = entries; todo != 0; todo &= todo - 1) {
       int entry = Integer.numberOfTrailingZeros(todo);
-      long ready = scoreboard[entry] >>> ID_BITS;
+      int leeway = bundle == null ? 0 : bundle.leeway()[entry];
+      long ready = (scoreboard[first + entry] >>> ID_BITS) - leeway;
       if (ready > until) {
         until = ready;
         last = entry;
@@ -152,11 +182,7 @@ final class WarpTimer {
       return from;
     }
     Stall stall = (longEntries >>> last & 1) == 0 ? Stall.SHORT_SCOREBOARD : Stall.LONG_SCOREBOARD;
-    stalls.add((int) scoreboard[last] & (1 << ID_BITS) - 1, stall, until - (long) from);
+    stalls.add((int) scoreboard[first + last] & (1 << ID_BITS) - 1, stall, until - (long) from);
     return (double) until;
-  }
-
-  private int entries() {
-    return scoreboard.length >> 1;
   }
 }

@@ -21,6 +21,8 @@ class BundlerTest {
 
   private final Map<Integer, Bundler.Result> inFlight = new HashMap<>();
 
+  private Set<Integer> sharedValues = Set.of();
+
   private static SmSpec spec() {
     Map<String, String> values = new HashMap<>();
     String settings =
@@ -79,7 +81,8 @@ class BundlerTest {
     MachineCode code =
         new MachineCode(
             List.of(List.of(ops)), Map.of(), Set.of(), Set.of(), Map.of(), List.of(-1), 9);
-    return Bundler.cut(List.of(ops), inFlight, SPEC, new Scoreboard(code), new Counting(), 0);
+    Scoreboard scoreboard = new Scoreboard(code, op -> sharedValues.containsAll(op.writes()));
+    return Bundler.cut(List.of(ops), inFlight, SPEC, scoreboard, new Counting(), 0);
   }
 
   @Test
@@ -102,6 +105,31 @@ class BundlerTest {
     Bundle[] bundles = cut(op(OpClass.MEMORY, 0), op(OpClass.MEMORY, 1), op(OpClass.FLOAT, 2, 1));
     assertThat(bundles).extracting(Bundle::awaits).containsExactly(0, 0b10);
     assertThat(bundles[0].cycles()).as("requests issue four cycles apart").isEqualTo(5);
+  }
+
+  @Test
+  void aSharedLoadOfAnEarlierBundleIsAwaitedAsLateAsItsUse() {
+    sharedValues = Set.of(0, 1);
+    Bundle[] bundles =
+        cut(
+            op(OpClass.MEMORY, 0),
+            op(OpClass.MEMORY, 1),
+            op(OpClass.FLOAT, 2, 0),
+            op(OpClass.FLOAT, 3, 1, 2));
+    assertThat(bundles).extracting(Bundle::awaits).containsExactly(0, 0b11);
+    assertThat(bundles[1].leeway()).as("the second use follows the first").containsExactly(0, 4);
+  }
+
+  @Test
+  void aGlobalLoadIsNotHeldBackByALaterWait() {
+    sharedValues = Set.of(0, 1);
+    Bundle[] bundles =
+        cut(
+            op(OpClass.MEMORY, 0),
+            op(OpClass.MEMORY, 1),
+            op(OpClass.MEMORY, 2, 0),
+            op(OpClass.FLOAT, 3, 1));
+    assertThat(bundles).extracting(Bundle::awaits).containsExactly(0, 0b01, 0b10);
   }
 
   @Test

@@ -1,6 +1,8 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.spi.Region;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -30,6 +32,8 @@ public final class Allocation {
   public static final int SHARED_CHUNK_BYTES = 1 << 30;
 
   private static final int[] ZEROS = new int[PAGE_BYTES / 4];
+
+  private static final VarHandle PAGE = MethodHandles.arrayElementVarHandle(int[][].class);
 
   private final Region region;
   private final int[][] pages;
@@ -269,13 +273,27 @@ public final class Allocation {
     return ((int) offset & PAGE_BYTES - 1) >> 2;
   }
 
+  /**
+   * Makes the page that a store is about to need, so that this is not left to the one thread that
+   * applies stores. Others may read the page meanwhile: the old and the new are both all zeros.
+   */
+  void prepare(long offset) {
+    if (shared == null) {
+      writablePage(offset);
+    }
+  }
+
   private int[] writablePage(long offset) {
     int number = (int) (offset >> PAGE_SHIFT);
-    if (pages[number] == ZEROS) {
-      long size = Math.min(PAGE_BYTES, bytes() - ((long) number << PAGE_SHIFT));
-      pages[number] = new int[(int) (size + 3) / 4];
-    }
-    return pages[number];
+    int[] page = pages[number];
+    return page == ZEROS ? addPage(number) : page;
+  }
+
+  private int[] addPage(int number) {
+    long size = Math.min(PAGE_BYTES, bytes() - ((long) number << PAGE_SHIFT));
+    int[] page = new int[(int) (size + 3) / 4];
+    int[] first = (int[]) PAGE.compareAndExchange(pages, number, ZEROS, page);
+    return first == ZEROS ? page : first;
   }
 
   private static ByteBuffer chunk(ByteBuffer[] chunks, long offset) {

@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
 import java.util.Objects;
@@ -48,8 +49,25 @@ final class GlobalSpace {
         Moves.load(access, page, (int) base & Allocation.PAGE_BYTES - 1);
         return;
       }
+      if (own == Overlay.NONE && access.bytes >= Integer.BYTES) {
+        gather(access, buffer, base);
+        return;
+      }
     }
     loadByLane(access, stored);
+  }
+
+  /** The loop is short so that the host waits for many lanes' words at once. */
+  private static void gather(WarpAccess access, Allocation buffer, long base) {
+    LanePattern pattern = access.pattern;
+    int[] data = access.data;
+    for (int word = 0; word < access.words(); word++) {
+      int plane = access.frame + access.planes[word];
+      for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
+        int lane = Integer.numberOfTrailingZeros(todo);
+        data[plane + lane] = buffer.word(base + 4L * word + pattern.offset(lane));
+      }
+    }
   }
 
   private void loadByLane(WarpAccess access, boolean stored) {
@@ -191,6 +209,18 @@ final class GlobalSpace {
         buffer.setWords(offset, words, from, bytes >> 2);
       } else {
         put(buffer, offset, bytes, words[from]);
+      }
+    }
+
+    @Override
+    public void scatter(Allocation buffer, int[] words, int from, int end) {
+      if (compare) {
+        StoreLog.Visitor.super.scatter(buffer, words, from, end);
+        return;
+      }
+      changed = true;
+      for (int at = from; at < end; at += StoreLog.SCATTER_WORDS) {
+        buffer.setWord(StoreLog.offset(words, at), words[at + 2]);
       }
     }
 

@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.LanePattern;
 import java.util.Arrays;
 
 /** An SM's global stores and atomics of one epoch, in order and in flat arrays. */
@@ -10,8 +11,17 @@ final class StoreLog {
     /** A run of bytes: one or two in the low bits of a word, or whole words. */
     void store(Allocation buffer, long offset, int bytes, int[] words, int from);
 
+    /** Lone words, each after the two words of its offset, from one index to another. */
+    default void scatter(Allocation buffer, int[] words, int from, int end) {
+      for (int at = from; at < end; at += SCATTER_WORDS) {
+        store(buffer, offset(words, at), Integer.BYTES, words, at + 2);
+      }
+    }
+
     void atomic(WarpAccess access);
   }
+
+  static final int SCATTER_WORDS = 3;
 
   /** For each entry: an atomic, or the buffer stored to. */
   private Object[] owners = new Object[16];
@@ -43,10 +53,15 @@ final class StoreLog {
     boolean oneRun = access.bytes >= 4 && lanes == access.mask() && Moves.isOneRun(access);
     int at = add(buffer, 1 + 2 * (oneRun ? 1 : count) + count * laneWords);
     words[at++] = oneRun ? count * access.bytes : access.bytes;
+    long base = access.base - buffer.start();
+    buffer.prepare(access.address(Integer.numberOfTrailingZeros(lanes)) - buffer.start());
     if (oneRun) {
-      at = putOffset(at, access.base - buffer.start());
+      at = putOffset(at, base);
+    } else if (laneWords == 1) {
+      addLoneWords(at, base, access, lanes);
+      return;
     }
-    if (oneRun && laneWords == 1) {
+    if (laneWords == 1) {
       int first = access.frame + access.planes[0] + Integer.numberOfTrailingZeros(lanes);
       System.arraycopy(access.data, first, words, at, count);
       return;
@@ -54,12 +69,28 @@ final class StoreLog {
     for (int todo = lanes; todo != 0; todo &= todo - 1) {
       int lane = Integer.numberOfTrailingZeros(todo);
       if (!oneRun) {
-        at = putOffset(at, access.address(lane) - buffer.start());
+        at = putOffset(at, base + access.pattern.offset(lane));
       }
       for (int word = 0; word < laneWords; word++) {
         words[at++] = access.word(lane, word);
       }
     }
+  }
+
+  private void addLoneWords(int start, long base, WarpAccess access, int lanes) {
+    LanePattern pattern = access.pattern;
+    int[] data = access.data;
+    int plane = access.frame + access.planes[0];
+    int at = start;
+    for (int todo = lanes; todo != 0; todo &= todo - 1, at += SCATTER_WORDS) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      words[putOffset(at, base + pattern.offset(lane))] = data[plane + lane];
+    }
+  }
+
+  /** Returns the offset that starts at an index of a log's words. */
+  static long offset(int[] words, int at) {
+    return (long) words[at + 1] << 32 | Integer.toUnsignedLong(words[at]);
   }
 
   private int putOffset(int at, long offset) {
@@ -83,16 +114,22 @@ final class StoreLog {
     return start;
   }
 
+  private void visitStore(Allocation buffer, int start, int end, Visitor visitor) {
+    int bytes = words[start];
+    if (bytes == Integer.BYTES) {
+      visitor.scatter(buffer, words, start + 1, end);
+      return;
+    }
+    for (int at = start + 1; at < end; at += 2 + (bytes + 3 >> 2)) {
+      visitor.store(buffer, offset(words, at), bytes, words, at + 2);
+    }
+  }
+
   /** Visits the entries from the given one on. */
   void visit(int from, Visitor visitor) {
     for (int entry = from; entry < size; entry++) {
       if (owners[entry] instanceof Allocation buffer) {
-        int bytes = words[starts[entry]];
-        int step = 2 + (bytes + 3 >> 2);
-        for (int at = starts[entry] + 1, end = starts[entry + 1]; at < end; at += step) {
-          long offset = (long) words[at + 1] << 32 | Integer.toUnsignedLong(words[at]);
-          visitor.store(buffer, offset, bytes, words, at + 2);
-        }
+        visitStore(buffer, starts[entry], starts[entry + 1], visitor);
       } else {
         visitor.atomic((WarpAccess) owners[entry]);
       }

@@ -44,12 +44,12 @@ final class Agenda {
     return lines;
   }
 
-  /** Returns the cycle of the first message; with none, the greatest there is. */
+  /** Returns the cycle of the first message. */
   long earliest() {
     return earliest;
   }
 
-  /** Returns the cycle of the last message; with none, the least there is. */
+  /** Returns the cycle of the last message. */
   long latest() {
     return latest;
   }
@@ -81,7 +81,6 @@ final class Agenda {
         Message message = outbox.messages[index];
         messages[starts[(int) (message.cycle - earliest)]++] = message;
       }
-      
     }
   }
 

@@ -97,7 +97,13 @@ public final class CudaHierarchy implements MemoryHierarchy {
   public long endLaunch(long cycle, Counters counters) {
     units.forEach(unit -> unit.flush(cycle));
     exchange.serve(null, counters);
-    return Math.max(cycle, exchange.finish(counters));
+    count(counters);
+    return Math.max(cycle, exchange.lastStore());
+  }
+
+  /** Brings the counters of the L2 and DRAM up to date. */
+  void count(Counters counters) {
+    exchange.count(counters);
   }
 
   /** A unit of the SMs is averaged over all of them; of slices and ports, the busiest counts. */

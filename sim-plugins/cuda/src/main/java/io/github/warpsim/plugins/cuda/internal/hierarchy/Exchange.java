@@ -6,6 +6,7 @@ import io.github.warpsim.cache.L2Spec;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.HostThreads;
 import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.timing.Crossbar;
 import io.github.warpsim.memory.timing.HostLink;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
@@ -24,23 +25,24 @@ final class Exchange {
   /** Fewer lines than this are served sooner than another host thread can be woken. */
   private static final int LINES_WORTH_SHARING = 512;
 
+  /** A thread that is done early can then take over some of another's columns. */
+  private static final int WORKERS_PER_THREAD = 5;
+
   final Routes routes;
   private final SharedPart shared;
   private final SmSpec smSpec;
   private final L2Spec l2Spec;
   private final Group[] groups;
-  private final List<SliceWorker> workers = new ArrayList<>();
+  private final List<ColumnWorker> workers = new ArrayList<>();
+  private final ColumnWorker.Post posted;
   private final Agenda hostAgenda = new Agenda();
   private final HostThreads.Task post = (group, counters) -> post(group);
   private final HostThreads.Task serve = (worker, counters) -> serveColumns(worker);
   private final HostThreads.Task deliver = (group, counters) -> deliver(group);
 
-  /** How many workers share out the columns in this epoch, and whose each slice is. */
+  /** How many workers share out the columns in this epoch. */
   private int working;
 
-  private final int[] workerOfSlice;
-  private long earliest;
-  private long latest;
   private int lines;
 
   Exchange(SharedPart shared, SmSpec smSpec, L2Spec l2Spec, int instructions) {
@@ -48,22 +50,19 @@ final class Exchange {
     this.smSpec = smSpec;
     this.l2Spec = l2Spec;
     routes = new Routes(smSpec, instructions);
-    workerOfSlice = new int[l2Spec.slices()];
     groups = new Group[shared.crossbar().groups()];
-    Arrays.setAll(
-        groups,
-        group ->
-            new Group(
-                group,
-                group % l2Spec.partitions(),
-                shared.l2(),
-                shared.crossbar().groupPort(group),
-                smSpec.crossbarQueueCycles));
+    posted = new ColumnWorker.Post(groups.length);
+    for (int group = 0; group < groups.length; group++) {
+      Parcel parcel = new Parcel(group, group % l2Spec.partitions(), shared.l2().columns());
+      Crossbar.Port port = shared.crossbar().groupPort(group);
+      groups[group] = new Group(parcel, shared.l2(), port, smSpec.crossbarQueueCycles);
+    }
   }
 
   Outbox newOutbox(int sm) {
     Group group = groups[shared.crossbar().groupOf(sm)];
-    Outbox outbox = new Outbox(sm, group.partition, shared.distances().from(sm, group.index));
+    Outbox outbox =
+        new Outbox(sm, group.parcel.partition, shared.distances().from(sm, group.parcel.group));
     group.outboxes.add(outbox);
     group.outboxes.sort(Comparator.comparingInt(each -> each.sm));
     return outbox;
@@ -72,13 +71,13 @@ final class Exchange {
   /** Answers every message that waits, on any threads given. The last epoch says if they pay. */
   void serve(@Nullable HostThreads threads, Counters counters) {
     HostThreads team = lines < LINES_WORTH_SHARING ? null : threads;
-    hire(team == null ? 1 : team.count());
+    hire(team == null || team.count() == 1 ? 1 : WORKERS_PER_THREAD * team.count());
     run(team, groups.length, post, counters);
     boolean usesHost = survey();
     if (lines == 0) {
       return;
     }
-    shared.dram().advanceTo(earliest);
+    shared.dram().advanceTo(posted.earliest);
     run(team, working, serve, counters);
     if (usesHost) {
       serveHost(counters);
@@ -86,9 +85,13 @@ final class Exchange {
     run(team, groups.length, deliver, counters);
   }
 
-  /** Counts the launch's traffic, and returns when its last store was taken. */
-  long finish(Counters counters) {
-    workers.forEach(worker -> worker.finish(counters));
+  /** Adds the L2's traffic since the last call to the counters. */
+  void count(Counters counters) {
+    workers.forEach(worker -> worker.count(counters));
+  }
+
+  /** Returns when the last store was taken. */
+  long lastStore() {
     long lastStore = Arrays.stream(groups).mapToLong(group -> group.lastStore).max().orElseThrow();
     return Math.max(lastStore, (long) shared.l2().drainedAt());
   }
@@ -104,41 +107,41 @@ final class Exchange {
     }
   }
 
-  private void hire(int threads) {
-    int columns = shared.l2().column(workerOfSlice.length - 1) + 1;
-    if (working == Math.min(threads, columns)) {
-      return;
-    }
-    working = Math.min(threads, columns);
-    Arrays.setAll(workerOfSlice, slice -> shared.l2().column(slice) * working / columns);
+  private void hire(int count) {
+    working = Math.min(count, shared.l2().columns());
     while (workers.size() < working) {
-      workers.add(new SliceWorker(shared.l2(), smSpec, routes, groups, workers.size()));
+      workers.add(new ColumnWorker(shared.l2(), smSpec, routes, posted));
     }
   }
 
   private void post(int group) {
-    groups[group].post(working, workerOfSlice);
+    groups[group].post();
   }
 
   private void serveColumns(int worker) {
-    workers.get(worker).serve(earliest, latest);
+    int columns = shared.l2().columns();
+    workers.get(worker).serve(worker * columns / working, (worker + 1) * columns / working);
   }
 
   private void deliver(int group) {
-    groups[group].deliver(workerOfSlice);
+    groups[group].deliver();
   }
 
-  /** Notes the lines and cycles of what was posted, and returns whether any is for host memory. */
+  /** Notes what was posted, and returns whether any message is for host memory. */
   private boolean survey() {
-    earliest = Long.MAX_VALUE;
-    latest = Long.MIN_VALUE;
+    posted.count = 0;
+    posted.earliest = Long.MAX_VALUE;
+    posted.latest = Long.MIN_VALUE;
     lines = 0;
     boolean usesHost = false;
     for (Group group : groups) {
-      earliest = Math.min(earliest, group.agenda.earliest());
-      latest = Math.max(latest, group.agenda.latest());
-      lines += group.agenda.lines();
-      usesHost |= group.usesHost;
+      if (group.agenda.size() > 0) {
+        posted.parcels[posted.count++] = group.parcel;
+        posted.earliest = Math.min(posted.earliest, group.agenda.earliest());
+        posted.latest = Math.max(posted.latest, group.agenda.latest());
+        lines += group.agenda.lines();
+        usesHost |= group.usesHost;
+      }
     }
     return usesHost;
   }

@@ -5,7 +5,6 @@ import static java.lang.Integer.bitCount;
 import io.github.warpsim.cache.CacheSpec;
 import io.github.warpsim.cache.FillPolicy;
 import io.github.warpsim.cache.L1Cache;
-import io.github.warpsim.cache.Lookahead;
 import io.github.warpsim.cache.SectoredCache;
 import io.github.warpsim.cache.WritePolicy;
 import io.github.warpsim.core.spi.Counters;
@@ -28,7 +27,6 @@ final class LoadStoreUnit implements SmMemory {
   static final int LINE_SHIFT = Integer.numberOfTrailingZeros(Request.LINE_BYTES);
 
   private static final int WORD_BYTES = 4;
-  private static final int LINES_WORTH_ANTICIPATING = 4;
 
   private final SmSpec spec;
   private final Uplink uplink;
@@ -38,7 +36,6 @@ final class LoadStoreUnit implements SmMemory {
   private final @Nullable L1Cache readOnly;
   private final ConstantUnit constants;
   private final Routes routes;
-  private final Lookahead lookahead = new Lookahead();
 
   /** Dirty lines that the current request has pushed out of the L1, each above its sectors. */
   private long[] evicted = new long[0];
@@ -73,12 +70,7 @@ final class LoadStoreUnit implements SmMemory {
     if (route.path() == Path.CONSTANT) {
       return constants.issue(request, route, cycle, ticket, counters);
     }
-    if (l1 != null && request.lineCount() > LINES_WORTH_ANTICIPATING) {
-      for (int index = 0; index < request.lineCount(); index++) {
-        l1.anticipate(request.line(index) >>> LINE_SHIFT, lookahead);
-      }
-      lookahead.fetch();
-    }
+
     double cycles = L1Passes.of(request, spec.tagBanks) * spec.passCycles;
     double start = pipe.serve(cycle, cycles);
     long ready = (long) (start + cycles - spec.passCycles) + spec.l1Latency;
@@ -103,6 +95,9 @@ final class LoadStoreUnit implements SmMemory {
 
   @Override
   public void collect(Completions completions, Counters counters) {
+    if (l1 != null) {
+      l1.anticipate();
+    }
     uplink.collect(completions);
   }
 
@@ -244,7 +239,7 @@ final class LoadStoreUnit implements SmMemory {
   /** Sends the message, and returns the request's ready cycle if the L2 has no part in it. */
   private long finish(Message message, long ready, int ticket) {
     boolean sent = uplink.send();
-    if (!sent || message.kind == Kind.WRITE || message.kind == Kind.REDUCTION) {
+    if (!sent || !message.kind.isAnswered()) {
       return ready;
     }
     message.ready = ready;

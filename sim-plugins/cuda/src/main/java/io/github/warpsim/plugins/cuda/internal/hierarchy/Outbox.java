@@ -15,7 +15,12 @@ final class Outbox {
     READ,
     WRITE,
     ATOMIC,
-    REDUCTION
+    REDUCTION;
+
+    /** Returns whether the SM waits for an answer. */
+    boolean isAnswered() {
+      return this == READ || this == ATOMIC;
+    }
   }
 
   /** The part of one warp request that needs the L2. */
@@ -53,7 +58,7 @@ final class Outbox {
   Message[] messages = new Message[0];
   int messageCount;
 
-  /** Where the L2 keeps each line. */
+  /** Each line's number, which is replaced by its place in the L2 when it is posted. */
   long[] places = new long[64];
 
   /** Sectors of a read, which are none if it only waits for an earlier one; otherwise words. */
@@ -62,7 +67,10 @@ final class Outbox {
   /** A read's slot in the cache that waits for it, or an atomic's most lanes on one address. */
   int[] details = new int[64];
 
-  /** When each line is served; negated for a read that shares another's answer. */
+  /**
+   * When each line of a read or an atomic is served; negated for a read that shares another's
+   * answer.
+   */
   long[] served = new long[64];
 
   int lineCount;
@@ -102,11 +110,11 @@ final class Outbox {
   }
 
   /** Adds a line to the open message, and returns its index. */
-  int add(long place, int mask, int detail) {
+  int add(long line, int mask, int detail) {
     if (lineCount == places.length) {
       grow();
     }
-    places[lineCount] = place;
+    places[lineCount] = line;
     masks[lineCount] = mask;
     details[lineCount] = detail;
 
@@ -121,10 +129,6 @@ final class Outbox {
     }
     messageCount++;
     return true;
-  }
-
-  void markAnswered() {
-    answered = messageCount > 0;
   }
 
   void clear() {

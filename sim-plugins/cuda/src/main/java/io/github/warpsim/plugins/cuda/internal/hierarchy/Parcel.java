@@ -1,56 +1,85 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
+import java.util.Arrays;
+
 /**
- * The lines that one group of SMs sends to one {@link SliceWorker} in an epoch, in order, and the
- * answers to them. It is what passes between host threads, so it is flat and read from end to end.
+ * The lines that one group of SMs sends to the L2 in an epoch, by column and then in order of time.
+ * It is what passes between host threads, so it is flat, and each column's part is in one piece.
  */
 final class Parcel {
-  /** A line is its place, its cycle, and a word of its mask, repeats and purpose. */
-  static final int WORDS = 3;
+  private static final int REPEAT_BITS = 6;
 
-  private static final int REPEAT_BITS = 8;
+  final int group;
+  final int partition;
 
-  long[] lines = new long[0];
+  /**
+   * The cycle at which each line is sent, which the L2 replaces by that at which it is served;
+   * negated for a read that shares another's answer.
+   */
+  long[] cycles = {};
 
-  /** When each line is served; negated for a read that shares another's answer. */
-  long[] answers = new long[0];
+  /** For each line: its place, then its {@link Tally#key}, its repeats and its mask. */
+  private long[] lines = {};
 
-  int count;
+  /** Where each column's lines start, and where the last ends; while packing, one further on. */
+  private final int[] starts;
 
-  /** How many answers the group has taken. */
-  int taken;
+  Parcel(int group, int partition, int columns) {
+    this.group = group;
+    this.partition = partition;
+    starts = new int[columns + 2];
+  }
 
-  /** Empties it, and makes room for so many lines. */
-  void reset(int most) {
-    if (answers.length < most) {
-      lines = new long[2 * most * WORDS];
-      answers = new long[2 * most];
+  /** Empties it. Every line must be {@link #announce}d before {@link #open}. */
+  void clear() {
+    Arrays.fill(starts, 0);
+  }
+
+  void announce(int column) {
+    starts[column + 2]++;
+  }
+
+  /** Makes room for the lines that were announced. */
+  void open() {
+    int count = 0;
+    for (int at = 2; at < starts.length; at++) {
+      count += starts[at];
+      starts[at] = count;
     }
-    count = 0;
-    taken = 0;
+    if (cycles.length < count) {
+      cycles = new long[2 * count];
+      lines = new long[2 * cycles.length];
+    }
   }
 
-  /** The purpose is a {@link Tally#key}. Repeats are an atomic's most lanes on one address. */
-  void add(long place, long cycle, int mask, int repeats, int purpose) {
-    int at = WORDS * count++;
-    lines[at] = place;
-    lines[at + 1] = cycle;
-    lines[at + 2] = (long) (purpose << REPEAT_BITS | repeats) << 32 | Integer.toUnsignedLong(mask);
+  /** Adds a line, and returns its index. Repeats are an atomic's most lanes on one address. */
+  int add(int column, long place, long cycle, int purpose, int repeats, int mask) {
+    int line = starts[column + 1]++;
+    cycles[line] = cycle;
+    lines[2 * line] = place;
+    lines[2 * line + 1] =
+        (long) (purpose << REPEAT_BITS | repeats) << Integer.SIZE | Integer.toUnsignedLong(mask);
+    return line;
   }
 
-  long cycle(int line) {
-    return lines[WORDS * line + 1];
+  /** Returns a column's first line, which is also the end of the column before. */
+  int first(int column) {
+    return starts[column];
   }
 
-  static int mask(long word) {
-    return (int) word;
+  long place(int line) {
+    return lines[2 * line];
   }
 
-  static int repeats(long word) {
-    return (int) (word >>> 32) & (1 << REPEAT_BITS) - 1;
+  int mask(int line) {
+    return (int) lines[2 * line + 1];
   }
 
-  static int purpose(long word) {
-    return (int) (word >>> 32 + REPEAT_BITS);
+  int repeats(int line) {
+    return (int) (lines[2 * line + 1] >>> Integer.SIZE) & (1 << REPEAT_BITS) - 1;
+  }
+
+  int purpose(int line) {
+    return (int) (lines[2 * line + 1] >>> Integer.SIZE + REPEAT_BITS);
   }
 }

@@ -14,19 +14,19 @@ import io.github.warpsim.memory.timing.HostLink;
  * it. That keeps each unit's rate exactly, while no unit has to wait for another's answer.
  */
 final class SharedPart {
-  
+
   private final Crossbar crossbar;
   private final SlicedL2 l2;
   private final Dram dram;
   private final HostLink hostLink;
   private final Distances distances;
+
   SharedPart(Parameters chip, L2Spec l2Spec, double smHertz) {
     crossbar = new Crossbar(chip);
     dram = new Dram(chip, l2Spec.slices(), smHertz);
     hostLink = new HostLink(chip, smHertz);
     l2 = new SlicedL2(l2Spec, new Channels(dram, missCycles(chip, l2Spec)));
     distances = new Distances(chip, l2Spec);
-    
   }
 
   /** Returns what an idle DRAM adds to a hit. Its latency is a mean over near and far lines. */
@@ -72,12 +72,10 @@ final class SharedPart {
     return hostLink;
   }
 
-  
-
   void beginLaunch(long blocks) {
     crossbar.beginLaunch(blocks);
     l2.beginLaunch();
     dram.reset();
     hostLink.reset();
-    }
+  }
 }

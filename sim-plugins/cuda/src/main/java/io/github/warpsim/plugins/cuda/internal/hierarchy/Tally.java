@@ -1,16 +1,18 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
 import io.github.warpsim.cache.L2Traffic;
+import io.github.warpsim.cache.Retention;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
 
-/** What one route's messages of one kind have done in a {@link SliceWorker}'s part of the L2. */
+/** What one route's messages of one kind have done in a {@link ColumnWorker}'s part of the L2. */
 final class Tally {
   private static final Kind[] KINDS = Kind.values();
 
   final Kind kind;
   final Route route;
+  final Retention keep;
   final L2Traffic traffic = new L2Traffic();
 
   /** The sectors of reads that shared another's answer. */
@@ -19,6 +21,7 @@ final class Tally {
   Tally(int key, Routes routes) {
     kind = KINDS[key % KINDS.length];
     route = routes.get(key / KINDS.length);
+    keep = route.inL2();
   }
 
   /** Returns a small number for a route and a kind. */
@@ -36,7 +39,8 @@ final class Tally {
     };
   }
 
-  void addTo(Counters counters) {
+  /** Adds it to the route's counters, and starts again. */
+  void moveTo(Counters counters) {
     int id = route.id();
     // Nsight Compute's L2 counters for the L1 leave out what the constant caches fetch.
     if (route.path() != Route.Path.CONSTANT) {
@@ -44,6 +48,7 @@ final class Tally {
       counters.add(id, CacheMetrics.L2_READ_HITS, traffic.hits());
     }
     counters.add(id, CacheMetrics.L2_MERGED, merged);
+    merged = 0;
     traffic.moveTo(counters, id);
   }
 }

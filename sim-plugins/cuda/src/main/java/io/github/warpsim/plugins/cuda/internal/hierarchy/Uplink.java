@@ -49,7 +49,7 @@ final class Uplink {
 
   /** Asks for sectors, to fill a slot of the message's cache unless that is absent. */
   void read(long line, int sectors, int slot) {
-    outbox.add(l2.place(line), sectors, slot);
+    outbox.add(line, sectors, slot);
     message.flits++;
     answerSectors += bitCount(sectors);
   }
@@ -63,8 +63,7 @@ final class Uplink {
   void write(long line, int words, double lastPass) {
     int held = storeBuffer.join(line, start);
     if (held == StoreBuffer.ABSENT) {
-      storeBuffer.hold(
-          line, outbox.add(l2.place(line), words, 0), Math.max(lastPass, port.sentAt()));
+      storeBuffer.hold(line, outbox.add(line, words, 0), Math.max(lastPass, port.sentAt()));
       message.flits += SlicedL2.flits(words);
     } else {
       storeBuffer.prolong(line, lastPass);
@@ -81,13 +80,13 @@ final class Uplink {
 
   /** Stores words of a line, past the store buffer. */
   void writeAlone(long line, int words) {
-    outbox.add(l2.place(line), words, 0);
+    outbox.add(line, words, 0);
     message.flits += SlicedL2.flits(words);
   }
 
   /** Updates words of a line, of which the most wanted is the target of {@code repeats} lanes. */
   void atomic(long line, int words, int lanes, int repeats) {
-    outbox.add(l2.place(line), words, repeats);
+    outbox.add(line, words, repeats);
     // Lanes on one address travel one by one, and a lone reduction's operand fits in its header.
     boolean answers = message.kind == Kind.ATOMIC;
     int perLane = answers ? 2 : 1;

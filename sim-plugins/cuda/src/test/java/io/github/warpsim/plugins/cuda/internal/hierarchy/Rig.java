@@ -115,6 +115,7 @@ final class Rig implements HostThreads {
 
   void endEpoch() {
     hierarchy.endEpoch(this);
+    hierarchy.count(counters);
     sms.forEach(sm -> sm.collect(readyByTicket::set, counters));
   }
 

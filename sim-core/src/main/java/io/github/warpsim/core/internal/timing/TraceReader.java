@@ -1,0 +1,39 @@
+package io.github.warpsim.core.internal.timing;
+
+/**
+ * Brings the traces that an SM is about to replay into the host's cache. Java has no prefetch
+ * instruction, but the waits of plain reads overlap if the loop that makes them is short.
+ */
+final class TraceReader {
+  private static final int LINE_WORDS = 8;
+
+  private long[] ranks = {};
+
+  /** What was read, kept so that the compiler keeps the reads. */
+  @SuppressWarnings("UnusedVariable")
+  private long read;
+
+  /** Reads the next four lines for each warp that is known to have a turn before a cycle. */
+  void readAhead(Scheduler[] schedulers, WarpTimer[] timers, long cycle) {
+    if (ranks.length < timers.length) {
+      ranks = new long[timers.length];
+    }
+    int count = 0;
+    for (Scheduler scheduler : schedulers) {
+      count = scheduler.dueBefore(cycle, ranks, count);
+    }
+    long sum = 0;
+    for (int index = 0; index != count; index++) {
+      WarpTimer timer = timers[WarpTimer.slotOf(ranks[index])];
+      if (timer.trace.length > 0) {
+        sum += line(timer, 0) + line(timer, 1) + line(timer, 2) + line(timer, 3);
+      }
+    }
+    read = sum;
+  }
+
+  private static long line(WarpTimer timer, int line) {
+    int at = Math.max(0, timer.traceStart) + line * LINE_WORDS;
+    return timer.trace[Math.min(timer.trace.length - 1, at)];
+  }
+}
