@@ -30,7 +30,9 @@ final class SsaBuilder {
   private final Map<Long, Node> atBlockEnd = new HashMap<>();
   private final List<Node> phis = new ArrayList<>();
   private final Map<Long, Node> constants = new HashMap<>();
-  private final Map<Operand.Symbol, Node> symbols = new LinkedHashMap<>();
+
+  /** By variable id and offset. */
+  private final Map<List<Number>, Node> symbols = new LinkedHashMap<>();
 
   private SsaBuilder(Function function, ControlFlow flow) {
     body = new Body(function, flow);
@@ -148,7 +150,8 @@ final class SsaBuilder {
   }
 
   private Node symbol(Operand.Symbol symbol, Node user) {
-    Node node = symbols.get(symbol);
+    List<Number> key = List.of(symbol.variable().id(), symbol.offset());
+    Node node = symbols.get(key);
     if (node == null) {
       Variable variable = symbol.variable();
       node =
@@ -156,7 +159,7 @@ final class SsaBuilder {
               Node.SYMBOL, user.instruction, 0, variable.space() == StateSpace.GLOBAL ? 64 : 32);
       node.name = variable;
       node.literal = symbol.offset();
-      symbols.put(symbol, node);
+      symbols.put(key, node);
     }
     return node;
   }
