@@ -56,6 +56,9 @@ final class LaunchRun {
     }
     dispatcher.used().forEach(sm -> sm.state.findings.all().forEach(findings));
     info.spaces().warnings().forEach(findings);
+    if (timer != null) {
+      timer.count();
+    }
     Results results = new Results(info, workers.all(), findings);
     if (timer != null) {
       Profile profile =

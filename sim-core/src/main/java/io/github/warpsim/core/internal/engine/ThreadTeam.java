@@ -14,8 +14,14 @@ import org.jspecify.annotations.Nullable;
  * waits for a thread that has not taken a task.
  */
 final class ThreadTeam implements AutoCloseable {
-  /** An epoch lasts about a millisecond, so threads spin for a moment before they sleep. */
-  private static final int SPINS_BEFORE_SLEEP = 1 << 12;
+  /**
+   * An epoch lasts about a millisecond, and waking a thread can take a tenth of that. So a thread
+   * with nothing to do spins for a moment, then offers its core for some time, and only then
+   * sleeps.
+   */
+  private static final int SPINS = 1 << 9;
+
+  private static final int TRIES_BEFORE_SLEEP = SPINS + (1 << 11);
 
   /** Keeps the threads' runs in different lines of the host's cache. */
   private static final int SPACING = 16;
@@ -101,10 +107,8 @@ final class ThreadTeam implements AutoCloseable {
       LockSupport.unpark(helpers[i]);
     }
     next.help(0);
-    for (int spins = 0; next.done.get() < tasks; spins++) {
-      if (spins < SPINS_BEFORE_SLEEP) {
-        Thread.onSpinWait();
-      } else {
+    for (int tries = 0; next.done.get() < tasks; tries++) {
+      if (!linger(tries)) {
         LockSupport.parkNanos(1);
       }
     }
@@ -115,6 +119,16 @@ final class ThreadTeam implements AutoCloseable {
     if (failure != null) {
       throw (RuntimeException) failure;
     }
+  }
+
+  /** Waits a moment and returns true, unless it is time to sleep. */
+  private static boolean linger(int tries) {
+    if (tries < SPINS) {
+      Thread.onSpinWait();
+    } else if (tries < TRIES_BEFORE_SLEEP) {
+      Thread.yield();
+    }
+    return tries < TRIES_BEFORE_SLEEP;
   }
 
   private void startHelpers() {
@@ -129,16 +143,14 @@ final class ThreadTeam implements AutoCloseable {
 
   private void serve(int thread) {
     Batch helped = null;
-    int spins = 0;
+    int tries = 0;
     while (!closed) {
       Batch current = batch;
       if (current != helped && thread < current.threads) {
         current.help(thread);
         helped = current;
-        spins = 0;
-      } else if (spins++ < SPINS_BEFORE_SLEEP) {
-        Thread.onSpinWait();
-      } else {
+        tries = 0;
+      } else if (!linger(tries++)) {
         LockSupport.park();
       }
     }

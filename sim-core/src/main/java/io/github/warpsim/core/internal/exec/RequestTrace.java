@@ -14,6 +14,9 @@ public final class RequestTrace {
   private static final StateSpace[] SPACES = StateSpace.values();
   private static final long[] EMPTY = {};
 
+  /** The answer of {@link #lone} for a slot that has no request, several, or one with lines. */
+  public static final long NOT_LONE = 0;
+
   /** Marks a header, which a range could otherwise be taken for. */
   private static final long HEADER = Long.MIN_VALUE;
 
@@ -63,6 +66,22 @@ public final class RequestTrace {
     words[slot] = Bits.join(first, at);
   }
 
+  /** Returns a slot's only request as one word, or {@link #NOT_LONE}. */
+  public long lone(int slot) {
+    return lone(words, 0, slot);
+  }
+
+  /** Does the same for a trace whose words start at an index. */
+  public static long lone(long[] words, int start, int slot) {
+    long word = words[start + slot];
+    return word & word >> 63;
+  }
+
+  /** Gives an empty slot a request that {@link #lone} once returned. */
+  public void setLone(int slot, long request) {
+    words[slot] = request;
+  }
+
   public long[] words() {
     return words;
   }
@@ -84,15 +103,20 @@ public final class RequestTrace {
   /** Unpacks the request at an index, and returns the index of the next. */
   public static int read(long[] words, int index, Site[] sites, Request request) {
     int at = index;
-    long header = words[at++] & ~HEADER;
-    int flags = (int) header;
-    request.reset(
-        sites[(int) (header >>> 40)], SPACES[flags >> 1 & 7], flags >> 4 & 0xFF, (flags & 1) != 0);
-    request.setPasses(flags >>> 12 & 0xFFFF);
+    long header = words[at++];
+    readLone(header, sites, request);
     for (int lines = (int) (header >>> 28) & 0xFFF; lines > 0; lines--, at += 2) {
       request.addLine(words[at], Bits.low(words[at + 1]), Bits.high(words[at + 1]));
     }
     return at;
+  }
+
+  /** Unpacks a request that is one word. */
+  public static void readLone(long header, Site[] sites, Request request) {
+    int flags = (int) header;
+    Site site = sites[(int) ((header & ~HEADER) >>> 40)];
+    request.reset(site, SPACES[flags >> 1 & 7], flags >> 4 & 0xFF, (flags & 1) != 0);
+    request.setPasses(flags >>> 12 & 0xFFFF);
   }
 
   private void reserve(int more) {

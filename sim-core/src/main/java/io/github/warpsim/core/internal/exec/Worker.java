@@ -36,8 +36,8 @@ public final class Worker {
   public interface Recorder {
     void blockEntered(Path path);
 
-    /** Returns whether a site makes a request, and has not been merged into another's. */
-    boolean wants(AccessSite site);
+    /** Records shared loads at distances from the first, whose cursor has been aimed. */
+    void recordShared(Path path, AccessSite[] sites, long[] distances, SiteCursor first);
 
     void record(Path path, AccessSite site, WarpAccess access);
   }

@@ -95,10 +95,8 @@ final class SharedReads extends Step {
       sm.memory.checkShared(path, aim(sm, first, highest));
     }
     Worker.Recorder recorder = sm.worker.recorder;
-    for (int i = 0; recorder != null && i < sites.length; i++) {
-      if (recorder.wants(sites[i])) {
-        recorder.record(path, sites[i], aim(sm, first, i).describe(path));
-      }
+    if (recorder != null) {
+      recorder.recordShared(path, sites, distances, first);
     }
     return true;
   }

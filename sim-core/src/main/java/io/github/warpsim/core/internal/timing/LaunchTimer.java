@@ -78,6 +78,12 @@ public final class LaunchTimer {
     return sms.get(sms.size() - 1);
   }
 
+  /** Brings each host thread's counters up to date, once no warp is left to run. */
+  public void count() {
+    kernel.blocks.forEach(this::countIssues);
+    recorders.forEach(RequestRecorder::finish);
+  }
+
   /**
    * Ends the launch.
    *
@@ -85,8 +91,7 @@ public final class LaunchTimer {
    * @param dispatchCycles how long the chip spent starting blocks
    */
   public Profile finish(Counters counters, double dispatchCycles) {
-    kernel.blocks.forEach(block -> countIssues(block, counters));
-    recorders.forEach(recorder -> recorder.finish(counters));
+
     double lastExit = sms.stream().mapToDouble(sm -> sm.lastCycle).max().orElse(0);
     long cycles = Math.max(1, hierarchy.endLaunch((long) Math.ceil(lastExit), counters));
     List<Utilisation> units = new ArrayList<>(hierarchy.utilisation(cycles));
@@ -139,7 +144,8 @@ public final class LaunchTimer {
   }
 
   /** Counts what is the same in every run of a block: its instructions, pipes and fixed stalls. */
-  private void countIssues(TimedBlock block, Counters counters) {
+  private void countIssues(TimedBlock block) {
+    Counters counters = recorders.get(0).counters;
     long runs = recorders.stream().mapToLong(recorder -> recorder.blockRuns[block.id()]).sum();
     if (runs == 0) {
       return;

@@ -2,6 +2,7 @@ package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.SiteCursor;
 import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.OpClass;
@@ -12,7 +13,11 @@ import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One host thread's share of the timing: it plans accesses, and counts what the warps issue. */
 final class RequestRecorder implements Worker.Recorder {
@@ -30,6 +35,7 @@ final class RequestRecorder implements Worker.Recorder {
 
   private final TimedKernel kernel;
   private final RequestPlanner planner;
+  private final @Nullable SharedRepeats[] groups;
   private final LanePattern oneLane = new LanePattern();
   private final WarpAccess spill = new WarpAccess();
   private final long[] spillOffsets = new long[Integer.SIZE];
@@ -37,6 +43,7 @@ final class RequestRecorder implements Worker.Recorder {
   RequestRecorder(TimedKernel kernel, RequestPlanner planner, Counters counters) {
     this.counters = counters;
     sites = kernel.sites;
+    groups = new SharedRepeats[sites.length];
     stalls = new Stalls(kernel.slotOf.length);
     this.kernel = kernel;
     this.planner = planner;
@@ -54,8 +61,29 @@ final class RequestRecorder implements Worker.Recorder {
   }
 
   @Override
-  public boolean wants(AccessSite site) {
-    return kernel.slotOf[site.site().id()] != TimedKernel.NO_REQUEST;
+  public void recordShared(Path path, AccessSite[] sites, long[] distances, SiteCursor first) {
+    SharedRepeats group = groups[sites[0].index()];
+    if (group == null) {
+      group = new SharedRepeats(this, loads(sites, distances));
+      groups[sites[0].index()] = group;
+    }
+    WarpAccess access = first.describe(path);
+    group.record(path, access.base, access.pattern);
+  }
+
+  /** Returns the loads that make a request, as wide as ptxas makes them by merging the others. */
+  private List<SharedRepeats.Load> loads(AccessSite[] group, long[] distances) {
+    List<SharedRepeats.Load> loads = new ArrayList<>();
+    for (int at = 0; at < group.length; at++) {
+      int id = group[at].site().id();
+      MachineCode.Widened merged = kernel.widened[id];
+      if (kernel.slotOf[id] != TimedKernel.NO_REQUEST) {
+        long distance = distances[at] + (merged == null ? 0 : merged.offset());
+        int bytes = merged == null ? group[at].bytes() : merged.bytes();
+        loads.add(new SharedRepeats.Load(group[at], kernel.slotOf[id], distance, bytes));
+      }
+    }
+    return loads;
   }
 
   @Override
@@ -99,13 +127,18 @@ final class RequestRecorder implements Worker.Recorder {
     plan(path, site, spill);
   }
 
-  /** Adds what has been summed here to the launch's counters. */
-  void finish(Counters launch) {
-    planner.finish(launch);
-    stalls.addTo(launch);
+  /** Brings its counters up to date. */
+  void finish() {
+    Arrays.stream(groups).filter(Objects::nonNull).forEach(SharedRepeats::settle);
+    planner.finish(counters);
+    stalls.addTo(counters);
   }
 
-  private Request plan(Path path, AccessSite site, WarpAccess access) {
+  void repeat(WarpAccess access, long times) {
+    planner.repeat(access, times, counters);
+  }
+
+  Request plan(Path path, AccessSite site, WarpAccess access) {
     request.reset(access.site, access.space, access.bytes, access.inHostMemory);
     planner.plan(access, request, counters);
     samples.offer(site.index(), request.excess(), path.warp, access);

@@ -27,17 +27,18 @@ final class RequestSender {
       RequestRecorder recorder) {
     Request request = recorder.request;
     for (Bundle.Transaction transaction : bundle.transactions()) {
-      if (transaction.kind() != OpClass.MEMORY) {
-        recorder.synthesise(timer, transaction);
-        send(timer, transaction, memory, cycle, recorder);
-        continue;
-      }
-      long[] trace = timer.trace;
-      int start = timer.traceStart;
-      int end = start + RequestTrace.end(trace, start, transaction.slot());
-      for (int at = start + RequestTrace.first(trace, start, transaction.slot()); at < end; ) {
-        at = RequestTrace.read(trace, at, recorder.sites, request);
-        send(timer, transaction, memory, cycle, recorder);
+      long lone =
+          transaction.kind() == OpClass.MEMORY
+              ? RequestTrace.lone(timer.trace, timer.traceStart, transaction.slot())
+              : RequestTrace.NOT_LONE;
+      if (lone != RequestTrace.NOT_LONE && transaction.entry() >= 0) {
+        // A shared load: most of the requests there are.
+        RequestTrace.readLone(lone, recorder.sites, request);
+        int ticket = timer.slot << TICKET_BITS | transaction.entry();
+        long answer = memory.issue(request, cycle, ticket, recorder.counters);
+        timer.expect(transaction, answer, isOffChip(request));
+      } else {
+        sendAll(timer, transaction, memory, cycle, recorder);
       }
     }
     Stall reason = isOffChip(request) ? Stall.LG_THROTTLE : Stall.MIO_THROTTLE;
@@ -45,7 +46,27 @@ final class RequestSender {
         bundle.transactions()[0].id(), reason, ready, (double) memory.acceptsAt());
   }
 
-  private static void send(
+  private static void sendAll(
+      WarpTimer timer,
+      Bundle.Transaction transaction,
+      SmMemory memory,
+      long cycle,
+      RequestRecorder recorder) {
+    if (transaction.kind() != OpClass.MEMORY) {
+      recorder.synthesise(timer, transaction);
+      sendOne(timer, transaction, memory, cycle, recorder);
+      return;
+    }
+    long[] trace = timer.trace;
+    int start = timer.traceStart;
+    int end = start + RequestTrace.end(trace, start, transaction.slot());
+    for (int at = start + RequestTrace.first(trace, start, transaction.slot()); at != end; ) {
+      at = RequestTrace.read(trace, at, recorder.sites, recorder.request);
+      sendOne(timer, transaction, memory, cycle, recorder);
+    }
+  }
+
+  private static void sendOne(
       WarpTimer timer,
       Bundle.Transaction transaction,
       SmMemory memory,

@@ -29,14 +29,24 @@ public final class Planner implements RequestPlanner {
 
   @Override
   public void plan(Access access, Request request, Counters counters) {
+    planOf(access).apply(access, request, counters);
+  }
+
+  @Override
+  public void repeat(Access access, long times, Counters counters) {
+    if (access.leastPasses() == 0 && planOf(access) instanceof SharedPlan plan) {
+      plan.answer(access, counters).uses += times - 1;
+    } else {
+      RequestPlanner.super.repeat(access, times, counters);
+    }
+  }
+
+  private SitePlan planOf(Access access) {
     SitePlan plan = plans[access.site().id()];
     while (plan != null && !plan.serves(access)) {
       plan = plan.next;
     }
-    if (plan == null) {
-      plan = addPlan(access);
-    }
-    plan.apply(access, request, counters);
+    return plan == null ? addPlan(access) : plan;
   }
 
   @Override

@@ -59,13 +59,15 @@ final class LoadStoreUnit implements SmMemory {
 
   @Override
   public long issue(Request request, long cycle, int ticket, Counters counters) {
-    StateSpace space = request.space();
     leeway = 0;
-    if (space == StateSpace.SHARED) {
-      double cycles = request.passes() * spec.sharedPassCycles;
-      return (long) (pipe.serve(cycle, cycles) + cycles - spec.sharedPassCycles)
-          + spec.sharedLatency;
+    if (request.space() != StateSpace.SHARED) {
+      return issueToCaches(request, cycle, ticket, counters);
     }
+    double cycles = request.passes() * spec.sharedPassCycles;
+    return (long) (pipe.serve(cycle, cycles) + cycles - spec.sharedPassCycles) + spec.sharedLatency;
+  }
+
+  private long issueToCaches(Request request, long cycle, int ticket, Counters counters) {
     Route route = routes.of(request);
     if (route.path() == Path.CONSTANT) {
       return constants.issue(request, route, cycle, ticket, counters);
