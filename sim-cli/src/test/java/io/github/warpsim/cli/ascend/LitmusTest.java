@@ -159,6 +159,17 @@ class LitmusTest {
     assertThat(outcome.findings().get(0).message()).contains("(64,0,0)");
   }
 
+  /** Each store and atomic here is one lane's, and so is one sector. */
+  @ParameterizedTest
+  @CsvSource({"stale_payload, 4, 0", "atomic_counter, 0, 2"})
+  void everyWriteIsCountedInL2(String kernel, int stores, int updates) {
+    LaunchReport launch = run(kernel, 2).launch();
+    String sectors = "lts__t_sectors_srcunit_tex_op_";
+    assertThat(launch.metric(sectors + "write.sum")).isEqualTo(stores);
+    assertThat(launch.metric(sectors + "atom.sum") + launch.metric(sectors + "red.sum"))
+        .isEqualTo(updates);
+  }
+
   @Test
   void dcciNeedsAGlobalAddress() {
     assertThat(run("bad_dcci", 1).findings())

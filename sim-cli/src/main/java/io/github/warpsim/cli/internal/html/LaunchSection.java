@@ -14,8 +14,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /**
  * A kernel's longest launch.
@@ -97,26 +99,34 @@ public record LaunchSection(
     return (repeats > 1 ? text.add("the longest of " + repeats + " launches") : text).toString();
   }
 
+  /**
+   * A level whose traffic the chip does not count is left out, since it would seem to have none.
+   */
   private static List<Level> hierarchy(LaunchReport launch, Figures figures) {
-    return List.of(
-        level(
-            launch,
-            "L1",
-            launch.metric("warpsim__global_load_bytes_moved"),
-            launch.metric("warpsim__global_store_bytes_moved"),
-            figures.l1HitRate()),
-        level(
-            launch,
-            "L2",
-            SECTOR_BYTES * launch.metric("lts__t_sectors_srcunit_tex_op_read.sum"),
-            SECTOR_BYTES * launch.metric("lts__t_sectors_srcunit_tex_op_write.sum"),
-            figures.l2HitRate()),
-        level(
-            launch,
-            "DRAM",
-            figures.dramBytesRead(),
-            figures.dramBytesWritten(),
-            OptionalDouble.empty()));
+    return Stream.of(
+            level(
+                launch,
+                "L1",
+                "warpsim__global_load_bytes_moved",
+                "warpsim__global_store_bytes_moved",
+                1,
+                figures.l1HitRate()),
+            level(
+                launch,
+                "L2",
+                "lts__t_sectors_srcunit_tex_op_read.sum",
+                "lts__t_sectors_srcunit_tex_op_write.sum",
+                SECTOR_BYTES,
+                figures.l2HitRate()),
+            level(
+                launch,
+                "DRAM",
+                "dram__sectors_read.sum",
+                "dram__sectors_write.sum",
+                SECTOR_BYTES,
+                OptionalDouble.empty()))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   private static String zeroCopy(LaunchReport launch) {
@@ -124,15 +134,24 @@ public record LaunchSection(
     return bytes > 0 ? Text.bytes(bytes) : "";
   }
 
-  private static Level level(
-      LaunchReport launch, String name, double read, double written, OptionalDouble hitRate) {
+  private static Optional<Level> level(
+      LaunchReport launch,
+      String name,
+      String reads,
+      String writes,
+      int unitBytes,
+      OptionalDouble hitRate) {
+    if (!launch.metrics().containsKey(reads) && !launch.metrics().containsKey(writes)) {
+      return Optional.empty();
+    }
     Double busy = launch.utilisation().get(name.toLowerCase(Locale.ROOT));
-    return new Level(
-        name,
-        Text.bytes(read),
-        Text.bytes(written),
-        hitRate.isPresent() ? Text.percent(hitRate.getAsDouble()) + " hits" : "",
-        busy == null ? "" : Text.percent(busy) + " busy");
+    return Optional.of(
+        new Level(
+            name,
+            Text.bytes(unitBytes * launch.metric(reads)),
+            Text.bytes(unitBytes * launch.metric(writes)),
+            hitRate.isPresent() ? Text.percent(hitRate.getAsDouble()) + " hits" : "",
+            busy == null ? "" : Text.percent(busy) + " busy"));
   }
 
   private static List<Bar> shares(

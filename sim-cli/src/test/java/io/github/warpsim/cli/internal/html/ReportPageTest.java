@@ -51,6 +51,14 @@ class ReportPageTest {
   }
 
   @Test
+  void theDiagramLeavesOutALevelThatTheChipDoesNotCount() {
+    Path page = folder.resolve("valley.html");
+    Invocation.of(
+        "run", EXAMPLES.resolve("ascend/stale-payload.json"), "--arch", "valley", "--html", page);
+    assertThat(page).content().contains("<b>L1</b>").doesNotContain("<b>L2</b>", "<b>DRAM</b>");
+  }
+
+  @Test
   void filesOfTheSameNameKeepTheirOwnPtx() {
     Details.Line outer = new Details.Line("/src/util.h", List.of("outer"), List.of());
     Details.Line inner = new Details.Line("/src/lib/util.h", List.of("inner"), List.of());

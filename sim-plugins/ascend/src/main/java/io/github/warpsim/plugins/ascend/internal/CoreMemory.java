@@ -146,7 +146,7 @@ final class CoreMemory implements SmMemory {
     }
     Trip trip = trips.get(queued++);
     trip.kind = kind;
-
+    trip.sectors = AscendMetrics.l2Sectors(request.site().operation());
     trip.site = request.site().id();
     trip.issued = cycle;
     trip.line = request.line(line);

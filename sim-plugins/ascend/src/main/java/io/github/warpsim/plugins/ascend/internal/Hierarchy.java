@@ -112,9 +112,9 @@ final class Hierarchy implements MemoryHierarchy {
       if (trip.kind == Trip.Kind.WRITE || trip.kind == Trip.Kind.ATOMIC) {
         lastWrite = Math.max(lastWrite, done);
       } else {
-        threads.counters().add(trip.site, AscendMetrics.L2_READS, traffic.sectors());
         threads.counters().add(trip.site, AscendMetrics.L2_READ_HITS, traffic.hits());
       }
+      threads.counters().add(trip.site, trip.sectors, traffic.sectors());
       trip.core.served(trip, done);
       traffic.moveTo(threads.counters(), trip.site);
     }

@@ -1,5 +1,7 @@
 package io.github.warpsim.plugins.ascend.internal;
 
+import io.github.warpsim.core.spi.Metric;
+
 /** One line of a request, on its way to L2 and back. Instances are reused. */
 final class Trip {
   enum Kind {
@@ -14,6 +16,10 @@ final class Trip {
 
   final CoreMemory core;
   Kind kind = Kind.READ;
+
+  /** The counter of its sectors in L2. */
+  Metric sectors = AscendMetrics.L2_READS;
+
   int site;
   int ticket;
   long issued;
