@@ -5,7 +5,9 @@ import static io.github.warpsim.ptx.Snippets.module;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,12 +15,14 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MalformedPtxTest {
   private static final Path CORPUS = Path.of(System.getProperty("warpsim.root"), "corpus");
+  private static final long MOST_BYTES_A_MUTANT = 16 << 20;
   private static final String EVERY_CONSTRUCT =
       """
       .version 8.0 .target sm_90, debug .address_size 64
@@ -93,19 +97,26 @@ class MalformedPtxTest {
   }
 
   @Test
+  @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void mutantsParseOrGetAnErrorWithAPlace() throws IOException {
     String compiled = Files.readString(CORPUS.resolve("kernels/local.ptx"));
     assertThat(analyse(EVERY_CONSTRUCT).functions()).hasSize(4);
     SplittableRandom random = new SplittableRandom(1);
     int mutants = Integer.getInteger("warpsim.mutants", 5000);
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     int refused = 0;
     for (int i = 0; i < mutants; i++) {
+      String mutant = mutant(i % 50 == 0 ? compiled : EVERY_CONSTRUCT, random);
+      long before = threads.getCurrentThreadAllocatedBytes();
       try {
-        analyse(mutant(i % 50 == 0 ? compiled : EVERY_CONSTRUCT, random));
+        analyse(mutant);
       } catch (PtxException e) {
         assertThat(e.getMessage()).matches("m\\.ptx:[1-9]\\d*: \\S.*");
         refused++;
       }
+      assertThat(threads.getCurrentThreadAllocatedBytes() - before)
+          .as("bytes allocated for mutant %d", i)
+          .isBetween(1L, MOST_BYTES_A_MUTANT);
     }
     assertThat(refused).isBetween(mutants / 2, mutants - 1);
   }

@@ -18,12 +18,14 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Launches kernels with one instruction damaged. Each must run, end in a finding or be refused:
- * never an internal error. {@code -Dwarpsim.mutants=N} searches further.
+ * never an internal error. {@code -Dwarpsim.mutants=N} searches further, and {@code
+ * -Djunit.jupiter.execution.timeout.mode=disabled} gives it the time.
  */
 class MutatedKernelsTest {
   private static final int MUTANTS = Integer.getInteger("warpsim.mutants", 40);
@@ -43,6 +45,7 @@ class MutatedKernelsTest {
         "sim-cli/src/test/resources/memory/spaces.ptx",
         "corpus/tensor/forms.ptx"
       })
+  @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void noneEndsInAnInternalError(String file) throws IOException {
     String ptx = Files.readString(Invocation.ROOT.resolve(file));
     List<MatchResult> instructions = INSTRUCTION.matcher(ptx).results().toList();

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,6 +42,7 @@ final class FatBinaryTest {
   }
 
   @Test
+  @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void damageIsReadOrRefusedAndNothingElse() {
     SplittableRandom random = new SplittableRandom(1);
     int refused = 0;
@@ -48,7 +50,7 @@ final class FatBinaryTest {
       byte[] damaged =
           round % 2 == 0 ? Mutations.damage(THREE_TARGETS, random) : withExtremeWord(random);
       try {
-        read(damaged, 75 + 5 * random.nextInt(4));
+        Mutations.withinMemoryCap(() -> read(damaged, 75 + 5 * random.nextInt(4)));
       } catch (WarpsimException e) {
         assertThat(e).hasMessageContaining("rebuild it");
         refused++;

@@ -59,14 +59,15 @@ class NpyTest {
   }
 
   @Test
-  @Timeout(60)
+  @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aDamagedFileIsRefusedOrStillHoldsItsElements() throws IOException {
     SplittableRandom random = new SplittableRandom(1);
     int refused = 0;
     for (int round = 0; round < 2000; round++) {
       byte[] bytes = Mutations.damage(array(ElementType.S16, 8), random);
+      Files.write(file, bytes);
       try {
-        Npy npy = Npy.read(Files.write(file, bytes));
+        Npy npy = Mutations.withinMemoryCap(() -> Npy.read(file));
         assertThat(npy.dataOffset() + npy.count() * npy.type().orElseThrow().bytes())
             .isLessThanOrEqualTo(bytes.length);
       } catch (WarpsimException e) {

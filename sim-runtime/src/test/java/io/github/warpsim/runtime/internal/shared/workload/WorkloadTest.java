@@ -90,13 +90,14 @@ class WorkloadTest {
   }
 
   @Test
-  @Timeout(60)
+  @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aDamagedWorkloadIsReadOrRefusedWithItsPlace() {
     SplittableRandom random = new SplittableRandom(1);
     int refused = 0;
     for (int round = 0; round < 5000; round++) {
+      byte[] damaged = Mutations.damage(GOOD.getBytes(UTF_8), random);
       try {
-        read(TextFiles.decode(Mutations.damage(GOOD.getBytes(UTF_8), random)));
+        Mutations.withinMemoryCap(() -> read(TextFiles.decode(damaged)));
       } catch (WarpsimException e) {
         assertThat(e).hasMessageStartingWith("w:");
         refused++;
