@@ -125,8 +125,95 @@
   <profiles>
     <profile>
       <id>release</id>
+      <properties>
+        <notices>${project.build.directory}/third-party</notices>
+      </properties>
       <build>
         <plugins>
+          <!-- The archive's third-party folder. A library under any other licence stops the build. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.0</version>
+            <configuration>
+              <force>true</force>
+              <!-- This year in a copyright line would make the build depend on the date. -->
+              <ignoreLastDate>true</ignoreLastDate>
+            </configuration>
+            <executions>
+              <execution>
+                <id>list</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${notices}</outputDirectory>
+                  <thirdPartyFilename>NOTICE.md</thirdPartyFilename>
+                  <fileTemplate>${project.basedir}/src/assembly/notice.ftl</fileTemplate>
+                  <sortArtifactByName>false</sortArtifactByName>
+                  <excludedGroups>io\.github\.warpsim</excludedGroups>
+                  <excludedScopes>test,provided</excludedScopes>
+                  <failOnMissing>true</failOnMissing>
+                  <failOnBlacklist>true</failOnBlacklist>
+                  <includedLicenses>Apache-2.0|BSD-3-Clause|LGPL-2.1-or-later|MIT|Public Domain</includedLicenses>
+                  <licenseMerges>
+                    <licenseMerge>Apache-2.0|Apache 2.0|Apache License 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</licenseMerge>
+                    <!-- JFreeChart's pom gives no version; its sources do. -->
+                    <licenseMerge>LGPL-2.1-or-later|GNU Lesser General Public Licence</licenseMerge>
+                    <licenseMerge>MIT|The MIT License</licenseMerge>
+                  </licenseMerges>
+                </configuration>
+              </execution>
+              <!-- These two add their text to the resources, so they come after the jar of sources. -->
+              <execution>
+                <id>jfreechart</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>update-project-license</goal>
+                </goals>
+                <configuration>
+                  <licenseName>lgpl_v2_1</licenseName>
+                  <licenseFile>${notices}/jfreechart-LICENSE.txt</licenseFile>
+                  <outputDirectory>${project.build.directory}/licence-copies</outputDirectory>
+                  <organizationName>David Gilbert and Contributors</organizationName>
+                  <inceptionYear>2000</inceptionYear>
+                </configuration>
+              </execution>
+              <execution>
+                <id>jelf</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>update-project-license</goal>
+                </goals>
+                <configuration>
+                  <licenseName>mit</licenseName>
+                  <licenseFile>${notices}/jelf-LICENSE.txt</licenseFile>
+                  <outputDirectory>${project.build.directory}/licence-copies</outputDirectory>
+                  <organizationName>Fredrik Fornwall</organizationName>
+                  <inceptionYear>2016</inceptionYear>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>third-party-sources</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${notices}</outputDirectory>
+                  <includeArtifactIds>asm,jfreechart</includeArtifactIds>
+                  <classifier>sources</classifier>
+                  <failOnMissingClassifierArtifact>true</failOnMissingClassifierArtifact>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <executions>
