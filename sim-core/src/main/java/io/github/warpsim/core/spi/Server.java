@@ -10,7 +10,7 @@ public final class Server {
 
   /** Queues work that arrives at a cycle and occupies the unit for so long; returns its start. */
   public double serve(double arrival, double cycles) {
-    double start = arrival > freeAt ? arrival : freeAt;
+    double start = Math.max(arrival, freeAt);
     freeAt = start + cycles;
     busy += cycles;
     return start;

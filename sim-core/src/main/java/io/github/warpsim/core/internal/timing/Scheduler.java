@@ -33,7 +33,7 @@ final class Scheduler {
         readyEnd > 0
             ? lastTurn
             : earlyEnd > 0 ? Double.longBitsToDouble(early[earlyEnd - 2]) : NEVER;
-    return first > freeAt ? first : freeAt;
+    return Math.max(first, freeAt);
   }
 
   /**
@@ -102,9 +102,8 @@ final class Scheduler {
     double delay = 0;
     for (Bundle.PipeUse use : bundle.pipes()) {
       int pipe = use.pipe();
-      double start = pipeFree[pipe] > cycle ? pipeFree[pipe] : cycle;
-      double wait = start - cycle - use.allowedFor();
-      delay = wait > delay ? wait : delay;
+      double start = Math.max(pipeFree[pipe], cycle);
+      delay = Math.max(delay, start - cycle - use.allowedFor());
       pipeFree[pipe] = start + use.cycles();
     }
     return cycle + bundle.cycles() + delay;

@@ -112,8 +112,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   }
 
   private void takeTurn(Scheduler scheduler) {
-    double cycle = scheduler.nextAt();
-    now = cycle > now ? cycle : now;
+    now = Math.max(now, scheduler.nextAt());
     WarpTimer timer = timers[WarpTimer.slotOf(scheduler.take())];
     long unselected = (long) now - (long) scheduler.readySince();
     recorder.stalls.add(Counters.LAUNCH, Stall.NOT_SELECTED, unselected);
@@ -228,8 +227,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   /** Returns when a barrier would release its warps if this one were the last. */
   private double arriveAtBarrier() {
     double counted = barrierUnit.serve(now, spec.barrierArrivalCycles);
-    long drained = memory.storesDrainAt();
-    return (counted > drained ? counted : (double) drained) + spec.barrierLatency;
+    return Math.max(counted, (double) memory.storesDrainAt()) + spec.barrierLatency;
   }
 
   private double issue(WarpTimer timer, Bundle bundle) {
