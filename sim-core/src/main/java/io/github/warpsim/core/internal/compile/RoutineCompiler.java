@@ -63,6 +63,7 @@ final class RoutineCompiler {
         routine.function.instructions().subList(block.first(), block.end())) {
       code.start(instruction);
       Instructions.lower(code);
+      code.indexing.note(instruction);
     }
     if (ops.isEmpty() || !(ops.get(ops.size() - 1) instanceof Op.End)) {
       Branches.fallThrough(code);

@@ -27,6 +27,7 @@ public final class RequestTrace {
   private long[] words = EMPTY;
 
   private int end;
+  private int slotCount;
 
   /** Forgets all requests, and makes room for the given number of slots. */
   public void clear(int slots) {
@@ -34,6 +35,12 @@ public final class RequestTrace {
     reserve(slots);
     Arrays.fill(words, 0, slots, 0);
     end = slots;
+    slotCount = slots;
+  }
+
+  /** Returns whether each slot has at most one request, and none of those has a line. */
+  public boolean hasOnlySlots() {
+    return end == slotCount;
   }
 
   public void add(int slot, int siteIndex, Request request) {

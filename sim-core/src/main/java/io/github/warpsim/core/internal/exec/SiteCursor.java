@@ -2,6 +2,7 @@ package io.github.warpsim.core.internal.exec;
 
 import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.LanePattern;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +19,13 @@ public final class SiteCursor {
 
   private final LanePattern own = new LanePattern();
 
-  /** The low words of {@link #own}'s offsets, valid if {@link #narrow}. */
+  /** The low words of {@link #own}'s offsets, or those of an index; valid if {@link #narrow}. */
   private final int[] offsets = new int[Integer.SIZE];
 
   private boolean narrow;
+
+  /** Where the array starts that an index points into. */
+  private long arrayStart;
 
   SiteCursor(AccessSite site) {
     this.site = site;
@@ -62,6 +66,40 @@ public final class SiteCursor {
     base = first + offset;
   }
 
+  /** Points the given lanes at elements of an array, whose size is the scale. */
+  public void aim(Path path, int lanes, long start, Value index, int scale, boolean signed) {
+    long first = widen(path.get(index, Integer.numberOfTrailingZeros(lanes)), signed);
+    // Equal differences of 32-bit indices mean equal offsets, unless an index wraps round.
+    long fromLeast = (signed ? first - Integer.MIN_VALUE : first) * scale;
+    boolean unchanged =
+        own.mask() == lanes
+            && narrow
+            && fromLeast + own.lowest() >= 0
+            && fromLeast + own.highest() < (long) scale << Integer.SIZE
+            && (!index.varying || differences(path, index.slot, (int) first) == 0);
+    if (!unchanged) {
+      long[] addresses = path.warp.sm.worker.laneValues;
+      for (int todo = lanes; todo != 0; todo &= todo - 1) {
+        int lane = Integer.numberOfTrailingZeros(todo);
+        addresses[lane] = widen(path.get(index, lane), signed) * scale;
+        offsets[lane] = path.get(index, lane) - (int) first;
+      }
+      own.set(lanes, addresses);
+      narrow = true;
+    }
+    arrayStart = start;
+    base = start + first * scale;
+  }
+
+  private static long widen(int index, boolean signed) {
+    return signed ? index : Integer.toUnsignedLong(index);
+  }
+
+  /** Points the lanes at the same elements as an earlier site of the block, in another array. */
+  public void followInto(SiteCursor leader, long start) {
+    follow(leader, start - leader.arrayStart);
+  }
+
   /** Points the lanes where an earlier site of the same block did, plus a distance. */
   public void follow(SiteCursor leader, long distance) {
     base = leader.base + distance;
@@ -84,23 +122,39 @@ public final class SiteCursor {
     if (!narrow || (low + own.lowest() | low + own.highest()) >>> 32 != 0) {
       return false;
     }
+    return differences(path, register.slot, (int) first) == 0
+        && (!register.wide || isAll(path, register.highSlot, Bits.high(first)));
+  }
+
+  /** Returns zero if each lane's word is the first's plus its offset. */
+  private int differences(Path path, int slot, int first) {
     int[] registers = path.warp.registers;
-    int lowPlane = path.frame + register.slot;
-    int highPlane = path.frame + register.highSlot;
+    int plane = path.frame + slot;
     int difference = 0;
     if (own.mask() == -1) {
       for (int lane = 0; lane < Integer.SIZE; lane++) {
-        difference |= registers[lowPlane + lane] - offsets[lane] ^ (int) first;
+        difference |= registers[plane + lane] - offsets[lane] ^ first;
       }
-      for (int lane = 0; register.wide && lane < Integer.SIZE; lane++) {
-        difference |= registers[highPlane + lane] ^ Bits.high(first);
-      }
-      return difference == 0;
+      return difference;
     }
     for (int todo = own.mask(); todo != 0; todo &= todo - 1) {
       int lane = Integer.numberOfTrailingZeros(todo);
-      difference |= registers[lowPlane + lane] - offsets[lane] ^ (int) first;
-      difference |= register.wide ? registers[highPlane + lane] ^ Bits.high(first) : 0;
+      difference |= registers[plane + lane] - offsets[lane] ^ first;
+    }
+    return difference;
+  }
+
+  /** Returns whether every lane has the same word as the first. */
+  private boolean isAll(Path path, int slot, int first) {
+    int[] registers = path.warp.registers;
+    int plane = path.frame + slot;
+    if (own.mask() == -1) {
+      int end = plane + Integer.SIZE;
+      return Arrays.equals(registers, plane, end - 1, registers, plane + 1, end);
+    }
+    int difference = 0;
+    for (int todo = own.mask(); todo != 0; todo &= todo - 1) {
+      difference |= registers[plane + Integer.numberOfTrailingZeros(todo)] ^ first;
     }
     return difference == 0;
   }

@@ -33,6 +33,7 @@ public final class Emitter {
   public final Frame frame;
   public final Linkage linkage;
   public final Terms terms;
+  public final Indexing indexing;
 
   private final List<Value> reads = new ArrayList<>();
   private final List<Value> writes = new ArrayList<>();
@@ -56,6 +57,7 @@ public final class Emitter {
     this.frame = frame;
     this.linkage = linkage;
     terms = new Terms(frame, linkage);
+    indexing = new Indexing(frame);
   }
 
   /** Starts a block, and returns the list that its operations will be added to. */
@@ -64,6 +66,7 @@ public final class Emitter {
     polls = false;
     sharedReads.clear();
     leaders.clear();
+    indexing.startBlock();
     return ops;
   }
 
@@ -212,6 +215,7 @@ public final class Emitter {
   private void changed(Value value) {
     leaders.remove(value);
     sharedReads.remove(value);
+    indexing.changed(value);
   }
 
   private Value hold(Term term) {

@@ -28,13 +28,19 @@ public final class Frame {
   private final Map<Integer, List<Value>> parameterWords = new HashMap<>();
   private final Map<Integer, Integer> stackOffsets = new HashMap<>();
   private final BitSet readRegisters = new BitSet();
+  private final BitSet setAgain = new BitSet();
   private final Value carry = temporary(false);
   private int stackBytes;
 
   public Frame(Function function) {
     this.function = function;
+    BitSet set = new BitSet();
     for (Instruction instruction : function.instructions()) {
       RegisterUse.reads(instruction).forEach(register -> readRegisters.set(register.id()));
+      for (Operand.Register register : RegisterUse.writes(instruction)) {
+        setAgain.set(register.id(), set.get(register.id()));
+        set.set(register.id());
+      }
     }
     for (Operand result : function.results()) {
       if (result instanceof Operand.Register register) {
@@ -52,6 +58,11 @@ public final class Frame {
     Value value = new Value(values.size(), wide);
     values.add(value);
     return value;
+  }
+
+  /** Returns whether at most one instruction sets a register. */
+  boolean isSetOnce(Operand.Register register) {
+    return !setAgain.get(register.id());
   }
 
   Value carry() {

@@ -86,7 +86,7 @@ public final class Transfers {
     List<Value> words = code.frame.words(parameter);
     for (int i = 0; i < words.size(); i++) {
       AccessSite site = Sites.add(code, Site.Operation.STORE, StateSpace.LOCAL, Integer.BYTES);
-      Address address = new Address(code.input(code.terms.address(parameter, 4L * i)), 0, null);
+      Address address = new Address(code.input(code.terms.address(parameter, 4L * i)), 0);
       Value word = code.varyingInput(new Term.Read(words.get(i)));
       code.emit(() -> new MemoryStep(site, Guard.ALWAYS, address, new int[] {word.slot}));
     }

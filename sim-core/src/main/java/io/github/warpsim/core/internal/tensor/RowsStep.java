@@ -63,7 +63,7 @@ final class RowsStep extends WarpWide {
     Value register = address.register();
     return register == null
         ? address
-        : new Address(code.varyingInput(new Term.Read(register)), address.offset(), null);
+        : new Address(code.varyingInput(new Term.Read(register)), address.offset());
   }
 
   @Override

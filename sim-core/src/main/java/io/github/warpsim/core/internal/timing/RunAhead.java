@@ -7,6 +7,7 @@ import io.github.warpsim.core.internal.exec.Block;
 import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.RequestTrace;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.Step;
 import io.github.warpsim.core.internal.exec.Warp;
@@ -14,8 +15,10 @@ import io.github.warpsim.core.internal.step.Clocks;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.Instruction;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Executes a block's warps together, well ahead of the timer, and keeps their legs for it to
@@ -27,8 +30,16 @@ final class RunAhead implements Execution {
   /** A warp stops when the timer is this many words behind. */
   private static final int LEAD_WORDS = 512;
 
-  /** A leg is a word of its block and outcome, one of its length, and then its requests. */
+  /**
+   * In a log, a leg is a word of its block and outcome, one of its length, and then its requests.
+   */
   private static final int HEADER_WORDS = 2;
+
+  /** The length of a leg whose requests are its block's usual ones, which are not logged again. */
+  private static final int AS_USUAL = -1;
+
+  private static final int WORDS_WORTH_SHARING = 4;
+  private static final int SPARE_WORDS = LEAD_WORDS / 2;
 
   private static final Set<String> TIMED_OPCODES =
       Set.of("membar", "fence", "mbarrier", "cp", "wgmma", "nanosleep");
@@ -45,6 +56,9 @@ final class RunAhead implements Execution {
 
   private final int[] arrived;
 
+  /** For each code block, the first trace of shared requests alone that it has made. */
+  private final long[] @Nullable [] usual;
+
   /** The waker is told when a warp that had to wait can go on. */
   RunAhead(Sm sm, WarpTimer[] timers, Consumer<WarpTimer> waker) {
     this.sm = sm;
@@ -53,6 +67,7 @@ final class RunAhead implements Execution {
     warpsPerBlock = sm.state.launch.warpsPerBlock;
     live = new int[timers.length / warpsPerBlock];
     arrived = new int[live.length];
+    usual = new long[sm.state.launch.kernel.blocks().size()][];
   }
 
   /** Returns whether nothing that a kernel does depends on when it is done, races apart. */
@@ -88,21 +103,26 @@ final class RunAhead implements Execution {
     if (timer.atBarrier) {
       return false;
     }
-    if (timer.nextLeg == timer.traceEnd) {
+    if (timer.nextLeg == timer.logEnd) {
       execute(timer.blockSlot);
-      if (timer.nextLeg == timer.traceEnd) {
+      if (timer.nextLeg == timer.logEnd) {
         return false; // Its lanes wait for each other for ever.
       }
     }
-    timer.blockId = Bits.low(timer.trace[timer.nextLeg]);
-    timer.traceStart = timer.nextLeg + HEADER_WORDS;
-    timer.nextLeg = timer.traceStart + (int) timer.trace[timer.nextLeg + 1];
+    long header = timer.log[timer.nextLeg];
+    int length = (int) timer.log[timer.nextLeg + 1];
+    timer.blockId = Bits.low(header);
+    timer.outcome = Bits.high(header);
+    timer.leg = timer.nextLeg;
+    timer.nextLeg += HEADER_WORDS + Math.max(0, length);
+    timer.trace = length == AS_USUAL ? Objects.requireNonNull(usual[timer.blockId]) : timer.log;
+    timer.traceStart = length == AS_USUAL ? 0 : timer.leg + HEADER_WORDS;
     return true;
   }
 
   @Override
   public int finishLeg(WarpTimer timer, long cycle) {
-    int outcome = Bits.high(timer.trace[timer.traceStart - HEADER_WORDS]);
+    int outcome = timer.outcome;
     int slot = timer.blockSlot;
     if ((outcome & Outcome.EXITED) != 0) {
       live[slot]--;
@@ -145,39 +165,56 @@ final class RunAhead implements Execution {
     }
   }
 
-  private static boolean execute(Warp warp, WarpTimer timer) {
-    int before = timer.traceEnd;
-    while (timer.traceEnd - timer.nextLeg < LEAD_WORDS) {
+  private boolean execute(Warp warp, WarpTimer timer) {
+    int before = timer.logEnd;
+    while (timer.logEnd - timer.nextLeg < LEAD_WORDS) {
       Path path = warp.runBody();
       if (path == null) {
         break;
       }
-      int at = timer.traceEnd;
-      int length = path.trace.length();
-      timer.traceEnd = at + HEADER_WORDS + length;
-      if (timer.traceEnd > timer.trace.length) {
-        timer.trace = Arrays.copyOf(timer.trace, timer.traceEnd + timer.traceEnd / 4);
-      }
-      System.arraycopy(path.trace.words(), 0, timer.trace, at + HEADER_WORDS, length);
+      int at = timer.logEnd;
       int blockId = path.block.id;
+      int length = isUsual(path.trace, blockId) ? AS_USUAL : path.trace.length();
+      timer.logEnd = at + HEADER_WORDS + Math.max(0, length);
+      if (timer.logEnd > timer.log.length) {
+        // Until it ends, the leg that is being replayed can stay in the old log.
+        timer.log = Arrays.copyOf(timer.log, Math.min(2 * timer.logEnd, timer.logEnd + SPARE_WORDS));
+      }
+      if (length > 0) {
+        System.arraycopy(path.trace.words(), 0, timer.log, at + HEADER_WORDS, length);
+      }
       int outcome = Outcome.finish(path);
       if ((outcome & Outcome.ARRIVED) != 0) {
         outcome = Outcome.withNextBlock(outcome, warp.paths.get(0).block.id);
       }
-      timer.trace[at] = Bits.join(blockId, outcome);
-      timer.trace[at + 1] = length;
+      timer.log[at] = Bits.join(blockId, outcome);
+      timer.log[at + 1] = length;
     }
-    return timer.traceEnd != before;
+    return timer.logEnd != before;
   }
 
-  /** Moves what the timer has yet to finish to the front of its trace. */
-  private static void dropReplayed(WarpTimer timer) {
-    int done = timer.inLeg ? timer.traceStart - HEADER_WORDS : timer.nextLeg;
-    if (done < timer.traceEnd) {
-      System.arraycopy(timer.trace, done, timer.trace, 0, timer.traceEnd - done);
+  private boolean isUsual(RequestTrace trace, int blockId) {
+    int length = trace.length();
+    if (length < WORDS_WORTH_SHARING || !trace.hasOnlySlots()) {
+      return false;
     }
-    timer.traceStart -= done;
+    long[] words = usual[blockId];
+    if (words == null) {
+      usual[blockId] = Arrays.copyOf(trace.words(), length);
+      return true;
+    }
+    return Arrays.equals(words, 0, length, trace.words(), 0, length);
+  }
+
+  /** Moves what the timer has yet to finish to the front of its log. */
+  private static void dropReplayed(WarpTimer timer) {
+    int done = timer.inLeg ? timer.leg : timer.nextLeg;
+    if (done < timer.logEnd) {
+      System.arraycopy(timer.log, done, timer.log, 0, timer.logEnd - done);
+    }
+    timer.traceStart -= timer.trace == timer.log ? done : 0;
+    timer.leg -= done;
     timer.nextLeg -= done;
-    timer.traceEnd -= done;
+    timer.logEnd -= done;
   }
 }

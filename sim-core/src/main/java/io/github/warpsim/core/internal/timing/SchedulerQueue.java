@@ -13,7 +13,7 @@ final class SchedulerQueue {
 
   SchedulerQueue(int schedulers) {
     leaves = schedulers;
-    indexBits = Integer.highestOneBit(2 * schedulers - 1) - 1;
+    indexBits = Long.highestOneBit(2L * schedulers - 1) - 1;
     tree = new long[2 * leaves];
     Arrays.fill(tree, Double.doubleToRawLongBits(Scheduler.NEVER));
   }

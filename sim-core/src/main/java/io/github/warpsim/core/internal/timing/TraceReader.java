@@ -13,7 +13,7 @@ final class TraceReader {
   @SuppressWarnings("UnusedVariable")
   private long read;
 
-  /** Reads the next four lines for each warp that is known to have a turn before a cycle. */
+  /** Reads the next three lines for each warp that is known to have a turn before a cycle. */
   void readAhead(Scheduler[] schedulers, WarpTimer[] timers, long cycle) {
     if (ranks.length < timers.length) {
       ranks = new long[timers.length];
@@ -25,15 +25,15 @@ final class TraceReader {
     long sum = 0;
     for (int index = 0; index != count; index++) {
       WarpTimer timer = timers[WarpTimer.slotOf(ranks[index])];
-      if (timer.trace.length > 0) {
-        sum += line(timer, 0) + line(timer, 1) + line(timer, 2) + line(timer, 3);
+      if (timer.log.length > 0) {
+        sum += line(timer, 0) + line(timer, 1) + line(timer, 2);
       }
     }
     read = sum;
   }
 
   private static long line(WarpTimer timer, int line) {
-    int at = Math.max(0, timer.traceStart) + line * LINE_WORDS;
-    return timer.trace[Math.min(timer.trace.length - 1, at)];
+    int at = Math.max(0, timer.leg) + line * LINE_WORDS;
+    return timer.log[Math.min(timer.log.length - 1, at)];
   }
 }

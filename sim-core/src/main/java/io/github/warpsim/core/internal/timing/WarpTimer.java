@@ -45,15 +45,18 @@ final class WarpTimer {
 
   @Nullable Bundle bundle;
 
-  /** The leg's requests, as a {@link RequestTrace} packs them. */
+  /** The leg's requests, as a path's trace packs them. */
   long[] trace = NO_TRACE;
 
   int traceStart;
 
-  /** For {@link RunAhead}: where the trace's next leg starts, and where its last ends. */
-  int nextLeg;
+  /** For {@link RunAhead}: the warp's legs; where this one and the next start; and their end. */
+  long[] log = NO_TRACE;
 
-  int traceEnd;
+  int leg;
+  int nextLeg;
+  int logEnd;
+  int outcome;
   boolean atBarrier;
 
   /** For {@link InStep}: the leg's path and lanes, and what its steps ask of the timer. */

@@ -30,6 +30,10 @@ final class ColumnWorker {
 
   private int[] starts = {};
 
+  /** A sum that makes the host fetch the parcels' lines in order, before they are needed. */
+  @SuppressWarnings("UnusedVariable")
+  private long readAhead;
+
   /** The parcels of an epoch that have any line, in order of group, and their range of cycles. */
   static final class Post {
     final Parcel[] parcels;
@@ -103,12 +107,15 @@ final class ColumnWorker {
       starts = new int[2 * span];
     }
     Arrays.fill(starts, 0, span, 0);
+    long read = 0;
     for (int index = 0; index < post.count; index++) {
       Parcel parcel = post.parcels[index];
       for (int line = parcel.first(column), end = parcel.first(column + 1); line != end; line++) {
         starts[(int) (parcel.cycles[line] - earliest)]++;
+        read += parcel.place(line);
       }
     }
+    readAhead = read;
     for (int cycle = 0, start = 0; cycle < span; cycle++) {
       int lines = starts[cycle];
       starts[cycle] = start;
