@@ -23,6 +23,8 @@ public final class L1Cache {
   private static final int ARRIVAL_SHIFT = 24;
   private static final long UNTOLD = (1 << ARRIVAL_SHIFT) - ONE_UNTOLD;
 
+  private static final int LINES_WORTH_ANTICIPATING = 4;
+
   private final SectoredCache tags;
   private final FillPolicy fill;
   private final WriteBacks writeBacks;
@@ -32,6 +34,7 @@ public final class L1Cache {
   private int refetched;
   private int loads;
   private int stores;
+  private boolean wholeIsNear;
   private int slot = ABSENT;
   private int hits;
 
@@ -134,9 +137,19 @@ public final class L1Cache {
    * This changes no outcome, but they are quicker if there are as many as after the last pause.
    */
   public void anticipate() {
-    tags.anticipate(loads + stores, loads);
+    wholeIsNear = tags.anticipate(loads + stores, loads);
     loads = 0;
     stores = 0;
+  }
+
+  /** Says that a request's lines are about to be looked up. This too changes only the host's time. */
+  public void anticipate(Request request) {
+    if (!wholeIsNear && request.lineCount() >= LINES_WORTH_ANTICIPATING) {
+      for (int index = 0; index < request.lineCount(); index++) {
+        tags.expect(request.line(index) / Request.LINE_BYTES);
+      }
+      tags.fetchExpected();
+    }
   }
 
   /** Writes back every dirty line. */

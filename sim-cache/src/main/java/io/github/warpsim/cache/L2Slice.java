@@ -78,10 +78,20 @@ final class L2Slice {
     return use(line, retention, cycle, traffic);
   }
 
-  void anticipate() {
-    tags.anticipate(lookUps, reads);
+  /** Returns whether the slice is now wholly in the host's cache, or too idle for that to matter. */
+  boolean anticipate() {
+    boolean ready = tags.anticipate(lookUps, reads) || lookUps < 2;
     lookUps = 0;
     reads = 0;
+    return ready;
+  }
+
+  void expect(long line) {
+    tags.expect(line);
+  }
+
+  void fetchExpected() {
+    tags.fetchExpected();
   }
 
   int valid(int slot) {

@@ -56,6 +56,8 @@ public final class SectoredCache {
   private boolean hinted;
 
   private boolean everDirty;
+  private int[] expected = {};
+  private int expectedCount;
 
   /** Makes an empty cache, which must have at least one line. */
   public SectoredCache(CacheSpec spec) {
@@ -201,17 +203,40 @@ public final class SectoredCache {
   }
 
   /**
-   * Reads as much of the cache into the host's as is worth it for so many look-ups. Only loads wait
-   * long enough for their slots.
+   * Reads as much of the cache into the host's as is worth it for so many look-ups, and returns
+   * whether that was all of it. Only loads wait long enough for their slots.
    */
-  void anticipate(int lookUps, int loads) {
+  boolean anticipate(int lookUps, int loads) {
     if (ReadAhead.pays(lookUps, prints.words())) {
       readAhead = ReadAhead.read(prints.words());
       readAhead += replacement instanceof Recency recency ? ReadAhead.read(recency.words()) : 0;
     }
-    if (ReadAhead.pays(loads, entries)) {
-      readAhead += ReadAhead.read(entries);
+    boolean whole = ReadAhead.pays(loads, entries);
+    readAhead += whole ? ReadAhead.read(entries) : 0;
+    return whole;
+  }
+
+  /** Notes the slot that a line probably has or would be given, for {@link #fetchExpected}. */
+  void expect(long line) {
+    int set = setOf(line);
+    int way = prints.first(set, Fingerprints.of(line));
+    if (way == Fingerprints.GROUP) {
+      way = replacement instanceof Recency recency ? recency.likelyVictim(set, ways) : 0;
     }
+    if (expectedCount == expected.length) {
+      expected = Arrays.copyOf(expected, 2 * expectedCount + Integer.SIZE);
+    }
+    expected[expectedCount++] = set * ways + way;
+  }
+
+  /** Brings those slots into the host's cache. The loop is short, so that its waits overlap. */
+  void fetchExpected() {
+    long read = 0;
+    for (int index = 0; index < expectedCount; index++) {
+      read += entries[2 * expected[index]];
+    }
+    readAhead = read;
+    expectedCount = 0;
   }
 
   /**

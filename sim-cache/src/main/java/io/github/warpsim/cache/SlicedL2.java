@@ -151,14 +151,38 @@ public final class SlicedL2 {
   /**
    * Says that a column is about to get its accesses of a stretch of time, with none to another
    * between them. This changes no outcome, but they are quicker if there are as many as last time.
+   *
+   * @return whether it would help to {@link #expect} each access as well
    */
-  public void anticipate(int column) {
+  public boolean anticipate(int column) {
+    boolean ready = true;
     for (int slice = column * partitions; slice < (column + 1) * partitions; slice++) {
       if (slices.length > 0) {
-        slices[slice].anticipate();
+        ready &= slices[slice].anticipate();
       }
       if (mergers.length > 0) {
         mergers[slice].anticipate();
+      }
+    }
+    return !ready;
+  }
+
+  /** Says that a place will soon be used, both at home and in the entry slice or only at home. */
+  public void expect(long place, int entry, boolean both) {
+    int home = SliceMap.home(place);
+    if (slices.length > 0) {
+      slices[home].expect(tag(place));
+      if (both && entry != home) {
+        slices[entry].expect(tag(place));
+      }
+    }
+  }
+
+  /** Brings the tags that a column has been told to expect into the host's cache. */
+  public void fetchExpected(int column) {
+    for (int slice = column * partitions; slice < (column + 1) * partitions; slice++) {
+      if (slices.length > 0) {
+        slices[slice].fetchExpected();
       }
     }
   }

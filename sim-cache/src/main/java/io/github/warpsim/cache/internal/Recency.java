@@ -59,6 +59,11 @@ public abstract class Recency implements ReplacementPolicy {
         : oldest(set, ways);
   }
 
+  /** Returns, quickly and with no effect, the way that a full set would probably give up. */
+  public int likelyVictim(int set, int ways) {
+    return ways <= Packed.MAX_WAYS ? oldest(set, ways) : 0;
+  }
+
   /** Returns all its state, for a {@link ReadAhead}. */
   public abstract long[] words();
 

@@ -25,6 +25,7 @@ final class TraceReader {
     long sum = 0;
     for (int index = 0; index != count; index++) {
       WarpTimer timer = timers[WarpTimer.slotOf(ranks[index])];
+      sum += timer.readScoreboard();
       if (timer.log.length > 0) {
         sum += line(timer, 0) + line(timer, 1) + line(timer, 2);
       }

@@ -152,6 +152,12 @@ final class WarpTimer {
     }
   }
 
+  /** Reads both ends of its scoreboard, for a {@link TraceReader}. */
+  long readScoreboard() {
+    int last = first + Integer.bitCount(allEntries) - 1;
+    return last < first ? 0 : scoreboard[first] + scoreboard[first + last >> 1] + scoreboard[last];
+  }
+
   /** Returns the entries that the warp must wait for before its next event. */
   int awaited() {
     if (bundle != null) {

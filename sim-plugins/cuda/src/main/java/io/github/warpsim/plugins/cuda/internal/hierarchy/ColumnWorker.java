@@ -30,9 +30,7 @@ final class ColumnWorker {
 
   private int[] starts = {};
 
-  /** A sum that makes the host fetch the parcels' lines in order, before they are needed. */
-  @SuppressWarnings("UnusedVariable")
-  private long readAhead;
+  
 
   /** The parcels of an epoch that have any line, in order of group, and their range of cycles. */
   static final class Post {
@@ -80,10 +78,25 @@ final class ColumnWorker {
     } else {
       sortByCounting(column);
     }
-    l2.anticipate(column);
+    if (l2.anticipate(column)) {
+      expect(column);
+    }
     for (int at = 0; at < count; at++) {
       serveLine(parcelOf(queue[at]), queue[at] >> PARCEL_BITS);
     }
+  }
+
+  private void expect(int column) {
+    for (int index = 0; index < post.count; index++) {
+      Parcel parcel = post.parcels[index];
+      for (int line = parcel.first(column), end = parcel.first(column + 1); line != end; line++) {
+        long place = parcel.place(line);
+        // A read's sectors or a whole line's words: either leaves a copy in the entry slice.
+        boolean copies = parcel.mask(line) == -1 || Tally.isRead(parcel.purpose(line));
+        l2.expect(place, l2.entry(place, parcel.partition), copies);
+      }
+    }
+    l2.fetchExpected(column);
   }
 
   private void sortByInsertion(int column) {
@@ -107,15 +120,13 @@ final class ColumnWorker {
       starts = new int[2 * span];
     }
     Arrays.fill(starts, 0, span, 0);
-    long read = 0;
+    
     for (int index = 0; index < post.count; index++) {
       Parcel parcel = post.parcels[index];
       for (int line = parcel.first(column), end = parcel.first(column + 1); line != end; line++) {
         starts[(int) (parcel.cycles[line] - earliest)]++;
-        read += parcel.place(line);
-      }
+        }
     }
-    readAhead = read;
     for (int cycle = 0, start = 0; cycle < span; cycle++) {
       int lines = starts[cycle];
       starts[cycle] = start;

@@ -73,6 +73,9 @@ final class LoadStoreUnit implements SmMemory {
       return constants.issue(request, route, cycle, ticket, counters);
     }
 
+    if (l1 != null) {
+      l1.anticipate(request);
+    }
     double cycles = L1Passes.of(request, spec.tagBanks) * spec.passCycles;
     double start = pipe.serve(cycle, cycles);
     long ready = (long) (start + cycles - spec.passCycles) + spec.l1Latency;

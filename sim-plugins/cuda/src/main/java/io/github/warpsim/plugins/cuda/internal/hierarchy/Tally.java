@@ -29,6 +29,10 @@ final class Tally {
     return route.index() * KINDS.length + kind.ordinal();
   }
 
+  static boolean isRead(int key) {
+    return key % KINDS.length == Kind.READ.ordinal();
+  }
+
   /** Returns the counter of the sectors that reach the L2 in messages of a kind. */
   static Metric sectorsOf(Kind kind) {
     return switch (kind) {
