@@ -36,6 +36,7 @@ public final class CacheParameters {
   private final Parameters parameters;
   private final List<Part<?>> parts;
 
+  /** The parts are those that plugins offer. */
   public CacheParameters(Parameters parameters, List<Part<?>> parts) {
     this.parameters = parameters;
     this.parts = List.copyOf(parts);
@@ -70,10 +71,12 @@ public final class CacheParameters {
     return (int) (bytes / lineBytes);
   }
 
+  /** Returns the write policy that a parameter names. */
   public WritePolicy writePolicy(String key) {
     return choose(key, WritePolicy.class, WRITE);
   }
 
+  /** Returns the fill policy that a parameter names. */
   public FillPolicy fillPolicy(String key) {
     return choose(key, FillPolicy.class, FILL);
   }

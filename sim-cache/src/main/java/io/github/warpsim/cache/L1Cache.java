@@ -40,9 +40,11 @@ public final class L1Cache {
 
   /** Receives the dirty sectors that leave the cache. */
   public interface WriteBacks {
+    /** Receives some sectors of a line, as four bits. */
     void write(long line, int sectors);
   }
 
+  /** Makes an empty cache, which must have at least one line. */
   public L1Cache(CacheSpec spec, FillPolicy fill, WriteBacks writeBacks) {
     this.tags = new SectoredCache(spec);
     this.fill = fill;
@@ -142,7 +144,7 @@ public final class L1Cache {
     stores = 0;
   }
 
-  /** Says that a request's lines are about to be looked up. This too changes only the host's time. */
+  /** Says that a request's lines are about to be loaded. This too changes only the host's time. */
   public void anticipate(Request request) {
     if (!wholeIsNear && request.lineCount() >= LINES_WORTH_ANTICIPATING) {
       for (int index = 0; index < request.lineCount(); index++) {

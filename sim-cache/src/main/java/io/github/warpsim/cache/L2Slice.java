@@ -78,7 +78,9 @@ final class L2Slice {
     return use(line, retention, cycle, traffic);
   }
 
-  /** Returns whether the slice is now wholly in the host's cache, or too idle for that to matter. */
+  /**
+   * Returns whether the slice is now wholly in the host's cache, or too idle for that to matter.
+   */
   boolean anticipate() {
     boolean ready = tags.anticipate(lookUps, reads) || lookUps < 2;
     lookUps = 0;

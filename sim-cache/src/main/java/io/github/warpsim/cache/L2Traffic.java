@@ -12,7 +12,7 @@ public final class L2Traffic {
   public static final Metric DRAM_WRITES = Metric.of("dram__sectors_write.sum");
 
   /** Sectors that crossed between partitions. */
-  public static final Metric CROSSINGS = Metric.of("lts__t_sectors_srcunit_ltcfabric.sum");
+  static final Metric CROSSINGS = Metric.of("lts__t_sectors_srcunit_ltcfabric.sum");
 
   /** An estimate of the sectors read from DRAM that the launch had read from it before. */
   public static final Metric REFETCHED = Metric.of("warpsim__dram_sectors_refetched");

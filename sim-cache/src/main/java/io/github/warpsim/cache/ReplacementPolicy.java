@@ -21,6 +21,7 @@ public interface ReplacementPolicy {
 
   /** Makes the policy of one cache. */
   interface Factory {
+    /** Returns the policy for a cache with so many sets, each of at most so many ways. */
     ReplacementPolicy create(int sets, int ways);
   }
 }

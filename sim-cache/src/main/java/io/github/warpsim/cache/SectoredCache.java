@@ -80,12 +80,12 @@ public final class SectoredCache {
   }
 
   /** Returns how many consecutive slots make a set. */
-  public int ways() {
+  int ways() {
     return ways;
   }
 
   /** Returns the first slot of the set that a slot is in. */
-  public int firstOfSet(int slot) {
+  int firstOfSet(int slot) {
     return slot - slot % ways;
   }
 
@@ -117,7 +117,7 @@ public final class SectoredCache {
   }
 
   /** Returns whether the last {@link #use} gave its line a new slot. */
-  public boolean allocated() {
+  boolean allocated() {
     return allocated;
   }
 
@@ -140,7 +140,7 @@ public final class SectoredCache {
   }
 
   /** Returns which of the sectors that {@link #evictedDirty} speaks of were valid. */
-  public int evictedValid() {
+  int evictedValid() {
     return (int) evicted & ALL_SECTORS;
   }
 
@@ -171,16 +171,16 @@ public final class SectoredCache {
   }
 
   /** Notes that a line has been written back. */
-  public void clean(int slot) {
+  void clean(int slot) {
     entries[2 * slot] &= ~((long) ALL_SECTORS << DIRTY_SHIFT);
   }
 
   /** Returns a word that the cache's user keeps with a slot. Only {@link #clear} resets it. */
-  public long note(int slot) {
+  long note(int slot) {
     return entries[2 * slot + 1];
   }
 
-  public void setNote(int slot, long note) {
+  void setNote(int slot, long note) {
     entries[2 * slot + 1] = note;
   }
 

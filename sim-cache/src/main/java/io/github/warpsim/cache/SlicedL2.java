@@ -46,6 +46,7 @@ public final class SlicedL2 {
   private final ReadMerger[] mergers;
   private final double[] cyclesBySectors = new double[SectoredCache.ALL_SECTORS + 1];
 
+  /** Makes an empty L2 in front of a memory with a channel for each slice. */
   public SlicedL2(L2Spec spec, BackingMemory memory) {
     this.spec = spec;
     this.memory = memory;
@@ -71,7 +72,7 @@ public final class SlicedL2 {
   }
 
   /** Returns the sectors of a line all of whose words are among the given ones, as four bits. */
-  public static int wholeSectors(int words) {
+  static int wholeSectors(int words) {
     return ~Request.sectorsOf(~words) & SectoredCache.ALL_SECTORS;
   }
 

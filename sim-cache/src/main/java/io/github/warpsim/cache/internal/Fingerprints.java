@@ -14,7 +14,7 @@ public final class Fingerprints {
   public static final int GROUP = 16;
 
   private static final long ONES = 0x0101_0101_0101_0101L;
-  private static final long HIGH_BITS = 0x80 * ONES;
+  private static final long HIGH_BITS = ONES << 7;
 
   /** Two words for each group of a set's ways: the even ways, and the odd ones. */
   private final long[] words;

@@ -68,6 +68,32 @@ class RunAheadTest {
         });
   }
 
+  /** Half of each warp waits at the barrier, and the warp has arrived only when the rest exit. */
+  @Test
+  void aWarpThatArrivesByAnExitWaitsAtTheBarrierAndLetsOthersRun() {
+    String ptx =
+        """
+        .version 8.0
+        .target sm_90
+        .visible .entry halves() {
+          .reg .b32 %r;
+          .reg .pred %p;
+          mov.u32 %r, %laneid;
+          setp.ge.u32 %p, %r, 16;
+          @%p bra DONE;
+          barrier.sync 0;
+        DONE:
+          ret;
+        }
+        """;
+    try (Simulator gpu = Simulator.builder("h100").set("sm.maxActiveWarps", "1").build()) {
+      LaunchReport report = kernel(gpu, ptx, "halves").launch(LaunchConfig.of(1, 128));
+      assertThat(report.completed()).isTrue();
+      assertThat(report.stalls().getOrDefault("long_scoreboard", 0L)).isZero();
+      assertThat(report.stalls().get("barrier")).isPositive();
+    }
+  }
+
   @Test
   void randomProgramsAreTimedAsInStep() {
     assertSame(gpu -> LongStream.range(0, 20).mapToObj(seed -> metrics(gpu, seed)).toList());

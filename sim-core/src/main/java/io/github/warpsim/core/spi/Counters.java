@@ -22,6 +22,7 @@ public final class Counters {
     Arrays.fill(rows, EMPTY);
   }
 
+  /** Adds to a metric of an instruction, or of the {@link #LAUNCH}. */
   public void add(int id, Metric metric, long amount) {
     long[] row = rows[id + 1];
     int index = metric.index();
@@ -39,6 +40,7 @@ public final class Counters {
     return rows[id + 1];
   }
 
+  /** Returns a metric of an instruction, or of the {@link #LAUNCH} alone. */
   public long get(int id, Metric metric) {
     long[] row = rows[id + 1];
     return metric.index() < row.length ? row[metric.index()] : 0;
@@ -79,6 +81,7 @@ public final class Counters {
 
   /** Receives one sum. */
   public interface Visitor {
+    /** Receives a sum that is not zero. */
     void visit(int id, Metric metric, long value);
   }
 }

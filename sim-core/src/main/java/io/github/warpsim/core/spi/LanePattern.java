@@ -51,6 +51,7 @@ public final class LanePattern {
     return base;
   }
 
+  /** Returns the active lanes. */
   public int mask() {
     return mask;
   }

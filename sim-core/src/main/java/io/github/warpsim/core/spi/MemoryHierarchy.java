@@ -15,6 +15,7 @@ public interface MemoryHierarchy {
   /** Empties every cache, for a cold start. */
   void flush();
 
+  /** Starts again from cycle 0, with whatever the shared caches hold. */
   void beginLaunch(LaunchInfo launch);
 
   /** Returns an SM's own part, empty. Called once in a launch, for each SM that gets a block. */

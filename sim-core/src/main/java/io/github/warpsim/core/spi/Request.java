@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * planner fills it, and the hierarchy reads it when the instruction issues. Instances are reused.
  */
 public final class Request {
+  /** The bytes of a line, in every cache. */
   public static final int LINE_BYTES = 128;
 
   private long[] lines = new long[32];
@@ -59,34 +60,42 @@ public final class Request {
     this.excess = excess;
   }
 
+  /** Returns the instruction that makes it. */
   public Site site() {
     return Objects.requireNonNull(site);
   }
 
+  /** Returns its space, which is never generic. */
   public StateSpace space() {
     return space;
   }
 
+  /** Returns the bytes that each lane moves. */
   public int bytesPerLane() {
     return bytesPerLane;
   }
 
+  /** Returns whether it goes over the host link. */
   public boolean inHostMemory() {
     return inHostMemory;
   }
 
+  /** Returns how many lines it has: none in shared memory. */
   public int lineCount() {
     return count;
   }
 
+  /** Returns the address of a line's first byte. */
   public long line(int index) {
     return lines[index];
   }
 
+  /** Returns a line's 4-byte words that are wanted, one bit for each. */
   public int words(int index) {
     return (int) details[index];
   }
 
+  /** Returns how many lanes touch a line. */
   public int lanes(int index) {
     return (int) (details[index] >>> 32);
   }

@@ -34,6 +34,7 @@ public interface SmMemory {
 
   /** Told when a pending request's result can be used. */
   interface Completions {
+    /** Gives the cycle at which the request with a ticket is answered. */
     void complete(int ticket, long cycle);
   }
 }

@@ -86,6 +86,7 @@ public final class Crossbar {
     return groups.length;
   }
 
+  /** Returns the port that a group's SMs share. */
   public Port groupPort(int group) {
     return groups[group];
   }

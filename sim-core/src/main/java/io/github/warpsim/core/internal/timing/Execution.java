@@ -14,6 +14,9 @@ interface Execution {
    */
   boolean startLeg(WarpTimer timer);
 
+  /** Returns whether a warp that must wait does so for an atomic's result, and not at a barrier. */
+  boolean awaitsAtomic(WarpTimer timer);
+
   /** Runs the leg's terminator at a cycle, and returns its {@link Outcome}. */
   int finishLeg(WarpTimer timer, long cycle);
 }

@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.Paths;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.Warp;
 import java.util.Objects;
@@ -46,6 +47,17 @@ final class InStep implements Execution {
     timer.sleepCycles = warp.stallCycles;
     warp.stallCycles = 0;
     return true;
+  }
+
+  @Override
+  public boolean awaitsAtomic(WarpTimer timer) {
+    Paths paths = warps[timer.slot].paths;
+    for (int index = 0; index < paths.count(); index++) {
+      if (paths.get(index).state == Path.State.AWAITING_COMMIT) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

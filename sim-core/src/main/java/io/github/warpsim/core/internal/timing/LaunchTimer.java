@@ -67,11 +67,13 @@ public final class LaunchTimer {
 
   public Sm newSm(SmState state, int places, @Nullable SplittableRandom shuffle) {
     SmMemory memory = hierarchy.sm(state.index);
-    // Checks, schedule seeds and caches of real bytes are all about the order of accesses.
+    // Checks, schedule seeds and caches of real bytes are all about the order of accesses. And a
+    // warp of one thread is no larger than its log would be.
     boolean runsAhead =
         kernel.canRunAhead
             && state.launch.observer == null
             && shuffle == null
+            && chip.warpSize() > 1
             && state.memory.dataCache == null;
     SmMemory tapped = sms.isEmpty() ? traffic.tap(memory) : memory;
     sms.add(new TimedSm(state, places, spec, kernel, tapped, runsAhead, shuffle));

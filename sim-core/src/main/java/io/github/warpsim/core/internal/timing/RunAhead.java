@@ -78,8 +78,7 @@ final class RunAhead implements Execution {
   }
 
   private static boolean suits(Site site) {
-    return site.operation() == Site.Operation.REDUCTION
-        || (site.operation() != Site.Operation.ATOMIC && site.ordering() == Site.Ordering.WEAK);
+    return !site.operation().isAtomic() && site.ordering() == Site.Ordering.WEAK;
   }
 
   private static boolean suits(Instruction instruction) {
@@ -87,7 +86,8 @@ final class RunAhead implements Execution {
   }
 
   private static boolean suits(CodeBlock block) {
-    return !(block.terminator instanceof Barriers.Arrival barrier && barrier.namesThreads())
+    return !block.polls
+        && !(block.terminator instanceof Barriers.Arrival barrier && barrier.namesThreads())
         && Arrays.stream(block.steps).noneMatch(Step::callsOut);
   }
 
@@ -118,6 +118,11 @@ final class RunAhead implements Execution {
     timer.trace = length == AS_USUAL ? Objects.requireNonNull(usual[timer.blockId]) : timer.log;
     timer.traceStart = length == AS_USUAL ? 0 : timer.leg + HEADER_WORDS;
     return true;
+  }
+
+  @Override
+  public boolean awaitsAtomic(WarpTimer timer) {
+    return false;
   }
 
   @Override
@@ -178,7 +183,8 @@ final class RunAhead implements Execution {
       timer.logEnd = at + HEADER_WORDS + Math.max(0, length);
       if (timer.logEnd > timer.log.length) {
         // Until it ends, the leg that is being replayed can stay in the old log.
-        timer.log = Arrays.copyOf(timer.log, Math.min(2 * timer.logEnd, timer.logEnd + SPARE_WORDS));
+        timer.log =
+            Arrays.copyOf(timer.log, Math.min(2 * timer.logEnd, timer.logEnd + SPARE_WORDS));
       }
       if (length > 0) {
         System.arraycopy(path.trace.words(), 0, timer.log, at + HEADER_WORDS, length);

@@ -143,9 +143,11 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     }
     int last = timer.blockId;
     if (!execution.startLeg(timer)) {
-      timer.waiting = WarpTimer.Waiting.FOR_OTHER_WARPS;
       timer.waitingSince = now;
-      if (last >= 0 && kernel.endsAtBarrier[last]) {
+      if (execution.awaitsAtomic(timer)) {
+        timer.waiting = WarpTimer.Waiting.FOR_ATOMIC;
+      } else {
+        timer.waiting = WarpTimer.Waiting.AT_BARRIER;
         admitNext();
       }
       return Scheduler.NEVER;
@@ -285,8 +287,8 @@ final class TimedSm extends Sm implements SmMemory.Completions {
 
   /** A barrier has released the warp, or its atomic has been applied. */
   private void woken(WarpTimer timer) {
-    if (timer.waiting == WarpTimer.Waiting.FOR_OTHER_WARPS) {
-      boolean atBarrier = kernel.endsAtBarrier[timer.blockId];
+    boolean atBarrier = timer.waiting == WarpTimer.Waiting.AT_BARRIER;
+    if (atBarrier || timer.waiting == WarpTimer.Waiting.FOR_ATOMIC) {
       Stall reason = atBarrier ? Stall.BARRIER : Stall.LONG_SCOREBOARD;
       double ready =
           recorder.stalls.between(kernel.lastId[timer.blockId], reason, timer.waitingSince, wakeAt);

@@ -12,7 +12,8 @@ final class WarpTimer {
   enum Waiting {
     NO,
     FOR_MEMORY,
-    FOR_OTHER_WARPS
+    FOR_ATOMIC,
+    AT_BARRIER
   }
 
   private static final int SLOT_BITS = 24;

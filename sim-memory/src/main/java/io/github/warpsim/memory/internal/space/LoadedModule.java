@@ -12,6 +12,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** A program's global and constant variables in device memory, with their initial values. */
@@ -79,8 +80,11 @@ public final class LoadedModule implements ModuleImage {
               program.file(),
               variable.ptxLine(),
               String.format(
+                  Locale.ROOT,
                   "\"%s\" brings constant memory to %d bytes, but it holds %d; make it __device__",
-                  variable.name(), end, CONSTANT_BANK_BYTES));
+                  variable.name(),
+                  end,
+                  CONSTANT_BANK_BYTES));
         }
       }
     }

@@ -30,8 +30,6 @@ final class ColumnWorker {
 
   private int[] starts = {};
 
-  
-
   /** The parcels of an epoch that have any line, in order of group, and their range of cycles. */
   static final class Post {
     final Parcel[] parcels;
@@ -120,12 +118,12 @@ final class ColumnWorker {
       starts = new int[2 * span];
     }
     Arrays.fill(starts, 0, span, 0);
-    
+
     for (int index = 0; index < post.count; index++) {
       Parcel parcel = post.parcels[index];
       for (int line = parcel.first(column), end = parcel.first(column + 1); line != end; line++) {
         starts[(int) (parcel.cycles[line] - earliest)]++;
-        }
+      }
     }
     for (int cycle = 0, start = 0; cycle < span; cycle++) {
       int lines = starts[cycle];

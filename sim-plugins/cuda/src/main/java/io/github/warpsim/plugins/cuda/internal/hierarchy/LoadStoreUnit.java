@@ -73,9 +73,6 @@ final class LoadStoreUnit implements SmMemory {
       return constants.issue(request, route, cycle, ticket, counters);
     }
 
-    if (l1 != null) {
-      l1.anticipate(request);
-    }
     double cycles = L1Passes.of(request, spec.tagBanks) * spec.passCycles;
     double start = pipe.serve(cycle, cycles);
     long ready = (long) (start + cycles - spec.passCycles) + spec.l1Latency;
@@ -160,6 +157,7 @@ final class LoadStoreUnit implements SmMemory {
 
   /** Returns when the hits that are known to be on their way arrive. */
   private long lookUp(L1Cache cache, Request request, Route route, long start, Counters counters) {
+    cache.anticipate(request);
     long ready = 0;
     int hits = 0;
     for (int index = 0; index < request.lineCount(); index++) {
