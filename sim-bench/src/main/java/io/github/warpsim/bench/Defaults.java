@@ -8,9 +8,17 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The settings that every benchmark inherits. */
+/** The settings that every benchmark inherits. The heap is set up much as the launcher does it. */
 @BenchmarkMode(Mode.AverageTime)
-@Fork(value = 1, jvmArgsAppend = "-XX:+UseParallelGC")
+@Fork(
+    value = 1,
+    jvmArgsAppend = {
+      "-XX:+IgnoreUnrecognizedVMOptions",
+      "-XX:+UseSerialGC",
+      "-XX:InitialRAMPercentage=10",
+      "-XX:+UseCondCardMark",
+      "-XX:+UseTransparentHugePages"
+    })
 @Warmup(iterations = 3, time = 2)
 @Measurement(iterations = 3, time = 1)
 @State(Scope.Thread)

@@ -15,6 +15,7 @@ import org.openjdk.jmh.annotations.TearDown;
 /**
  * One block that loops over loads, arithmetic, stores and a barrier. The bytes allocated by a
  * launch are the same however long it loops, which shows that an instruction allocates nothing.
+ * Even the shorter loop fills the sample of traffic that a timed launch keeps for its advice.
  */
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up
@@ -56,7 +57,7 @@ public class WarpBenchmark extends Defaults {
   @Param({"FUNCTIONAL", "TIMING"})
   public Mode mode;
 
-  @Param({"1000", "10000"})
+  @Param({"20000", "100000"})
   public int rounds;
 
   private Simulator gpu;

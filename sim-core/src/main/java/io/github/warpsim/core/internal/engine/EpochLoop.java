@@ -6,7 +6,6 @@ import io.github.warpsim.core.internal.exec.LaunchState;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.SmState;
 import io.github.warpsim.core.internal.exec.Waiters;
-import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.space.Fault;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Waiter;
@@ -28,6 +27,7 @@ final class EpochLoop {
   private final @Nullable MemoryHierarchy hierarchy;
   private final FindingLog findings;
   private final List<Sm> active = new ArrayList<>();
+  private final ThreadTeam.Work runSm = this::runSm;
   private final int epochCycles;
 
   /**
@@ -71,7 +71,7 @@ final class EpochLoop {
         return true;
       }
       end += epochCycles;
-      workers.runOnWorkers(active.size(), this::runSm);
+      workers.runOnWorkers(active.size(), runSm);
       boolean progressed = endEpoch();
       if (faulted || stopped(progressed)) {
         return false;
@@ -84,12 +84,12 @@ final class EpochLoop {
     return end;
   }
 
-  private void runSm(Worker worker, int index) {
+  private void runSm(int thread, int index) {
     Sm sm = active.get(index);
     SmState state = sm.state;
     long before = state.instructions;
     try {
-      sm.runEpoch(worker, end);
+      sm.runEpoch(workers.all().get(thread), end);
     } catch (Fault fault) {
       state.findings.accept(fault.finding());
       faulted = true;

@@ -4,7 +4,6 @@ import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.HostThreads;
 import java.util.List;
-import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -22,9 +21,9 @@ final class Workers implements HostThreads {
     return workers;
   }
 
-  /** Runs tasks that need a thread's whole worker. */
-  void runOnWorkers(int tasks, ObjIntConsumer<Worker> task) {
-    team.run(tasks, (thread, index) -> task.accept(workers.get(thread), index));
+  /** Runs tasks that need a thread's whole worker, which is at its number in {@link #all}. */
+  void runOnWorkers(int tasks, ThreadTeam.Work work) {
+    team.run(tasks, work);
   }
 
   @Override
