@@ -17,9 +17,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HostThreadsTest {
   @TempDir private Path folder;
 
-  /** Atomics whose order shows in the result, a ticket between blocks, and scattered stores. */
+  /** Atomics whose order shows, a ticket between blocks, scattered stores, and shared tiles. */
   @ParameterizedTest
-  @ValueSource(strings = {"atomics-one-address", "reduce-single-pass", "stride-scatter"})
+  @ValueSource(
+      strings = {"atomics-one-address", "reduce-single-pass", "stride-scatter", "apps-block-scan"})
   void theirNumberChangesNeitherTheReportNorTheResults(String name) throws IOException {
     assertThat(outcome(name, 5)).isEqualTo(outcome(name, 1));
   }

@@ -97,14 +97,14 @@ public final class RequestTrace {
     return end;
   }
 
-  /** Returns the position of a slot's first request, in a trace whose words start at an index. */
+  /** Returns the position of the first request of a slot that is not {@link #lone}. */
   public static int first(long[] words, int start, int slot) {
-    return words[start + slot] < 0 ? slot : Bits.low(words[start + slot]);
+    return Bits.low(words[start + slot]);
   }
 
   /** Returns the position after a slot's last request. */
   public static int end(long[] words, int start, int slot) {
-    return words[start + slot] < 0 ? slot + 1 : Bits.high(words[start + slot]);
+    return Bits.high(words[start + slot]);
   }
 
   /** Unpacks the request at an index, and returns the index of the next. */

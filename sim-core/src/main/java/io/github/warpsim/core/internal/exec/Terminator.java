@@ -4,8 +4,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What ends a block and sends its lanes on. In timing mode it runs once the block's instructions
- * have issued, so barriers, exits and clock reads happen at the right cycle.
+ * What ends a block and sends its lanes on. In step with a timer, it runs once the block's
+ * instructions have issued, so barriers, exits and clock reads happen at the right cycle.
  */
 public abstract class Terminator {
   private final Guard guard;

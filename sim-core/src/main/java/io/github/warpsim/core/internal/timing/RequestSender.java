@@ -25,28 +25,19 @@ final class RequestSender {
       long cycle,
       double ready,
       RequestRecorder recorder) {
-    Request request = recorder.request;
+    boolean offChip = false;
     for (Bundle.Transaction transaction : bundle.transactions()) {
-      long lone =
-          transaction.kind() == OpClass.MEMORY
-              ? RequestTrace.lone(timer.trace, timer.traceStart, transaction.slot())
-              : RequestTrace.NOT_LONE;
-      if (lone != RequestTrace.NOT_LONE && transaction.entry() >= 0) {
-        // A shared load: most of the requests there are.
-        RequestTrace.readLone(lone, recorder.sites, request);
-        int ticket = timer.slot << TICKET_BITS | transaction.entry();
-        long answer = memory.issue(request, cycle, ticket, recorder.counters);
-        timer.expect(transaction, answer, isOffChip(request));
-      } else {
-        sendAll(timer, transaction, memory, cycle, recorder);
+      if (sendAll(timer, transaction, memory, cycle, recorder)) {
+        offChip = isOffChip(recorder.request);
       }
     }
-    Stall reason = isOffChip(request) ? Stall.LG_THROTTLE : Stall.MIO_THROTTLE;
+    Stall reason = offChip ? Stall.LG_THROTTLE : Stall.MIO_THROTTLE;
     return recorder.stalls.between(
         bundle.transactions()[0].id(), reason, ready, (double) memory.acceptsAt());
   }
 
-  private static void sendAll(
+  /** Returns whether there was any request: an access that no lane makes has none. */
+  private static boolean sendAll(
       WarpTimer timer,
       Bundle.Transaction transaction,
       SmMemory memory,
@@ -55,15 +46,23 @@ final class RequestSender {
     if (transaction.kind() != OpClass.MEMORY) {
       recorder.synthesise(timer, transaction);
       sendOne(timer, transaction, memory, cycle, recorder);
-      return;
+      return true;
     }
     long[] trace = timer.trace;
     int start = timer.traceStart;
+    long lone = RequestTrace.lone(trace, start, transaction.slot());
+    if (lone != RequestTrace.NOT_LONE) {
+      RequestTrace.readLone(lone, recorder.sites, recorder.request);
+      sendOne(timer, transaction, memory, cycle, recorder);
+      return true;
+    }
+    int first = start + RequestTrace.first(trace, start, transaction.slot());
     int end = start + RequestTrace.end(trace, start, transaction.slot());
-    for (int at = start + RequestTrace.first(trace, start, transaction.slot()); at != end; ) {
+    for (int at = first; at != end; ) {
       at = RequestTrace.read(trace, at, recorder.sites, recorder.request);
       sendOne(timer, transaction, memory, cycle, recorder);
     }
+    return first != end;
   }
 
   private static void sendOne(
