@@ -144,7 +144,10 @@ public final class SectoredCache {
     return (int) evicted & ALL_SECTORS;
   }
 
-  /** Returns the line that the last {@link #use} or {@link #evict} pushed out, or -1. */
+  /**
+   * Returns the line that the last {@link #use} or {@link #evict} pushed out, or -1. A cache with
+   * more tags than lines may not name one that was clean.
+   */
   public long evictedLine() {
     return (evicted >>> TAG_SHIFT) - 1;
   }

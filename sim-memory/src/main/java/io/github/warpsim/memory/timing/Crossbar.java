@@ -1,5 +1,7 @@
 package io.github.warpsim.memory.timing;
 
+import static io.github.warpsim.memory.Footprint.SECTOR_BYTES;
+
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Server;
 import java.util.Arrays;
@@ -10,7 +12,6 @@ import java.util.Arrays;
  * a sector of data. Back they carry sectors.
  */
 public final class Crossbar {
-  private static final int SECTOR_BYTES = 32;
   private static final int MAX_GROUPS = 64;
 
   private final double smFlitCycles;

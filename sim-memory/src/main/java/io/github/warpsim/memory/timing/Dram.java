@@ -1,5 +1,7 @@
 package io.github.warpsim.memory.timing;
 
+import static io.github.warpsim.memory.Footprint.SECTOR_BYTES;
+
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Server;
 import java.util.Arrays;
@@ -17,7 +19,6 @@ import java.util.stream.IntStream;
  * draws its own wait, from a fixed seed.
  */
 public final class Dram {
-  private static final int SECTOR_BYTES = 32;
 
   /** Above this the channels' own backlog is the longer wait, and the formula has no meaning. */
   private static final double MOST_UTILISATION = 0.85;

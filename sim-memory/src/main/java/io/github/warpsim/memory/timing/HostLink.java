@@ -1,12 +1,13 @@
 package io.github.warpsim.memory.timing;
 
+import static io.github.warpsim.memory.Footprint.SECTOR_BYTES;
+
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.spi.Server;
 import io.github.warpsim.core.spi.Transfer;
 
 /** The link to the host, usually PCIe. It carries copies, and kernels' zero-copy accesses. */
 public final class HostLink {
-  private static final int SECTOR_BYTES = 32;
   private static final double NANOS_PER_SECOND = 1e9;
 
   private final Server toDevice = new Server();

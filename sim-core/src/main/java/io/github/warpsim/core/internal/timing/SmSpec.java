@@ -60,8 +60,7 @@ public final class SmSpec {
     parameterMissCycles = optional(parameters, "launch.parameterCycles");
     warpStartCycles = parameters.number("launch.warpCycles");
     launchNanos = parameters.number("launch.nanos");
-    nanosPerBlock =
-        parameters.has("launch.nanosPerBlock") ? parameters.number("launch.nanosPerBlock") : 0;
+    nanosPerBlock = optional(parameters, "launch.nanosPerBlock");
     tensorSlowdown = optional(parameters, "sm.tensorSlowdown");
     int warpSize = parameters.integer("sm.warpSize");
     intervals[Pipe.BRANCH.ordinal()] = optional(parameters, "sm.branchIssueCycles");

@@ -1,5 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.github.warpsim.core.internal.space.Spaces;
 import io.github.warpsim.core.spi.Region;
 import io.github.warpsim.core.spi.Site;
@@ -7,7 +9,9 @@ import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Variable;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,6 +24,7 @@ final class Regions {
 
   private final DeviceMemory memory;
   private final Spaces.Layout layout;
+  private final Map<StateSpace, Map<String, List<Region>>> byName = new ConcurrentHashMap<>();
 
   Regions(DeviceMemory memory, Spaces.Layout layout) {
     this.memory = memory;
@@ -39,15 +44,14 @@ final class Regions {
 
   /** Returns the shared or constant variable that a site's addresses come from, or null. */
   @Nullable Region origin(Site site, StateSpace space) {
-    if (candidates(space).count() < 2) {
+    Map<String, List<Region>> variables =
+        byName.computeIfAbsent(space, key -> candidates(key).collect(groupingBy(Region::name)));
+    if (variables.size() < 2) {
       return null;
     }
     Variable variable = ((LoadedModule) layout.module()).origins().of(site.instruction(), space);
-    List<Region> named =
-        candidates(space)
-            .filter(r -> variable != null && r.name().equals(variable.name()))
-            .toList();
-    return named.size() == 1 ? asInSource(named.get(0)) : null;
+    List<Region> named = variable == null ? null : variables.get(variable.name());
+    return named != null && named.size() == 1 ? asInSource(named.get(0)) : null;
   }
 
   /** An unsized shared array reaches to the end of the block's memory. */

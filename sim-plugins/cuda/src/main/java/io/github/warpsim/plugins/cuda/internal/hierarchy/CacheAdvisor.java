@@ -1,5 +1,7 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
+import static io.github.warpsim.memory.Footprint.SECTOR_BYTES;
+
 import io.github.warpsim.cache.L2Traffic;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Parameters;
@@ -19,7 +21,6 @@ import java.util.Map;
  * Gives the caches' hit rates, and advice on lines whose data is evicted before it is used again.
  */
 public final class CacheAdvisor implements Advisor {
-  private static final int SECTOR_BYTES = 32;
 
   /** Refetches are estimated from a sample, which fewer sectors than this do not fill. */
   private static final long LEAST_SECTORS = 1024;

@@ -9,7 +9,7 @@ import io.github.warpsim.cache.WritePolicy;
 import io.github.warpsim.core.Parameters;
 import java.util.Map;
 
-/** The parameters of an SM's own part of the hierarchy; docs/timing.md says what each means. */
+/** The parameters of an SM's own part of the hierarchy; docs/memory-hierarchy.md explains them. */
 final class SmSpec {
   private static final int MAX_CYCLES = 1_000_000;
   private static final int MAX_BUFFERED_LINES = 64;
