@@ -3,6 +3,7 @@ package io.github.warpsim.ptx;
 import static io.github.warpsim.ptx.Snippets.kernel;
 import static io.github.warpsim.ptx.Snippets.module;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
@@ -83,6 +84,18 @@ class MalformedPtxTest {
   void deepNestingIsRefusedBeforeTheStackOverflows(String start) {
     String deep = start + start.substring(start.length() - 1).repeat(100_000);
     assertThatThrownBy(() -> kernel(deep)).hasMessageContaining("nested more than 100 deep");
+  }
+
+  @Test
+  void theLimitOnNestingCanBeRaisedAsItsMessageSays() {
+    String deep = "{".repeat(150) + "ret;" + "}".repeat(150);
+    assertThatThrownBy(() -> kernel(deep)).hasMessageContaining("-Dwarpsim.maxPtxNesting=1000");
+    System.setProperty("warpsim.maxPtxNesting", "1000");
+    try {
+      assertThatCode(() -> kernel(deep)).doesNotThrowAnyException();
+    } finally {
+      System.clearProperty("warpsim.maxPtxNesting");
+    }
   }
 
   @Test

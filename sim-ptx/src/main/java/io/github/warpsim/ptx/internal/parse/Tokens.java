@@ -7,13 +7,16 @@ import org.jspecify.annotations.Nullable;
 /** The parsers' shared place in the text, with two tokens of lookahead. */
 final class Tokens {
   /** Far beyond what compilers write, and well within a small thread's stack. */
-  private static final int MAX_NESTING = 100;
+  private static final String NESTING_PROPERTY = "warpsim.maxPtxNesting";
+
+  private static final int DEFAULT_NESTING = 100;
 
   private final String file;
   private final Lexer lexer;
   private Token current;
   private @Nullable Token following;
   private int previousLine = 1;
+  private final int deepest = Integer.getInteger(NESTING_PROPERTY, DEFAULT_NESTING);
   private int nesting;
 
   Tokens(String text, String file) {
@@ -105,8 +108,10 @@ final class Tokens {
 
   /** Marks the start of something nested; {@link #leave} marks its end. */
   void enter() {
-    if (++nesting > MAX_NESTING) {
-      throw error("nested more than " + MAX_NESTING + " deep; flatten it");
+    if (++nesting > deepest) {
+      throw error(
+          "nested more than %s deep; flatten it, or raise the limit with WARPSIM_JAVA_OPTS='-D%s=%s -Xss64m'"
+              .formatted(deepest, NESTING_PROPERTY, 10L * Math.max(DEFAULT_NESTING, deepest)));
     }
   }
 
