@@ -296,16 +296,10 @@ public final class SectoredCache {
     if (streamed != ABSENT) {
       return streamed;
     }
-    int way = chosen(set, waysOf(set));
-    return canGo(set, way) ? way : victimAfter(set, way);
-  }
-
-  /** Passes over each way that is empty or to be kept, by telling the policy that it is new. */
-  private int victimAfter(int set, int refused) {
-    replacement.filled(set, refused);
-    for (int tried = 1; tried < ways; tried++) {
+    // A way that is empty or to be kept is passed over, by telling the policy that it is new.
+    for (int tried = 0; tried < ways; tried++) {
       int way = chosen(set, waysOf(set));
-      if (canGo(set, way)) {
+      if (prints.isOccupied(set, way) && !(hinted && has(set, way, EVICT_LAST))) {
         return way;
       }
       replacement.filled(set, way);
@@ -315,10 +309,6 @@ public final class SectoredCache {
       way++;
     }
     return way;
-  }
-
-  private boolean canGo(int set, int way) {
-    return prints.isOccupied(set, way) && !(hinted && has(set, way, EVICT_LAST));
   }
 
   /** Returns the first way of a set that has a flag, or {@link #ABSENT}. */

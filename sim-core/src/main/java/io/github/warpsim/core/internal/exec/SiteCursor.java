@@ -92,7 +92,7 @@ public final class SiteCursor {
   }
 
   private static long widen(int index, boolean signed) {
-    return signed ? index : Integer.toUnsignedLong(index);
+    return signed ? index : Bits.widenUnsigned(index);
   }
 
   /** Points the lanes at the same elements as an earlier site of the block, in another array. */

@@ -153,7 +153,7 @@ final class WarpTimer {
     }
   }
 
-  /** Reads both ends of its scoreboard, for a {@link TraceReader}. */
+  /** Reads the ends and the middle of its scoreboard, for a {@link TraceReader}. */
   long readScoreboard() {
     int last = first + Integer.bitCount(allEntries) - 1;
     return last < first ? 0 : scoreboard[first] + scoreboard[first + last >> 1] + scoreboard[last];

@@ -120,7 +120,7 @@ public final class Allocation {
 
   /** Returns what undoes, once, the launches from now on: their stores and their traces. */
   public Runnable checkpoint() {
-    int[][] saved = pages.clone();
+    int[][] saved = new int[pages.length][];
     Arrays.setAll(saved, page -> pages[page] == ZEROS ? ZEROS : pages[page].clone());
     ByteBuffer[] chunks = shared == null ? new ByteBuffer[0] : shared;
     byte[][] savedChunks = new byte[chunks.length][];

@@ -1,5 +1,6 @@
 package io.github.warpsim.memory.internal.space;
 
+import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.LanePattern;
 import java.util.Arrays;
@@ -54,7 +55,7 @@ final class StoreLog {
     int at = add(buffer, 1 + 2 * (oneRun ? 1 : count) + count * laneWords);
     words[at++] = oneRun ? count * access.bytes : access.bytes;
     long base = access.base - buffer.start();
-    buffer.prepare(access.address(Integer.numberOfTrailingZeros(lanes)) - buffer.start());
+    buffer.prepare(base + access.pattern.offset(Integer.numberOfTrailingZeros(lanes)));
     if (oneRun) {
       at = putOffset(at, base);
     } else if (laneWords == 1) {
@@ -90,7 +91,7 @@ final class StoreLog {
 
   /** Returns the offset that starts at an index of a log's words. */
   static long offset(int[] words, int at) {
-    return (long) words[at + 1] << 32 | Integer.toUnsignedLong(words[at]);
+    return Bits.join(words[at], words[at + 1]);
   }
 
   private int putOffset(int at, long offset) {
