@@ -91,6 +91,12 @@ final class ToyHierarchy implements MemoryHierarchy {
     }
 
     @Override
+    public long issueShared(int passes, long cycle) {
+      pipe.serve(cycle, passes);
+      return (long) pipe.freeAt() + spec.hitCycles();
+    }
+
+    @Override
     public long acceptsAt() {
       return (long) pipe.freeAt();
     }

@@ -13,8 +13,8 @@ public final class Request {
   /** The bytes of a line, in every cache. */
   public static final int LINE_BYTES = 128;
 
-  private long[] lines = new long[32];
-  private long[] details = new long[32];
+  /** For each line, its address and then its lanes above its words. */
+  private long[] lines = new long[64];
   private int count;
   private int passes;
   private int excess;
@@ -42,12 +42,12 @@ public final class Request {
    * @param lanes how many lanes touch it
    */
   public void addLine(long address, int words, int lanes) {
-    if (count == lines.length) {
-      lines = Arrays.copyOf(lines, 2 * count);
-      details = Arrays.copyOf(details, 2 * count);
+    int at = 2 * count++;
+    if (at == lines.length) {
+      lines = Arrays.copyOf(lines, 2 * at);
     }
-    lines[count] = address;
-    details[count++] = (long) lanes << 32 | Integer.toUnsignedLong(words);
+    lines[at] = address;
+    lines[at + 1] = (long) lanes << 32 | Integer.toUnsignedLong(words);
   }
 
   /** Sets what {@link #passes()} returns. */
@@ -87,17 +87,17 @@ public final class Request {
 
   /** Returns the address of a line's first byte. */
   public long line(int index) {
-    return lines[index];
+    return lines[2 * index];
   }
 
   /** Returns a line's 4-byte words that are wanted, one bit for each. */
   public int words(int index) {
-    return (int) details[index];
+    return (int) lines[2 * index + 1];
   }
 
   /** Returns how many lanes touch a line. */
   public int lanes(int index) {
-    return (int) (details[index] >>> 32);
+    return (int) (lines[2 * index + 1] >>> 32);
   }
 
   /** Returns a line's 32-byte sectors that hold a wanted word, as four bits. */

@@ -9,12 +9,18 @@ public interface SmMemory {
   long PENDING = -1;
 
   /**
-   * Serves a request, and returns the cycle at which its result can be used, or {@link #PENDING}.
-   * Cycles do not decrease from call to call. A warp shuffle arrives as one pass in shared memory.
+   * Serves a request to any space but shared memory, and returns the cycle at which its result can
+   * be used, or {@link #PENDING}. Cycles do not decrease from call to call.
    *
    * @param ticket names a pending request to {@link Completions}; negative if nobody waits for it
    */
   long issue(Request request, long cycle, int ticket, Counters counters);
+
+  /**
+   * Serves a request of so many passes in shared memory, and returns the cycle at which its result
+   * can be used. A warp shuffle arrives as one pass.
+   */
+  long issueShared(int passes, long cycle);
 
   /**
    * Returns the first cycle at which there is room for another request: the queue's back-pressure.

@@ -14,7 +14,7 @@ public final class RequestTrace {
   private static final StateSpace[] SPACES = StateSpace.values();
   private static final long[] EMPTY = {};
 
-  /** The answer of {@link #lone} for a slot that has no request, several, or one with lines. */
+  /** The answer of {@link #lone} unless a slot has exactly one request, in shared memory. */
   public static final long NOT_LONE = 0;
 
   /** Marks a header, which a range could otherwise be taken for. */
@@ -22,7 +22,7 @@ public final class RequestTrace {
 
   /**
    * A word for each slot, then the requests: a header, and two words for each line. A slot's word
-   * is the range of its requests, or the header itself of a lone request without lines.
+   * is the range of its requests, or the header itself of a lone shared request.
    */
   private long[] words = EMPTY;
 
@@ -31,14 +31,17 @@ public final class RequestTrace {
 
   /** Forgets all requests, and makes room for the given number of slots. */
   public void clear(int slots) {
-    end = 0;
-    reserve(slots);
-    Arrays.fill(words, 0, slots, 0);
+    if (slots > words.length) {
+      words = new long[2 * slots];
+    }
+    for (int slot = 0; slot != slots; slot++) {
+      words[slot] = 0;
+    }
     end = slots;
     slotCount = slots;
   }
 
-  /** Returns whether each slot has at most one request, and none of those has a line. */
+  /** Returns whether each slot has a lone request or none. */
   public boolean hasOnlySlots() {
     return end == slotCount;
   }
@@ -54,7 +57,7 @@ public final class RequestTrace {
             | request.space().ordinal() << 1
             | (request.inHostMemory() ? 1 : 0);
     long earlier = words[slot];
-    if (earlier == 0 && lines == 0) {
+    if (earlier == 0 && lines == 0 && request.space() == StateSpace.SHARED) {
       words[slot] = header;
       return;
     }
@@ -65,7 +68,7 @@ public final class RequestTrace {
       words[at++] = earlier;
     }
     words[at++] = header;
-    for (int i = 0; i < lines; i++) {
+    for (int i = 0; i != lines; i++) {
       words[at++] = request.line(i);
       words[at++] = Bits.join(request.words(i), request.lanes(i));
     }
@@ -97,33 +100,35 @@ public final class RequestTrace {
     return end;
   }
 
-  /** Returns the position of the first request of a slot that is not {@link #lone}. */
-  public static int first(long[] words, int start, int slot) {
-    return Bits.low(words[start + slot]);
+  /** Returns the passes of a request that is one word. */
+  public static int passes(long header) {
+    return (int) header >>> 12 & 0xFFFF;
   }
 
-  /** Returns the position after a slot's last request. */
+  /** Returns the index of a slot's first request. */
+  public static int first(long[] words, int start, int slot) {
+    long word = words[start + slot];
+    return start + (word < 0 ? slot : Bits.low(word));
+  }
+
+  /** Returns the index after a slot's last request. */
   public static int end(long[] words, int start, int slot) {
-    return Bits.high(words[start + slot]);
+    long word = words[start + slot];
+    return start + (word < 0 ? slot + 1 : Bits.high(word));
   }
 
   /** Unpacks the request at an index, and returns the index of the next. */
   public static int read(long[] words, int index, Site[] sites, Request request) {
-    int at = index;
-    long header = words[at++];
-    readLone(header, sites, request);
-    for (int lines = (int) (header >>> 28) & 0xFFF; lines > 0; lines--, at += 2) {
-      request.addLine(words[at], Bits.low(words[at + 1]), Bits.high(words[at + 1]));
-    }
-    return at;
-  }
-
-  /** Unpacks a request that is one word. */
-  public static void readLone(long header, Site[] sites, Request request) {
+    long header = words[index];
     int flags = (int) header;
     Site site = sites[(int) ((header & ~HEADER) >>> 40)];
     request.reset(site, SPACES[flags >> 1 & 7], flags >> 4 & 0xFF, (flags & 1) != 0);
-    request.setPasses(flags >>> 12 & 0xFFFF);
+    request.setPasses(passes(header));
+    int end = index + 1 + 2 * ((int) (header >>> 28) & 0xFFF);
+    for (int at = index + 1; at != end; at += 2) {
+      request.addLine(words[at], Bits.low(words[at + 1]), Bits.high(words[at + 1]));
+    }
+    return end;
   }
 
   private void reserve(int more) {

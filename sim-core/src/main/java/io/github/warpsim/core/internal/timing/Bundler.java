@@ -228,11 +228,11 @@ final class Bundler {
   }
 
   private void close(double end) {
-    List<Bundle.PipeUse> pipes = new ArrayList<>();
+    Bundle.PipeUse pipes = null;
     for (int pipe = 0; pipe < pipeFree.length; pipe++) {
       double busy = open.pipeCycles[pipe];
       if (busy > 0) {
-        pipes.add(new Bundle.PipeUse(pipe, busy, open.allowedFor[pipe]));
+        pipes = new Bundle.PipeUse(pipe, Ticks.nearest(busy), Ticks.nearest(open.allowedFor[pipe]), pipes);
       }
     }
     bundles.add(
@@ -242,11 +242,11 @@ final class Bundler {
             open.awaits,
             Arrays.copyOf(open.leeway, scoreboard.size()),
             open.instructions,
-            open.issueCycles,
-            end - open.start,
+            Ticks.nearest(open.issueCycles),
+Ticks.nearest(end - open.start),
             context.allocate(open.instructions),
             open.constantMisses,
-            pipes.toArray(Bundle.PipeUse[]::new),
+            pipes,
             open.transactions.toArray(Bundle.Transaction[]::new)));
   }
 }

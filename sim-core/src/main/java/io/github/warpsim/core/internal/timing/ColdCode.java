@@ -6,18 +6,18 @@ package io.github.warpsim.core.internal.timing;
  */
 final class ColdCode {
   private final SmSpec spec;
-  private final double[] fetchedAt;
+  private final long[] fetchedAt;
   private int streamedTo;
 
   ColdCode(SmSpec spec, int bundles) {
     this.spec = spec;
-    fetchedAt = new double[bundles];
+    fetchedAt = new long[bundles];
   }
 
-  /** Returns when the SM has, or had, all of a bundle that a warp asks for now. */
-  double fetchedAt(Bundle bundle, double now) {
+  /** Returns the tick at which the SM has, or had, all of a bundle that a warp asks for now. */
+  long fetchedAt(Bundle bundle, long now) {
     if (fetchedAt[bundle.id()] == 0) {
-      fetchedAt[bundle.id()] = now + fetchCycles(bundle);
+      fetchedAt[bundle.id()] = now + Ticks.nearest(fetchCycles(bundle));
     }
     return fetchedAt[bundle.id()];
   }

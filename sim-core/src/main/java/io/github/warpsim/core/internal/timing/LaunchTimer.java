@@ -75,8 +75,8 @@ public final class LaunchTimer {
             && shuffle == null
             && chip.warpSize() > 1
             && state.memory.dataCache == null;
-    SmMemory tapped = sms.isEmpty() ? traffic.tap(memory) : memory;
-    sms.add(new TimedSm(state, places, spec, kernel, tapped, runsAhead, shuffle));
+    TrafficRecorder sample = sms.isEmpty() ? traffic : null;
+    sms.add(new TimedSm(state, places, spec, kernel, memory, sample, runsAhead, shuffle));
     return sms.get(sms.size() - 1);
   }
 
@@ -94,7 +94,7 @@ public final class LaunchTimer {
    */
   public Profile finish(Counters counters, double dispatchCycles) {
 
-    double lastExit = sms.stream().mapToDouble(sm -> sm.lastCycle).max().orElse(0);
+    double lastExit = sms.stream().mapToDouble(sm -> Ticks.cycles(sm.lastTick)).max().orElse(0);
     long cycles = Math.max(1, hierarchy.endLaunch((long) Math.ceil(lastExit), counters));
     List<Utilisation> units = new ArrayList<>(hierarchy.utilisation(cycles));
     units.add(new Utilisation("issue", share(issueBusy, cycles)));
@@ -108,9 +108,9 @@ public final class LaunchTimer {
     units.sort(Comparator.comparingDouble(unit -> -unit.fraction()));
     Profile.Activity activity =
         new Profile.Activity(
-            sms.stream().mapToDouble(sm -> sm.activeCycles).max().orElse(0),
-            sms.stream().mapToDouble(sm -> sm.activeCycles).sum(),
-            sms.stream().mapToDouble(sm -> sm.warpCycles).sum());
+            sms.stream().mapToDouble(sm -> Ticks.cycles(sm.activeTicks)).max().orElse(0),
+            sms.stream().mapToDouble(sm -> Ticks.cycles(sm.activeTicks)).sum(),
+            sms.stream().mapToDouble(sm -> Ticks.cycles(sm.warpTicks)).sum());
     double activeNanos = chip.nanos((double) cycles) * clockStretch(units);
     return new Profile(
         launch,
@@ -156,12 +156,13 @@ public final class LaunchTimer {
       counters.add(
           block.firstId() + op.instruction(), INSTRUCTIONS, op.kind().isInstruction() ? runs : 0);
     }
-    for (Bundle bundle : block.bundles()) {
-      long waited = Math.round((double) runs * (bundle.cycles() - bundle.issueCycles()));
+    for (int id = block.firstBundle(); id <= block.lastBundle(); id++) {
+      Bundle bundle = kernel.bundles[id];
+      long waited = Math.round((double) runs * Ticks.cycles(bundle.ticks() - bundle.issueTicks()));
       recorders.get(0).stalls.add(bundle.firstId(), Stall.WAIT, waited);
-      issueBusy += (double) runs * bundle.issueCycles();
-      for (Bundle.PipeUse use : bundle.pipes()) {
-        pipeBusy[use.pipe()] += (double) runs * use.cycles();
+      issueBusy += (double) runs * Ticks.cycles(bundle.issueTicks());
+      for (Bundle.PipeUse use = bundle.pipes(); use != null; use = use.next()) {
+        pipeBusy[use.pipe()] += (double) runs * Ticks.cycles(use.ticks());
       }
     }
   }

@@ -57,7 +57,7 @@ final class RequestRecorder implements Worker.Recorder {
 
   @Override
   public void blockEntered(Path path) {
-    path.trace.clear(kernel.traceSlots[path.block.id]);
+    path.trace.clear(kernel.code[path.block.id].traceSlots);
   }
 
   @Override

@@ -3,74 +3,88 @@ package io.github.warpsim.core.internal.timing;
 import io.github.warpsim.core.internal.exec.Copies;
 import io.github.warpsim.core.internal.exec.RequestTrace;
 import io.github.warpsim.core.internal.machine.OpClass;
+import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Sends the requests of an SM's bundles to its memory, and notes the answers on scoreboards. */
-final class RequestSender {
+final class RequestSender implements SmMemory.Completions {
   /** A warp's tickets are its scoreboard entries, and then its groups of asynchronous copies. */
-  private static final int TICKET_BITS =
-      Integer.SIZE - Integer.numberOfLeadingZeros(Scoreboard.ENTRIES + Copies.TIMED_GROUPS - 1);
+  private static final int TICKET_BITS = Scheduler.bitsFor(Scoreboard.ENTRIES + Copies.TIMED_GROUPS);
 
-  private RequestSender() {}
+  private final SmMemory memory;
+  private final TimedKernel kernel;
+  private final WarpTimer[] timers;
+  private final @Nullable TrafficRecorder traffic;
+
+  /** The slots of the warps with pending entries. */
+  private final int[] pending;
+
+  private int pendingCount;
+
+  /** A recorder of traffic, if there is one, is shown every request that leaves the chip. */
+  RequestSender(
+      SmMemory memory, TimedKernel kernel, WarpTimer[] timers, @Nullable TrafficRecorder traffic) {
+    this.memory = memory;
+    this.kernel = kernel;
+    this.timers = timers;
+    this.traffic = traffic;
+    pending = new int[timers.length];
+  }
 
   /** Sends a bundle's requests, and returns when the queue has taken them, or {@code ready}. */
-  static double send(
-      WarpTimer timer,
-      Bundle bundle,
-      SmMemory memory,
-      long cycle,
-      double ready,
-      RequestRecorder recorder) {
+  long send(WarpTimer timer, Bundle bundle, long tick, long ready, RequestRecorder recorder) {
+    long cycle = Ticks.cycle(tick);
     boolean offChip = false;
     for (Bundle.Transaction transaction : bundle.transactions()) {
-      if (sendAll(timer, transaction, memory, cycle, recorder)) {
+      long lone =
+          transaction.kind() == OpClass.MEMORY && timer.copies == null
+              ? RequestTrace.lone(timer.trace, timer.traceStart, transaction.slot())
+              : RequestTrace.NOT_LONE;
+      if (lone != RequestTrace.NOT_LONE) {
+        long answer = memory.issueShared(RequestTrace.passes(lone), cycle);
+        if (transaction.entry() >= 0) {
+          timer.expect(transaction, answer, false);
+        }
+        offChip = false;
+      } else if (sendAll(timer, transaction, cycle, recorder)) {
         offChip = isOffChip(recorder.request);
       }
     }
+    long accepted = Ticks.of(memory.acceptsAt());
+    if (accepted <= ready) {
+      return ready;
+    }
     Stall reason = offChip ? Stall.LG_THROTTLE : Stall.MIO_THROTTLE;
-    return recorder.stalls.between(
-        bundle.transactions()[0].id(), reason, ready, (double) memory.acceptsAt());
+    return recorder.stalls.between(bundle.transactions()[0].id(), reason, ready, accepted);
   }
 
   /** Returns whether there was any request: an access that no lane makes has none. */
-  private static boolean sendAll(
-      WarpTimer timer,
-      Bundle.Transaction transaction,
-      SmMemory memory,
-      long cycle,
-      RequestRecorder recorder) {
-    if (transaction.kind() != OpClass.MEMORY) {
-      recorder.synthesise(timer, transaction);
-      sendOne(timer, transaction, memory, cycle, recorder);
-      return true;
-    }
+  private boolean sendAll(
+      WarpTimer timer, Bundle.Transaction transaction, long cycle, RequestRecorder recorder) {
     long[] trace = timer.trace;
     int start = timer.traceStart;
-    long lone = RequestTrace.lone(trace, start, transaction.slot());
-    if (lone != RequestTrace.NOT_LONE) {
-      RequestTrace.readLone(lone, recorder.sites, recorder.request);
-      sendOne(timer, transaction, memory, cycle, recorder);
+    if (transaction.kind() != OpClass.MEMORY) {
+      recorder.synthesise(timer, transaction);
+      sendOne(timer, transaction, cycle, recorder);
       return true;
     }
-    int first = start + RequestTrace.first(trace, start, transaction.slot());
-    int end = start + RequestTrace.end(trace, start, transaction.slot());
+    int first = RequestTrace.first(trace, start, transaction.slot());
+    int end = RequestTrace.end(trace, start, transaction.slot());
     for (int at = first; at != end; ) {
-      at = RequestTrace.read(trace, at, recorder.sites, recorder.request);
-      sendOne(timer, transaction, memory, cycle, recorder);
+      at = RequestTrace.read(trace, at, kernel.sites, recorder.request);
+      sendOne(timer, transaction, cycle, recorder);
     }
     return first != end;
   }
 
-  private static void sendOne(
-      WarpTimer timer,
-      Bundle.Transaction transaction,
-      SmMemory memory,
-      long cycle,
-      RequestRecorder recorder) {
+  private void sendOne(
+      WarpTimer timer, Bundle.Transaction transaction, long cycle, RequestRecorder recorder) {
     Request request = recorder.request;
     int entry = transaction.entry();
     Copies copies = timer.copies;
@@ -78,24 +92,49 @@ final class RequestSender {
       entry = Scoreboard.ENTRIES + copies.sent(request.site().id());
     }
     int ticket = entry < 0 ? -1 : timer.slot << TICKET_BITS | entry;
-    long answer = memory.issue(request, cycle, ticket, recorder.counters);
-    if (entry < Scoreboard.ENTRIES && entry >= 0) {
+    long answer =
+        request.space() == StateSpace.SHARED
+            ? memory.issueShared(request.passes(), cycle)
+            : memory.issue(request, cycle, ticket, recorder.counters);
+    if (traffic != null && isOffChip(request)) {
+      traffic.note(request, cycle, answer, ticket);
+    }
+    if (entry >= Scoreboard.ENTRIES) {
+      if (answer != SmMemory.PENDING) {
+        answer(ticket, answer);
+      }
+    } else if (entry >= 0) {
+      if (answer == SmMemory.PENDING && timer.pendingEntries == 0) {
+        pending[pendingCount++] = timer.slot;
+      }
       timer.expect(transaction, answer, isOffChip(request));
-    } else if (entry >= 0 && answer != SmMemory.PENDING) {
-      complete(timer, ticket, answer);
     }
   }
 
-  /** Returns the slot of the warp that a ticket was given for. */
-  static int slotOf(int ticket) {
-    return ticket >> TICKET_BITS;
+  /** Takes the answers to all pending requests, and then tells of each warp that had any. */
+  void collect(Counters counters, Consumer<WarpTimer> answered) {
+    memory.collect(this, counters);
+    for (int index = 0; index != pendingCount; index++) {
+      WarpTimer timer = timers[pending[index]];
+      timer.pendingEntries = 0;
+      answered.accept(timer);
+    }
+    pendingCount = 0;
   }
 
-  /** Notes the answer to a ticket. */
-  static void complete(WarpTimer timer, int ticket, long cycle) {
+  @Override
+  public void complete(int ticket, long cycle) {
+    if (traffic != null) {
+      traffic.complete(ticket, cycle);
+    }
+    answer(ticket, cycle);
+  }
+
+  private void answer(int ticket, long cycle) {
+    WarpTimer timer = timers[ticket >> TICKET_BITS];
     int entry = ticket & (1 << TICKET_BITS) - 1;
     if (entry < Scoreboard.ENTRIES) {
-      timer.complete(entry, cycle);
+      timer.complete(entry, cycle, kernel);
     } else {
       Objects.requireNonNull(timer.copies).answered(entry - Scoreboard.ENTRIES, cycle);
     }

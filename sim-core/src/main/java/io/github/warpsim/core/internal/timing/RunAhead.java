@@ -100,7 +100,7 @@ final class RunAhead implements Execution {
 
   @Override
   public boolean startLeg(WarpTimer timer) {
-    if (timer.atBarrier) {
+    if (timer.arrived) {
       return false;
     }
     if (timer.nextLeg == timer.logEnd) {
@@ -115,7 +115,10 @@ final class RunAhead implements Execution {
     timer.outcome = Bits.high(header);
     timer.leg = timer.nextLeg;
     timer.nextLeg += HEADER_WORDS + Math.max(0, length);
-    timer.trace = length == AS_USUAL ? Objects.requireNonNull(usual[timer.blockId]) : timer.log;
+    long[] trace = length == AS_USUAL ? Objects.requireNonNull(usual[timer.blockId]) : timer.log;
+    if (timer.trace != trace) {
+      timer.trace = trace;
+    }
     timer.traceStart = length == AS_USUAL ? 0 : timer.leg + HEADER_WORDS;
     return true;
   }
@@ -133,21 +136,21 @@ final class RunAhead implements Execution {
       live[slot]--;
     } else if ((outcome & Outcome.ARRIVED) != 0) {
       arrived[slot]++;
-      timer.atBarrier = true;
+      timer.arrived = true;
     } else {
       return outcome;
     }
     if (arrived[slot] > 0 && arrived[slot] == live[slot]) {
       release(slot);
     }
-    return timer.atBarrier ? Outcome.withNextBlock(outcome, Outcome.NO_BLOCK) : outcome;
+    return timer.arrived ? Outcome.withNextBlock(outcome, Outcome.NO_BLOCK) : outcome;
   }
 
   private void release(int slot) {
     arrived[slot] = 0;
     for (int warp = slot * warpsPerBlock; warp < (slot + 1) * warpsPerBlock; warp++) {
-      if (timers[warp].atBarrier) {
-        timers[warp].atBarrier = false;
+      if (timers[warp].arrived) {
+        timers[warp].arrived = false;
         waker.accept(timers[warp]);
       }
     }

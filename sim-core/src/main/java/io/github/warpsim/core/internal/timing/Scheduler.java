@@ -2,94 +2,85 @@ package io.github.warpsim.core.internal.timing;
 
 /**
  * One warp scheduler with its share of the pipes. Of the warps that are ready, the oldest issues.
+ * Times are in {@link Ticks}.
  */
 final class Scheduler {
-  static final double NEVER = Double.POSITIVE_INFINITY;
-
   final int index;
-  private final double[] pipeFree = new double[Pipe.ALL.length];
+  private final long[] ages;
+  private final int slotBits;
+  private final long[] pipeFree = new long[Pipe.ALL.length];
 
-  // Two sorted stacks, each with its least key on top. The warps that wait for a cycle are pairs of
-  // that cycle and their rank; those that wait only for the scheduler, the other way round. Cycles
-  // are not negative, so their bits are in the same order as they are.
+  // Two sorted stacks of keys above slots, each with its least on top and a stop at the bottom. The
+  // warps that wait for a tick go by that; those that wait only for the scheduler, by age.
   private final long[] early;
   private final long[] ready;
-  private int earlyEnd;
-  private int readyEnd;
-
-  private double freeAt;
-  private double lastTurn;
-  private double readySince;
-
-  Scheduler(int index, int warps) {
-    this.index = index;
-    early = new long[2 * warps];
-    ready = new long[2 * warps];
-  }
-
-  /** Returns when it next has a warp to issue for. */
-  double nextAt() {
-    double first =
-        readyEnd > 0
-            ? lastTurn
-            : earlyEnd > 0 ? Double.longBitsToDouble(early[earlyEnd - 2]) : NEVER;
-    return Math.max(first, freeAt);
-  }
+  private int earlyTop;
+  private int readyTop;
+  private long freeAt;
 
   /**
-   * Queues the warp of a rank, which will be ready at the given cycle. The lowest rank is oldest.
+   * Makes a scheduler for some of an SM's warps.
+   *
+   * @param ages by slot, of all the SM's warps; the lowest goes first
    */
-  void add(long rank, double cycle) {
-    earlyEnd = push(early, earlyEnd, Double.doubleToRawLongBits(cycle), rank);
+  Scheduler(int index, int warps, long[] ages) {
+    this.index = index;
+    this.ages = ages;
+    slotBits = bitsFor(ages.length);
+    early = new long[warps + 1];
+    ready = new long[warps + 1];
+    early[0] = Ticks.NEVER;
+    ready[0] = Ticks.NEVER;
   }
 
-  /** Takes out the warp whose turn it is at {@link #nextAt}, and returns its rank. */
-  long take() {
-    lastTurn = nextAt();
-    long turn = Double.doubleToRawLongBits(lastTurn);
-    int end = earlyEnd;
-    if (readyEnd == 0 && (end == 2 || early[end - 4] > turn)) {
-      earlyEnd = end - 2;
-      readySince = Double.longBitsToDouble(early[end - 2]);
-      return early[end - 1];
+  /** Returns how many bits the numbers below a count need. */
+  static int bitsFor(int count) {
+    return Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
+  }
+
+  /** Returns when it next has a warp to issue for; after every event if it has none. */
+  long nextAt() {
+    return readyTop > 0 ? freeAt : Math.max(freeAt, early[earlyTop] >>> slotBits);
+  }
+
+  /** Queues the warp in a slot, which will be ready at a tick. */
+  void add(int slot, long tick) {
+    push(early, earlyTop++, tick << slotBits | slot);
+  }
+
+  /** Takes out the warp whose turn it is at {@link #nextAt}, and returns its slot. */
+  int take() {
+    freeAt = nextAt();
+    long later = freeAt + 1 << slotBits;
+    int slots = (1 << slotBits) - 1;
+    if (readyTop == 0 && early[earlyTop - 1] >= later) {
+      return (int) early[earlyTop--] & slots;
     }
-    for (; end > 0 && early[end - 2] <= turn; end -= 2) {
-      readyEnd = push(ready, readyEnd, early[end - 1], early[end - 2]);
+    for (; early[earlyTop] < later; earlyTop--) {
+      int slot = (int) early[earlyTop] & slots;
+      push(ready, readyTop++, ages[slot] << slotBits | slot);
     }
-    earlyEnd = end;
-    readyEnd -= 2;
-    readySince = Double.longBitsToDouble(ready[readyEnd + 1]);
-    return ready[readyEnd];
+    return (int) ready[readyTop--] & slots;
   }
 
-  /** Returns since when the warp that was last taken had been ready. */
-  double readySince() {
-    return readySince;
-  }
-
-  /** Adds the ranks of the warps that are ready before a cycle to an array, and returns its end. */
-  int dueBefore(long cycle, long[] ranks, int from) {
+  /** Adds the slots of the warps that are ready before a tick to an array, and returns its end. */
+  int dueBefore(long tick, int[] slots, int from) {
     int end = from;
-    for (int at = 0; at < readyEnd; at += 2) {
-      ranks[end++] = ready[at];
+    for (int at = readyTop; at != 0; at--) {
+      slots[end++] = (int) ready[at] & (1 << slotBits) - 1;
     }
-    long limit = Double.doubleToRawLongBits((double) cycle);
-    for (int at = earlyEnd - 2; at >= 0 && early[at] < limit; at -= 2) {
-      ranks[end++] = early[at + 1];
+    for (int at = earlyTop; early[at] < tick << slotBits; at--) {
+      slots[end++] = (int) early[at] & (1 << slotBits) - 1;
     }
     return end;
   }
 
-  private static int push(long[] stack, int end, long key, long value) {
-    int at = end;
-    while (at != 0 && stack[at - 2] < key) {
-      stack[at] = stack[at - 2];
-      stack[at + 1] = stack[at - 1];
-      at -= 2;
+  private static void push(long[] stack, int top, long word) {
+    int at = top;
+    for (; stack[at] < word; at--) {
+      stack[at + 1] = stack[at];
     }
-    stack[at] = key;
-    stack[at + 1] = value;
-    return end + 2;
+    stack[at + 1] = word;
   }
 
   /**
@@ -97,15 +88,14 @@ final class Scheduler {
    * gaps between instructions are fixed by the compiler, so a wait for a pipe delays all that
    * follows.
    */
-  double issue(Bundle bundle, double cycle) {
-    freeAt = cycle + bundle.issueCycles();
-    double delay = 0;
-    for (Bundle.PipeUse use : bundle.pipes()) {
-      int pipe = use.pipe();
-      double start = Math.max(pipeFree[pipe], cycle);
-      delay = Math.max(delay, start - cycle - use.allowedFor());
-      pipeFree[pipe] = start + use.cycles();
+  long issue(Bundle bundle, long tick) {
+    freeAt = tick + bundle.issueTicks();
+    long delayed = tick;
+    for (Bundle.PipeUse use = bundle.pipes(); use != null; use = use.next()) {
+      long start = Math.max(pipeFree[use.pipe()], tick);
+      delayed = Math.max(delayed, start - use.allowedFor());
+      pipeFree[use.pipe()] = start + use.ticks();
     }
-    return cycle + bundle.cycles() + delay;
+    return delayed + bundle.ticks();
   }
 }

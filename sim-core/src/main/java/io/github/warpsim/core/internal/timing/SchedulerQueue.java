@@ -3,39 +3,41 @@ package io.github.warpsim.core.internal.timing;
 import java.util.Arrays;
 
 /**
- * An SM's schedulers by the time of their next event: a tournament tree. A node is the bits of a
- * cycle, with a scheduler's index in place of the least significant.
+ * An SM's schedulers by the time of their next event: a tournament tree. A node is a tick above a
+ * scheduler's index.
  */
 final class SchedulerQueue {
   private final long[] tree;
   private final int leaves;
-  private final long indexBits;
+  private final int indexBits;
+  private long winner = Ticks.NEVER;
 
+  /** There must be no more schedulers than warps. */
   SchedulerQueue(int schedulers) {
     leaves = schedulers;
-    indexBits = Long.highestOneBit(2L * schedulers - 1) - 1;
+    indexBits = Scheduler.bitsFor(schedulers);
     tree = new long[2 * leaves];
-    Arrays.fill(tree, Double.doubleToRawLongBits(Scheduler.NEVER));
+    Arrays.fill(tree, Ticks.NEVER);
   }
 
-  /** Returns whether any scheduler has an event before a cycle. */
-  boolean anyBefore(long cycle) {
-    return Double.longBitsToDouble(tree[1] & ~indexBits) < cycle;
+  /** Returns the tick of the first event. */
+  long firstAt() {
+    return winner >>> indexBits;
   }
 
   /** Returns the index of the scheduler whose event is first. */
   int first() {
-    return (int) (tree[1] & indexBits);
+    return (int) winner & (1 << indexBits) - 1;
   }
 
   /** Takes note that a scheduler's next event has moved. Who wins is unpredictable: no branch. */
   void update(Scheduler scheduler) {
-    long winner = Double.doubleToRawLongBits(scheduler.nextAt()) & ~indexBits | scheduler.index;
-    int node = leaves + scheduler.index;
-    for (tree[node] = winner; node > 1; tree[node] = winner) {
-      long sooner = tree[node ^ 1] - winner;
-      winner += sooner & sooner >> 63;
-      node >>= 1;
+    long least = scheduler.nextAt() << indexBits | scheduler.index;
+    for (int node = leaves + scheduler.index; node > 1; node >>= 1) {
+      tree[node] = least;
+      long sooner = tree[node ^ 1] - least;
+      least += sooner & sooner >> 63;
     }
+    winner = least;
   }
 }

@@ -4,7 +4,7 @@ import io.github.warpsim.core.Parameters;
 import java.util.EnumSet;
 
 /**
- * The SM's rates and latencies, in cycles, from the chip's parameters. docs/timing.md explains
+ * The SM's rates and latencies, in cycles or {@link Ticks}, from the chip's parameters. docs/timing.md explains
  * each.
  */
 public final class SmSpec {
@@ -13,12 +13,13 @@ public final class SmSpec {
   final double issueCycles;
   final double guardLatency;
   final double forwardCycles;
-  final double takenBranchCycles;
+  final long takenBranchTicks;
+  final long untakenBranchTicks;
   final double untakenBranchCycles;
   final double jumpCycles;
-  final double divergenceCycles;
-  final double barrierLatency;
-  final double barrierArrivalCycles;
+  final long divergenceTicks;
+  final long barrierTicks;
+  final long barrierArrivalTicks;
   final int fenceCycles;
   final double coldInstructionCycles;
   final double instructionMissCycles;
@@ -26,8 +27,8 @@ public final class SmSpec {
   final double memoryIssueCycles;
   final double thirdOperandCycles;
   final double wideMultiplyIssues;
-  final double parameterMissCycles;
-  final double warpStartCycles;
+  final long parameterMissTicks;
+  final long warpStartTicks;
   final double launchNanos;
   final double tensorSlowdown;
 
@@ -44,12 +45,13 @@ public final class SmSpec {
     issueCycles = parameters.positive("sm.issueCycles");
     guardLatency = parameters.number("sm.guardLatency");
     forwardCycles = parameters.number("sm.forwardCycles");
-    takenBranchCycles = parameters.number("sm.takenBranchCycles");
+    takenBranchTicks = Ticks.nearest(parameters.number("sm.takenBranchCycles"));
     untakenBranchCycles = parameters.number("sm.untakenBranchCycles");
+    untakenBranchTicks = Ticks.nearest(untakenBranchCycles);
     jumpCycles = parameters.number("sm.jumpCycles");
-    divergenceCycles = parameters.number("sm.divergenceCycles");
-    barrierLatency = parameters.number("sm.barrierLatency");
-    barrierArrivalCycles = parameters.number("sm.barrierArrivalCycles");
+    divergenceTicks = Ticks.nearest(parameters.number("sm.divergenceCycles"));
+    barrierTicks = Ticks.nearest(parameters.number("sm.barrierLatency"));
+    barrierArrivalTicks = Ticks.nearest(parameters.number("sm.barrierArrivalCycles"));
     fenceCycles = parameters.integer("sm.fenceCycles");
     coldInstructionCycles = parameters.number("sm.coldInstructionCycles");
     instructionMissCycles = optional(parameters, "sm.instructionMissCycles");
@@ -57,8 +59,8 @@ public final class SmSpec {
     thirdOperandCycles = optional(parameters, "sm.thirdOperandCycles");
     wideMultiplyIssues = optional(parameters, "sm.wideMultiplyIssues");
     memoryIssueCycles = optional(parameters, "sm.memoryIssueCycles");
-    parameterMissCycles = optional(parameters, "launch.parameterCycles");
-    warpStartCycles = parameters.number("launch.warpCycles");
+    parameterMissTicks = Ticks.nearest(optional(parameters, "launch.parameterCycles"));
+    warpStartTicks = Ticks.nearest(parameters.number("launch.warpCycles"));
     launchNanos = parameters.number("launch.nanos");
     nanosPerBlock = optional(parameters, "launch.nanosPerBlock");
     tensorSlowdown = optional(parameters, "sm.tensorSlowdown");

@@ -19,12 +19,12 @@ final class Stalls {
     cycles[(id + 1) * REASONS.length + reason.ordinal()] += amount;
   }
 
-  /** Returns the later of two cycles, and counts the time between as a stall of an instruction. */
-  double between(int id, Stall reason, double from, double until) {
+  /** Returns the later of two ticks, and counts the time between as a stall of an instruction. */
+  long between(int id, Stall reason, long from, long until) {
     if (until <= from) {
       return from;
     }
-    add(id, reason, (long) until - (long) from);
+    add(id, reason, Ticks.cycle(until) - Ticks.cycle(from));
     return until;
   }
 

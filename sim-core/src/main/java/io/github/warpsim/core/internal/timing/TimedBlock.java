@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 record TimedBlock(
     int id,
-    Bundle[] bundles,
+    int firstBundle,
+    int lastBundle,
     List<MachineOp> ops,
     int firstId,
     boolean branches,

@@ -1,7 +1,6 @@
 package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
-import io.github.warpsim.core.internal.exec.Barriers;
 import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.internal.exec.Routine;
@@ -26,14 +25,8 @@ public final class TimedKernel {
   /** The trace slot of an access that makes no request. */
   static final int NO_REQUEST = -1;
 
-  /** For each code block: its one timed block, or the passes of its unrolled loop. */
-  final TimedBlock[][] passes;
-
-  /** For each code block: the id of the block that it reaches without a taken branch, or -1. */
-  final int[] fallThrough;
-
-  /** For each code block, how many slots its trace needs. */
-  final int[] traceSlots;
+  /** By the id of a code block. */
+  final TimedCode[] code;
 
   /** For each instruction: its slot in the trace, and the merged access that it leads, if any. */
   final int[] slotOf;
@@ -43,16 +36,7 @@ public final class TimedKernel {
   /** For each instruction: whether it is an atomic that one lane makes for the warp. */
   final boolean[] aggregated;
 
-  /** For each code block: the id of the header of the unrolled loop that holds it, or -1. */
-  final int[] unrolledHeader;
-
-  /** For each code block: whether it issues even when no lane enters it. */
-  final boolean[] guarded;
-
-  /** For each code block: the id of its last instruction, and whether that is a block barrier. */
-  final int[] lastId;
-
-  final boolean[] endsAtBarrier;
+  
 
   /** Whether {@link RunAhead} can execute it. A spill's address needs the warp as it then is. */
   final boolean canRunAhead;
@@ -64,32 +48,27 @@ public final class TimedKernel {
   /** The kernel's own sites, and then those of its shuffles and spills. */
   final Site[] sites;
 
-  int bundles;
+  final Bundle[] bundles;
+  final Bundle.Transaction[] transactions;
   int scoreboardEntries;
 
   private final List<Site> siteList = new ArrayList<>();
+  private final List<Bundle> bundleList = new ArrayList<>();
+  private final List<Bundle.Transaction> transactionList = new ArrayList<>();
   private final BitSet sharedLoads = new BitSet();
   private final SmSpec spec;
+  private int bundleCount;
   private int codeSize;
   private boolean spills;
 
   public TimedKernel(ModuleCalls calls, CompiledKernel kernel, RegisterBudget budget, SmSpec spec) {
     this.spec = spec;
-    passes = new TimedBlock[kernel.blocks().size()][];
+    code = kernel.blocks().stream().map(TimedCode::new).toArray(TimedCode[]::new);
     hasParameters =
         kernel.routines().stream()
             .anyMatch(
                 routine -> routine.function.kernel() && !routine.function.parameters().isEmpty());
-    fallThrough = new int[passes.length];
-    guarded = new boolean[passes.length];
-    lastId = kernel.blocks().stream().mapToInt(CodeBlock::lastId).toArray();
-    endsAtBarrier = new boolean[passes.length];
-    for (CodeBlock block : kernel.blocks()) {
-      endsAtBarrier[block.id] = block.terminator instanceof Barriers.Arrival;
-    }
-    traceSlots = new int[passes.length];
-    unrolledHeader = new int[passes.length];
-    Arrays.fill(unrolledHeader, -1);
+    
     slotOf = new int[kernel.instructions().size()];
     Arrays.fill(slotOf, NO_REQUEST);
     widened = new MachineCode.Widened[slotOf.length];
@@ -105,6 +84,8 @@ public final class TimedKernel {
           .addBlocks();
     }
     sites = siteList.toArray(Site[]::new);
+    bundles = bundleList.toArray(Bundle[]::new);
+    transactions = transactionList.toArray(Bundle.Transaction[]::new);
     canRunAhead = !spills && RunAhead.suits(kernel);
   }
 
@@ -137,23 +118,28 @@ public final class TimedKernel {
       code.aggregated().forEach(index -> aggregated[routine.firstId + index] = true);
       for (CodeBlock block : routine.blocks) {
         int index = block.source.index();
-        guarded[block.id] = code.guarded().contains(index);
+        TimedCode timed = timed(block);
+        timed.guarded = code.guarded().contains(index);
         int before =
-            guarded[block.id] || code.guarded().contains(index - 1)
+            timed.guarded || code.guarded().contains(index - 1)
                 ? index - 1
                 : routine.flow.immediateDominator(index);
         Map<Integer, Bundler.Result> inFlight =
             new HashMap<>(inFlightAfter.getOrDefault(before, Map.of()));
         if (code.unrolled().containsKey(index)) {
           addUnrolled(index, code.unrolled().get(index), inFlight);
-        } else if (passes[block.id] == null) {
-          passes[block.id] =
+        } else if (timed.passes.length == 0) {
+          timed.passes =
               new TimedBlock[] {time(block, code.blocks().get(index), inFlight, null)};
           inFlightAfter.put(index, inFlight);
         }
         int next = code.fallThrough(index);
-        fallThrough[block.id] = next < 0 ? -1 : routine.blocks.get(next).id;
+        timed.fallThrough = next < 0 ? -1 : routine.blocks.get(next).id;
       }
+    }
+
+    private TimedCode timed(CodeBlock block) {
+      return TimedKernel.this.code[block.id];
     }
 
     private void addUnrolled(
@@ -162,14 +148,14 @@ public final class TimedKernel {
           routine.blocks.subList(header, header + unrolled.get(0).blocks().size());
       CodeBlock latch = loop.get(loop.size() - 1);
       for (CodeBlock block : loop) {
-        passes[block.id] = new TimedBlock[unrolled.size()];
-        unrolledHeader[block.id] = loop.get(0).id;
+        timed(block).passes = new TimedBlock[unrolled.size()];
+        timed(block).unrolledHeader = loop.get(0).id;
       }
       for (int pass = 0; pass < unrolled.size(); pass++) {
         TimedBlock onLeaving = time(latch, unrolled.get(pass).onLeaving(), new HashMap<>(), null);
         for (int i = 0; i < loop.size(); i++) {
           CodeBlock block = loop.get(i);
-          passes[block.id][pass] =
+          timed(block).passes[pass] =
               time(
                   block,
                   unrolled.get(pass).blocks().get(i),
@@ -186,20 +172,21 @@ public final class TimedKernel {
         @Nullable TimedBlock onLeaving) {
       for (MachineOp op : ops) {
         if (op.kind() == OpClass.MEMORY && slotOf[id(op)] == NO_REQUEST) {
-          slotOf[id(op)] = traceSlots[block.id]++;
+          slotOf[id(op)] = timed(block).traceSlots++;
         }
       }
       Bundle[] cut =
           Bundler.cut(
               ops, inFlight, spec, scoreboard, this, routine.firstId + block.source.first());
       boolean branches = ops.stream().anyMatch(op -> op.kind() == OpClass.BRANCH);
-      blocks.add(new TimedBlock(blocks.size(), cut, ops, routine.firstId, branches, onLeaving));
+      bundleList.addAll(List.of(cut));
+      blocks.add(new TimedBlock(blocks.size(), cut[0].id(), bundleCount - 1, ops, routine.firstId, branches, onLeaving));
       return blocks.get(blocks.size() - 1);
     }
 
     @Override
     public int nextBundleId() {
-      return bundles++;
+      return bundleCount++;
     }
 
     @Override
@@ -225,9 +212,15 @@ public final class TimedKernel {
 
     @Override
     public Bundle.Transaction transaction(MachineOp op, int entry, int lead) {
-      if (op.kind() == OpClass.MEMORY) {
-        return new Bundle.Transaction(op.kind(), id(op), slotOf[id(op)], entry, lead, null);
-      }
+      boolean own = op.kind() == OpClass.MEMORY;
+      int slot = own ? slotOf[id(op)] : routine.localBytes + op.spillOffset();
+      Bundle.Transaction transaction =
+          new Bundle.Transaction(transactionList.size(), op.kind(), id(op), slot, entry, lead, own ? null : addSite(op));
+      transactionList.add(transaction);
+      return transaction;
+    }
+
+    private AccessSite addSite(MachineOp op) {
       Site site =
           new Site(
               id(op),
@@ -240,8 +233,7 @@ public final class TimedKernel {
       AccessSite access = new AccessSite(siteList.size(), site, space, Integer.BYTES);
       siteList.add(site);
       spills |= space == StateSpace.LOCAL;
-      return new Bundle.Transaction(
-          op.kind(), id(op), routine.localBytes + op.spillOffset(), entry, lead, access);
+      return access;
     }
   }
 }

@@ -4,56 +4,57 @@ import io.github.warpsim.core.internal.exec.Copies;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.SmState;
 import io.github.warpsim.core.spi.Counters;
-import io.github.warpsim.core.spi.Server;
 import io.github.warpsim.core.spi.SmMemory;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an SM in order of time. It takes each warp's legs from an {@link Execution}, and issues
- * their bundles one by one, as the hardware would order and delay them.
+ * Runs an SM in order of time, which is in {@link Ticks}. It takes each warp's legs from an {@link
+ * Execution}, and issues their bundles one by one, as the hardware would order and delay them.
  */
 @SuppressWarnings("NullAway.Init") // the recorder is set as each epoch starts
-final class TimedSm extends Sm implements SmMemory.Completions {
+final class TimedSm extends Sm {
   /** How much a schedule seed can delay a warp's start. */
   private static final int JITTER_CYCLES = 256;
 
-  /**
-   * Keeps time moving in a loop that ptxas has left empty, and lets others past a spinning warp.
-   */
-  private static final double SPIN_CYCLES = 16;
+  /** Keeps time moving in a loop that ptxas has left empty, and lets others past a spinning warp. */
+  private static final long SPIN_TICKS = Ticks.of(16);
 
-  /** The cycles in which it had a warp, their sum over its warps, and the last of them. */
-  double activeCycles;
+  private static final int[] NO_LEEWAY = new int[Scoreboard.ENTRIES];
 
-  double warpCycles;
-  double lastCycle;
+  /** The ticks in which it had a warp, their sum over its warps, and the last of them. */
+  long activeTicks;
+
+  long warpTicks;
+  long lastTick;
 
   private final SmSpec spec;
   private final TimedKernel kernel;
   private final SmMemory memory;
+  private final RequestSender sender;
   private final Execution execution;
   private final Scheduler[] schedulers;
   private final SchedulerQueue queue;
   private final WarpGate gate;
-
   private final WarpTimer[] timers;
+  private final long[] ages;
   private final int[] runningWarps;
-  private final Server barrierUnit = new Server();
-  private final Server warpStarter = new Server();
-  private final ColdCode code;
+  private final ColdCode coldCode;
   private final @Nullable SplittableRandom shuffle;
-
+  private final Consumer<WarpTimer> answered = this::answered;
   private RequestRecorder recorder;
-  private double now;
-
-  private double wakeAt;
+  private long now;
+  private long wakeAt;
   private long epochEnd;
+  private long barrierUnitFreeAt;
+  private long starterFreeAt;
+  private long unselectedCycles;
   private long warpsStarted;
   private int activeBlocks;
-  private double activeSince;
+  private long activeSince;
 
   TimedSm(
       SmState state,
@@ -61,6 +62,7 @@ final class TimedSm extends Sm implements SmMemory.Completions {
       SmSpec spec,
       TimedKernel kernel,
       SmMemory memory,
+      @Nullable TrafficRecorder traffic,
       boolean runsAhead,
       @Nullable SplittableRandom shuffle) {
     super(state, places);
@@ -70,12 +72,14 @@ final class TimedSm extends Sm implements SmMemory.Completions {
     this.shuffle = shuffle;
     int count = places * state.launch.warpsPerBlock;
     runningWarps = new int[places];
+    ages = new long[count];
     gate = new WarpGate(spec.maxActiveWarps);
     schedulers = new Scheduler[Math.min(spec.schedulers, count)];
-    Arrays.setAll(schedulers, index -> new Scheduler(index, count / schedulers.length + 1));
+    Arrays.setAll(schedulers, index -> new Scheduler(index, count / schedulers.length + 1, ages));
     timers = WarpTimer.of(count, state.launch.warpsPerBlock, schedulers, kernel.scoreboardEntries);
     queue = new SchedulerQueue(schedulers.length);
-    code = new ColdCode(spec, kernel.bundles);
+    coldCode = new ColdCode(spec, kernel.bundles.length);
+    sender = new RequestSender(memory, kernel, timers, traffic);
     execution =
         runsAhead ? new RunAhead(this, timers, this::woken) : new InStep(this, timers, this::woken);
   }
@@ -83,18 +87,22 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   @Override
   protected void arrive(int slot, long index, double cycle) {
     int count = state.launch.warpsPerBlock;
+    long tick = Ticks.nearest(cycle);
     runningWarps[slot] = count;
-    if (lastCycle == 0 && activeBlocks == 0 && kernel.hasParameters) {
+    starterFreeAt = Math.max(starterFreeAt, tick);
+    if (lastTick == 0 && activeBlocks == 0 && kernel.hasParameters) {
       // The first warp to read a parameter brings them all into the SM's constant cache.
-      warpStarter.serve(cycle, spec.parameterMissCycles);
+      starterFreeAt += spec.parameterMissTicks;
     }
     if (activeBlocks++ == 0) {
-      activeSince = Math.max(cycle, lastCycle);
+      activeSince = Math.max(tick, lastTick);
     }
-    for (int warp = slot * count; warp < (slot + 1) * count; warp++) {
-      double start = warpStarter.serve(cycle, spec.warpStartCycles);
-      timers[warp].start(start, shuffle == null ? warpsStarted++ : shuffle.nextInt());
-      admit(timers[warp], shuffle == null ? start : start + shuffle.nextInt(JITTER_CYCLES));
+    for (int warp = slot * count; warp != (slot + 1) * count; warp++) {
+      timers[warp].start(starterFreeAt);
+      ages[warp] = shuffle == null ? warpsStarted++ : shuffle.nextInt();
+      long jitter = shuffle == null ? 0 : Ticks.of(shuffle.nextInt(JITTER_CYCLES));
+      admit(timers[warp], starterFreeAt + jitter);
+      starterFreeAt += spec.warpStartTicks;
     }
     execution.startBlock(slot, index);
   }
@@ -102,235 +110,252 @@ final class TimedSm extends Sm implements SmMemory.Completions {
   @Override
   protected void run(long endCycle) {
     recorder = (RequestRecorder) Objects.requireNonNull(state.worker.recorder);
-    epochEnd = endCycle;
-    memory.collect(this, recorder.counters);
-    recorder.traces.readAhead(schedulers, timers, endCycle);
-    while (queue.anyBefore(endCycle)) {
-      takeTurn(schedulers[queue.first()]);
+    epochEnd = Ticks.of(endCycle);
+    sender.collect(recorder.counters, answered);
+    for (Scheduler scheduler : schedulers) {
+      queue.update(scheduler);
     }
-    wakeAt = (double) endCycle;
+    recorder.traces.readAhead(schedulers, timers, epochEnd);
+    while (queue.firstAt() < epochEnd) {
+      takeTurn();
+    }
+    recorder.stalls.add(Counters.LAUNCH, Stall.NOT_SELECTED, unselectedCycles);
+    unselectedCycles = 0;
+    wakeAt = epochEnd;
   }
 
-  private void takeTurn(Scheduler scheduler) {
-    now = Math.max(now, scheduler.nextAt());
-    WarpTimer timer = timers[WarpTimer.slotOf(scheduler.take())];
-    long unselected = (long) now - (long) scheduler.readySince();
-    recorder.stalls.add(Counters.LAUNCH, Stall.NOT_SELECTED, unselected);
-    double ready = advance(timer);
-    if (ready != Scheduler.NEVER) {
-      scheduler.add(timer.rank, ready);
+  private void takeTurn() {
+    Scheduler scheduler = schedulers[queue.first()];
+    now = Math.max(now, queue.firstAt());
+    WarpTimer timer = timers[scheduler.take()];
+    unselectedCycles += Ticks.cycle(now) - Ticks.cycle(timer.readyAt);
+    long ready = advance(timer);
+    if (ready != Ticks.NEVER) {
+      timer.readyAt = ready;
+      scheduler.add(timer.slot, ready);
     }
     queue.update(scheduler);
   }
 
   /** Gives a warp its turn, and returns when it is ready for the next. */
-  private double advance(WarpTimer timer) {
-    while (timer.bundle == null) {
-      double ready =
-          !timer.inLeg
-              ? startLeg(timer)
-              : timer.passedOver >= 0 ? beginNext(timer) : finishLeg(timer);
+  private long advance(WarpTimer timer) {
+    while (timer.bundle == WarpTimer.NO_BUNDLE) {
+      long ready =
+          !timer.inLeg ? startLeg(timer) : timer.passedOver >= 0 ? beginNext(timer) : finishLeg(timer);
       if (ready > now) {
         return ready;
       }
     }
-    return issue(timer, timer.bundle);
+    return issue(timer, kernel.bundles[timer.bundle]);
   }
 
-  private double startLeg(WarpTimer timer) {
+  private long startLeg(WarpTimer timer) {
     if (timer.exited) {
       return end(timer);
     }
     int last = timer.blockId;
     if (!execution.startLeg(timer)) {
-      timer.waitingSince = now;
+      timer.readyAt = now;
       if (execution.awaitsAtomic(timer)) {
-        timer.waiting = WarpTimer.Waiting.FOR_ATOMIC;
+        timer.awaitsAtomic = true;
       } else {
-        timer.waiting = WarpTimer.Waiting.AT_BARRIER;
+        timer.awaitsBarrier = true;
         admitNext();
       }
-      return Scheduler.NEVER;
+      return Ticks.NEVER;
     }
     int id = timer.blockId;
-    int header = kernel.unrolledHeader[id];
-    if (header < 0 || last < 0 || kernel.unrolledHeader[last] != header) {
+    TimedCode code = kernel.code[id];
+    if (code.unrolledHeader < 0 || last < 0 || kernel.code[last].unrolledHeader != code.unrolledHeader) {
       timer.pass = 0;
-    } else if (id == header) {
-      timer.pass = timer.pass + 1 == kernel.passes[id].length ? 0 : timer.pass + 1;
+    } else if (id == code.unrolledHeader) {
+      timer.pass = timer.pass + 1 == code.passes.length ? 0 : timer.pass + 1;
     }
-    timer.passedOver = last < 0 ? id : last + 1;
     timer.inLeg = true;
-    return beginNext(timer);
+    if (last >= 0 && last + 1 < id) {
+      timer.passedOver = last + 1;
+      return beginNext(timer);
+    }
+    return begin(timer, code.passes[timer.pass], now);
   }
 
   /** Begins the leg's block, but first any guarded ones that it went round. */
-  private double beginNext(WarpTimer timer) {
-    while (timer.passedOver < timer.blockId && kernel.guarded[timer.passedOver]) {
-      TimedBlock[] passes = kernel.passes[timer.passedOver++];
+  private long beginNext(WarpTimer timer) {
+    while (timer.passedOver < timer.blockId && kernel.code[timer.passedOver].guarded) {
+      TimedBlock[] passes = kernel.code[timer.passedOver++].passes;
       TimedBlock block = passes[timer.pass % passes.length];
       if (!block.ops().isEmpty()) {
         return begin(timer, block, now);
       }
     }
     timer.passedOver = -1;
-    return begin(timer, kernel.passes[timer.blockId][timer.pass], now);
+    return begin(timer, kernel.code[timer.blockId].passes[timer.pass], now);
   }
 
-  private double begin(WarpTimer timer, TimedBlock block, double from) {
+  private long begin(WarpTimer timer, TimedBlock block, long from) {
     recorder.blockRuns[block.id()]++;
-    timer.block = block;
-    timer.bundle = block.bundles()[0];
-    return readyFrom(timer, from);
+    timer.bundle = block.firstBundle();
+    timer.lastBundle = block.lastBundle();
+    return awaitBundle(timer, from);
   }
 
   /** Runs a leg's terminator, and returns when the warp's next instruction can issue. */
-  private double finishLeg(WarpTimer timer) {
-    int from = timer.blockId;
-    int id = kernel.lastId[from];
+  private long finishLeg(WarpTimer timer) {
+    TimedCode code = kernel.code[timer.blockId];
     long landed = timer.copies == null ? 0 : timer.copies.awaitedAt();
-    if (landed > now) {
+    if (landed > Ticks.cycle(now)) {
       // Pending requests are answered as the next epoch starts, so the warp looks again then.
-      double until = (double) (landed == Copies.UNKNOWN ? epochEnd : landed);
-      return recorder.stalls.between(id, Stall.LONG_SCOREBOARD, now, until);
+      long until = landed == Copies.UNKNOWN ? epochEnd : Ticks.of(landed);
+      return recorder.stalls.between(code.lastId, Stall.LONG_SCOREBOARD, now, until);
     }
-    boolean atBarrier = kernel.endsAtBarrier[from];
-    wakeAt = atBarrier ? arriveAtBarrier() : now;
+    wakeAt = code.endsAtBarrier ? arriveAtBarrier() : now;
     timer.inLeg = false;
-    int outcome = execution.finishLeg(timer, (long) now);
+    int outcome = execution.finishLeg(timer, Ticks.cycle(now));
     timer.exited = (outcome & Outcome.EXITED) != 0;
+    TimedBlock issued = code.passes[timer.pass];
+    long ready = leave(code, issued, outcome);
+    if (issued.onLeaving() != null && Outcome.nextBlock(outcome) != code.unrolledHeader) {
+      return begin(timer, issued.onLeaving(), ready);
+    }
+    return timer.exited ? awaitAll(timer, ready) : ready;
+  }
+
+  /** Returns when a warp has got past a block's barrier or branch. */
+  private long leave(TimedCode code, TimedBlock issued, int outcome) {
     int next = Outcome.nextBlock(outcome);
-    TimedBlock issued = Objects.requireNonNull(timer.block);
-    double ready = now;
-    if (next != Outcome.NO_BLOCK && atBarrier) {
-      ready = recorder.stalls.between(id, Stall.BARRIER, ready, wakeAt);
+    long ready = now;
+    if (next != Outcome.NO_BLOCK && code.endsAtBarrier) {
+      ready = recorder.stalls.between(code.lastId, Stall.BARRIER, now, wakeAt);
     } else if (next != Outcome.NO_BLOCK && issued.branches()) {
-      double cost =
-          next == kernel.fallThrough[from] ? spec.untakenBranchCycles : spec.takenBranchCycles;
+      long cost = next == code.fallThrough ? spec.untakenBranchTicks : spec.takenBranchTicks;
       if ((outcome & Outcome.DIVERGED) != 0) {
         // Each path issues the instruction that rejoins them.
-        cost += spec.divergenceCycles;
-        recorder.counters.add(id, LaunchTimer.INSTRUCTIONS, 1);
+        cost += spec.divergenceTicks;
+        recorder.counters.add(code.lastId, LaunchTimer.INSTRUCTIONS, 1);
       }
-      ready = recorder.stalls.between(id, Stall.BRANCH_RESOLVING, ready, ready + cost);
+      ready = recorder.stalls.between(code.lastId, Stall.BRANCH_RESOLVING, now, now + cost);
     }
     if ((outcome & Outcome.SPUN) != 0) {
-      ready += SPIN_CYCLES;
+      ready += SPIN_TICKS;
       if (gate.holdsAny()) {
         admitNext(); // It may be waiting for a warp that is held.
       }
     }
-    if (issued.onLeaving() != null && next != kernel.unrolledHeader[from]) {
-      return begin(timer, issued.onLeaving(), ready);
-    }
-    return readyFrom(timer, ready);
+    return ready;
   }
 
   /** Returns when a barrier would release its warps if this one were the last. */
-  private double arriveAtBarrier() {
-    double counted = barrierUnit.serve(now, spec.barrierArrivalCycles);
-    return Math.max(counted, (double) memory.storesDrainAt()) + spec.barrierLatency;
+  private long arriveAtBarrier() {
+    long counted = Math.max(now, barrierUnitFreeAt);
+    barrierUnitFreeAt = counted + spec.barrierArrivalTicks;
+    return Math.max(counted, Ticks.of(memory.storesDrainAt())) + spec.barrierTicks;
   }
 
-  private double issue(WarpTimer timer, Bundle bundle) {
+  private long issue(WarpTimer timer, Bundle bundle) {
     Stalls stalls = recorder.stalls;
     int id = bundle.firstId();
-    double ready = timer.scheduler.issue(bundle, now);
-    ready = stalls.between(id, Stall.MATH_PIPE_THROTTLE, now + bundle.cycles(), ready);
-    ready = stalls.between(id, Stall.NO_INSTRUCTION, ready, code.fetchedAt(bundle, now));
-    if (timer.passedOver >= 0) {
-      answerEmptyRequests(timer, bundle);
-    } else if (bundle.transactions().length > 0 && timer.inLeg) {
-      ready = RequestSender.send(timer, bundle, memory, (long) now, ready, recorder);
+    long ready = timer.scheduler.issue(bundle, now);
+    ready = stalls.between(id, Stall.MATH_PIPE_THROTTLE, now + bundle.ticks(), ready);
+    ready = stalls.between(id, Stall.NO_INSTRUCTION, ready, coldCode.fetchedAt(bundle, now));
+    if (bundle.transactions().length > 0) {
+      if (timer.passedOver >= 0) {
+        answerEmptyRequests(timer, bundle);
+      } else if (timer.inLeg) {
+        ready = sender.send(timer, bundle, now, ready, recorder);
+      }
     }
-    Bundle[] bundles = Objects.requireNonNull(timer.block).bundles();
-    int next = bundle.id() - bundles[0].id() + 1;
-    timer.bundle = next < bundles.length ? bundles[next] : null;
-    if (timer.sleepCycles != 0 && timer.bundle == null) {
-      ready = stalls.between(id, Stall.SLEEPING, ready, ready + timer.sleepCycles);
+    if (timer.bundle++ != timer.lastBundle) {
+      return awaitBundle(timer, ready);
+    }
+    timer.bundle = WarpTimer.NO_BUNDLE;
+    if (timer.sleepCycles != 0) {
+      ready = stalls.between(id, Stall.SLEEPING, ready, ready + Ticks.of(timer.sleepCycles));
       timer.sleepCycles = 0;
     }
-    return readyFrom(timer, ready);
+    return timer.exited ? awaitAll(timer, ready) : ready;
   }
 
   /** A load for no lane asks nothing of memory, but its result still takes a trip down the pipe. */
   private void answerEmptyRequests(WarpTimer timer, Bundle bundle) {
     for (Bundle.Transaction transaction : bundle.transactions()) {
       if (transaction.entry() >= 0) {
-        timer.expect(transaction, (long) (now + spec.latency(Pipe.FETCH)), false);
+        timer.expect(transaction, (long) (Ticks.cycles(now) + spec.latency(Pipe.FETCH)), false);
       }
     }
   }
 
-  /** Returns when the loads that a warp needs next are ready, or parks it if that is not known. */
-  private double readyFrom(WarpTimer timer, double from) {
-    int awaited = timer.awaited();
-    if (awaited == 0) {
-      return from;
-    }
-    if (timer.anyPending(awaited)) {
-      timer.waiting = WarpTimer.Waiting.FOR_MEMORY;
-      timer.waitingSince = from;
-      return Scheduler.NEVER;
-    }
-    return timer.await(awaited, from, recorder.stalls);
+  private long awaitBundle(WarpTimer timer, long from) {
+    Bundle next = kernel.bundles[timer.bundle];
+    return next.awaits() == 0 ? from : await(timer, next.awaits(), next.leeway(), from);
   }
 
-  @Override
-  public void complete(int ticket, long cycle) {
-    WarpTimer timer = timers[RequestSender.slotOf(ticket)];
-    RequestSender.complete(timer, ticket, cycle);
-    if (timer.waiting == WarpTimer.Waiting.FOR_MEMORY && !timer.anyPending(timer.awaited())) {
-      wake(timer, readyFrom(timer, timer.waitingSince));
+  /** A warp that has exited keeps its place until all its loads are back. */
+  private long awaitAll(WarpTimer timer, long from) {
+    return await(timer, timer.allEntries(), NO_LEEWAY, from);
+  }
+
+  /** Returns when some of a warp's loads are ready, or parks it if that is not known. */
+  private long await(WarpTimer timer, int entries, int[] leeway, long from) {
+    if ((entries & timer.pendingEntries) != 0) {
+      timer.awaitsMemory = true;
+      timer.readyAt = from;
+      return Ticks.NEVER;
+    }
+    return timer.await(entries, leeway, from, kernel, recorder.stalls);
+  }
+
+  /** The warp's pending requests have been answered. The caller brings the queue up to date. */
+  private void answered(WarpTimer timer) {
+    if (timer.awaitsMemory) {
+      timer.awaitsMemory = false;
+      boolean ends = timer.bundle == WarpTimer.NO_BUNDLE;
+      timer.readyAt = ends ? awaitAll(timer, timer.readyAt) : awaitBundle(timer, timer.readyAt);
+      timer.scheduler.add(timer.slot, timer.readyAt);
     }
   }
 
   /** A barrier has released the warp, or its atomic has been applied. */
   private void woken(WarpTimer timer) {
-    boolean atBarrier = timer.waiting == WarpTimer.Waiting.AT_BARRIER;
-    if (atBarrier || timer.waiting == WarpTimer.Waiting.FOR_ATOMIC) {
-      Stall reason = atBarrier ? Stall.BARRIER : Stall.LONG_SCOREBOARD;
-      double ready =
-          recorder.stalls.between(kernel.lastId[timer.blockId], reason, timer.waitingSince, wakeAt);
-      if (atBarrier) {
-        admit(timer, ready);
-      } else {
-        wake(timer, ready);
-      }
+    int id = timer.blockId;
+    if (timer.awaitsBarrier) {
+      timer.awaitsBarrier = false;
+      admit(timer, recorder.stalls.between(kernel.code[id].lastId, Stall.BARRIER, timer.readyAt, wakeAt));
+    } else if (timer.awaitsAtomic) {
+      timer.awaitsAtomic = false;
+      wake(timer, recorder.stalls.between(kernel.code[id].lastId, Stall.LONG_SCOREBOARD, timer.readyAt, wakeAt));
     }
   }
 
   /** Wakes a warp that starts or leaves a barrier, unless too many are running. */
-  private void admit(WarpTimer timer, double cycle) {
+  private void admit(WarpTimer timer, long tick) {
     if (gate.enter(timer)) {
-      wake(timer, cycle);
+      wake(timer, tick);
     } else {
-      timer.waiting = WarpTimer.Waiting.NO;
-      timer.waitingSince = cycle;
+      timer.readyAt = tick;
     }
   }
 
   private void admitNext() {
     WarpTimer next = gate.leave();
     if (next != null) {
-      wake(next, Math.max(now, next.waitingSince));
+      wake(next, Math.max(now, next.readyAt));
     }
   }
 
-  private void wake(WarpTimer timer, double cycle) {
-    timer.waiting = WarpTimer.Waiting.NO;
-    timer.scheduler.add(timer.rank, cycle);
+  private void wake(WarpTimer timer, long tick) {
+    timer.readyAt = tick;
+    timer.scheduler.add(timer.slot, tick);
     queue.update(timer.scheduler);
   }
 
-  private double end(WarpTimer timer) {
-    warpCycles += now - timer.startedAt;
-    lastCycle = now;
+  private long end(WarpTimer timer) {
+    warpTicks += now - timer.startedAt;
+    lastTick = now;
     admitNext();
     if (--runningWarps[timer.blockSlot] == 0) {
-      retire(timer.blockSlot, now);
-      activeCycles += --activeBlocks == 0 ? now - activeSince : 0;
+      retire(timer.blockSlot, Ticks.cycles(now));
+      activeTicks += --activeBlocks == 0 ? now - activeSince : 0;
     }
-    return Scheduler.NEVER;
+    return Ticks.NEVER;
   }
 }

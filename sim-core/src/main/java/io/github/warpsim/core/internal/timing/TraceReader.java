@@ -7,24 +7,24 @@ package io.github.warpsim.core.internal.timing;
 final class TraceReader {
   private static final int LINE_WORDS = 8;
 
-  private long[] ranks = {};
+  private int[] slots = {};
 
   /** What was read, kept so that the compiler keeps the reads. */
   @SuppressWarnings("UnusedVariable")
   private long read;
 
-  /** Reads the next three lines for each warp that is known to have a turn before a cycle. */
-  void readAhead(Scheduler[] schedulers, WarpTimer[] timers, long cycle) {
-    if (ranks.length < timers.length) {
-      ranks = new long[timers.length];
+  /** Reads the next three lines for each warp that is known to have a turn before a tick. */
+  void readAhead(Scheduler[] schedulers, WarpTimer[] timers, long tick) {
+    if (slots.length < timers.length) {
+      slots = new int[timers.length];
     }
     int count = 0;
     for (Scheduler scheduler : schedulers) {
-      count = scheduler.dueBefore(cycle, ranks, count);
+      count = scheduler.dueBefore(tick, slots, count);
     }
     long sum = 0;
     for (int index = 0; index != count; index++) {
-      WarpTimer timer = timers[WarpTimer.slotOf(ranks[index])];
+      WarpTimer timer = timers[slots[index]];
       sum += timer.readScoreboard();
       if (timer.log.length > 0) {
         sum += line(timer, 0) + line(timer, 1) + line(timer, 2);

@@ -1,11 +1,9 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.core.spi.TrafficSample;
-import io.github.warpsim.ptx.StateSpace;
 import java.util.Arrays;
 
 /** Notes the global and local requests of one SM, and how long its loads take. */
@@ -27,12 +25,25 @@ final class TrafficRecorder implements TrafficSample {
   /** By ticket, how many of the loads that were counted are pending. */
   private int[] pending = new int[INITIAL_SIZE];
 
-  /** Returns what to put between the SM and its memory. It changes no answer. */
-  SmMemory tap(SmMemory memory) {
-    return new Tap(memory);
+  /** Notes a request with its answer, while there is room. */
+  void note(Request request, long cycle, long answer, int ticket) {
+    if (count < MOST_LINES) {
+      keep(request);
+      if (ticket >= 0) {
+        time(cycle, answer, ticket);
+      }
+    }
   }
 
-  private void note(Request request) {
+  /** Notes the answer to a pending request. */
+  void complete(int ticket, long cycle) {
+    if (ticket < pending.length && pending[ticket] > 0) {
+      pending[ticket]--;
+      loadCycles += cycle;
+    }
+  }
+
+  private void keep(Request request) {
     if (count + request.lineCount() > lines.length) {
       int size = Math.max(2 * lines.length, count + request.lineCount());
       sites = Arrays.copyOf(sites, size);
@@ -71,45 +82,5 @@ final class TrafficRecorder implements TrafficSample {
     return (double) loadCycles / (double) Math.max(1, loads);
   }
 
-  private final class Tap implements SmMemory, SmMemory.Completions {
-    private final SmMemory memory;
-    private Completions waiters = (ticket, cycle) -> {};
-
-    Tap(SmMemory memory) {
-      this.memory = memory;
-    }
-
-    @Override
-    public long issue(Request request, long cycle, int ticket, Counters counters) {
-      long answer = memory.issue(request, cycle, ticket, counters);
-      if (count < MOST_LINES
-          && (request.space() == StateSpace.GLOBAL || request.space() == StateSpace.LOCAL)) {
-        note(request);
-        if (ticket >= 0) {
-          time(cycle, answer, ticket);
-        }
-      }
-      return answer;
-    }
-
-    @Override
-    public long acceptsAt() {
-      return memory.acceptsAt();
-    }
-
-    @Override
-    public void collect(Completions completions, Counters counters) {
-      waiters = completions;
-      memory.collect(this, counters);
-    }
-
-    @Override
-    public void complete(int ticket, long cycle) {
-      if (ticket < pending.length && pending[ticket] > 0) {
-        pending[ticket]--;
-        loadCycles += cycle;
-      }
-      waiters.complete(ticket, cycle);
-    }
-  }
+  
 }

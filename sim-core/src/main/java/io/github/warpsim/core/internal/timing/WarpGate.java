@@ -30,11 +30,14 @@ final class WarpGate {
 
   /** Gives up a place, and returns the warp that takes it, if one was waiting. */
   @Nullable WarpTimer leave() {
-    room += held.isEmpty() ? 1 : 0;
-    return held.poll();
+    if (holdsAny()) {
+      return held.poll();
+    }
+    room++;
+    return null;
   }
 
   boolean holdsAny() {
-    return !held.isEmpty();
+    return room == 0 && !held.isEmpty();
   }
 }

@@ -1,23 +1,19 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.exec.Copies;
 import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.spi.SmMemory;
 import org.jspecify.annotations.Nullable;
 
-/** Where a warp is in its machine code, and when its loads will be ready. */
+/** Where a warp is in its machine code, and when its loads will be ready. Times are in ticks. */
 final class WarpTimer {
-  /** Why a warp has no cycle at which it will be ready. */
-  enum Waiting {
-    NO,
-    FOR_MEMORY,
-    FOR_ATOMIC,
-    AT_BARRIER
-  }
+  /** The {@link #bundle} of a warp that has issued all that was begun. */
+  static final int NO_BUNDLE = -1;
 
-  private static final int SLOT_BITS = 24;
-  private static final int ID_BITS = 24;
+  // A word of the scoreboard, from the lowest bit: whether its request left the chip, the index of
+  // the transaction that set it, and the cycle at which it is ready as far as is known.
+  private static final int CYCLE_SHIFT = 25;
+  private static final long SOURCE = (1 << CYCLE_SHIFT) - 1;
   private static final long[] NO_TRACE = {};
 
   /** Its place among the SM's warps, and its block's among the blocks. */
@@ -25,9 +21,6 @@ final class WarpTimer {
 
   final int blockSlot;
   final Scheduler scheduler;
-
-  /** Its seniority, above its slot. */
-  long rank;
 
   /** The code block of its latest leg, and whether that leg's terminator has yet to run. */
   int blockId;
@@ -41,10 +34,10 @@ final class WarpTimer {
   /** The next guarded block that the leg went round and that has yet to issue, or -1. */
   int passedOver;
 
-  /** What was last begun, and its next bundle; null when it has all been issued. */
-  @Nullable TimedBlock block;
+  /** The ids of the next bundle and the last one of what was last begun. */
+  int bundle = NO_BUNDLE;
 
-  @Nullable Bundle bundle;
+  int lastBundle;
 
   /** The leg's requests, as a path's trace packs them. */
   long[] trace = NO_TRACE;
@@ -58,7 +51,7 @@ final class WarpTimer {
   int nextLeg;
   int logEnd;
   int outcome;
-  boolean atBarrier;
+  boolean arrived;
 
   /** For {@link InStep}: the leg's path and lanes, and what its steps ask of the timer. */
   @Nullable Path path;
@@ -67,132 +60,103 @@ final class WarpTimer {
   @Nullable Copies copies;
   int sleepCycles;
 
-  Waiting waiting = Waiting.NO;
-  double waitingSince;
-  double startedAt;
+  // Why it is not with its scheduler, if it is not.
+  boolean awaitsMemory;
+  boolean awaitsAtomic;
+  boolean awaitsBarrier;
 
-  /**
-   * The scoreboards of all the SM's warps, in one piece for the host's cache. From {@link #first}
-   * on, for each entry, when it is ready as far as is known, above the instruction that set it.
-   */
+  /** When it is ready for its scheduler, or else since when it has waited. */
+  long readyAt;
+
+  long startedAt;
+
+  /** The entries with a request that the next epoch will answer. */
+  int pendingEntries;
+
+  /** The scoreboards of all the SM's warps, in one piece for the host's cache. */
   private final long[] scoreboard;
 
-  /** Likewise, the lead of each entry's pending requests above their number. */
-  private final long[] pending;
-
   private final int first;
-  private final int allEntries;
+  private final int entries;
 
-  private int pendingEntries;
-  private int longEntries;
-
-  private WarpTimer(
-      int slot,
-      int blockSlot,
-      Scheduler scheduler,
-      int entries,
-      long[] scoreboard,
-      long[] pending) {
+  private WarpTimer(int slot, int blockSlot, Scheduler scheduler, int entries, long[] scoreboard) {
     this.slot = slot;
     this.blockSlot = blockSlot;
     this.scheduler = scheduler;
     this.scoreboard = scoreboard;
-    this.pending = pending;
+    this.entries = entries;
     first = slot * entries;
-    allEntries = (int) ((1L << entries) - 1);
   }
 
   /** Returns the timers of an SM's warps, which take its schedulers in turn. */
   static WarpTimer[] of(int warps, int warpsPerBlock, Scheduler[] schedulers, int entries) {
     WarpTimer[] timers = new WarpTimer[warps];
     long[] scoreboard = new long[warps * entries];
-    long[] pending = new long[scoreboard.length];
     for (int slot = 0; slot < warps; slot++) {
       Scheduler scheduler = schedulers[slot % schedulers.length];
-      timers[slot] =
-          new WarpTimer(slot, slot / warpsPerBlock, scheduler, entries, scoreboard, pending);
+      timers[slot] = new WarpTimer(slot, slot / warpsPerBlock, scheduler, entries, scoreboard);
     }
     return timers;
   }
 
-  static int slotOf(long rank) {
-    return (int) rank & (1 << SLOT_BITS) - 1;
-  }
-
-  /** Starts a new warp. Of two, the one with the lower age goes first. */
-  void start(double cycle, long age) {
-    rank = age << SLOT_BITS | slot;
+  void start(long tick) {
     blockId = -1;
     passedOver = -1;
     exited = false;
-    startedAt = cycle;
+    startedAt = tick;
   }
 
-  /** Notes the answer to a request whose result is awaited. */
+  /** Notes the cycle at which an awaited request is answered, or {@link SmMemory#PENDING}. */
   void expect(Bundle.Transaction transaction, long answer, boolean offChip) {
-    int entry = transaction.entry();
-    longEntries = offChip ? longEntries | 1 << entry : longEntries & ~(1 << entry);
-    int at = first + entry;
-    long ready = scoreboard[at] >>> ID_BITS;
+    int at = first + transaction.entry();
+    long ready = scoreboard[at] >>> CYCLE_SHIFT;
     if (answer == SmMemory.PENDING) {
-      pending[at] = Bits.join(Bits.low(pending[at]) + 1, transaction.lead());
-      pendingEntries |= 1 << entry;
+      pendingEntries |= 1 << transaction.entry();
     } else {
       ready = Math.max(ready, answer + transaction.lead());
     }
-    scoreboard[at] = ready << ID_BITS | transaction.id();
+    scoreboard[at] = ready << CYCLE_SHIFT | (long) transaction.index() << 1 | (offChip ? 1 : 0);
   }
 
-  void complete(int entry, long cycle) {
-    int at = first + entry;
-    long left = --pending[at];
-    long later = cycle + Bits.high(left) - (scoreboard[at] >>> ID_BITS);
-    scoreboard[at] += Math.max(0, later) << ID_BITS;
-    if (Bits.low(left) == 0) {
-      pendingEntries &= ~(1 << entry);
-    }
+  /** Notes the cycle at which a pending request is answered. */
+  void complete(int entry, long cycle, TimedKernel kernel) {
+    long word = scoreboard[first + entry];
+    long ready = cycle + sourceOf(word, kernel).lead();
+    scoreboard[first + entry] = Math.max(word, ready << CYCLE_SHIFT | word & SOURCE);
   }
 
   /** Reads the ends and the middle of its scoreboard, for a {@link TraceReader}. */
   long readScoreboard() {
-    int last = first + Integer.bitCount(allEntries) - 1;
-    return last < first ? 0 : scoreboard[first] + scoreboard[first + last >> 1] + scoreboard[last];
+    return entries == 0
+        ? 0
+        : scoreboard[first] + scoreboard[first + (entries >> 1)] + scoreboard[first + entries - 1];
   }
 
-  /** Returns the entries that the warp must wait for before its next event. */
-  int awaited() {
-    if (bundle != null) {
-      return bundle.awaits();
-    }
-    return exited ? allEntries : 0;
-  }
-
-  /** Returns whether the time of one of these entries is not known yet. */
-  boolean anyPending(int entries) {
-    return (entries & pendingEntries) != 0;
+  /** Returns every entry, as bits. */
+  int allEntries() {
+    return (int) ((1L << entries) - 1);
   }
 
   /**
-   * Returns when some entries are all ready, or {@code from} if that is later, and counts the
-   * stall.
+   * Returns when some entries are all ready, each within its leeway, or {@code from} if that is
+   * later; and counts the stall.
    */
-  double await(int entries, double from, Stalls stalls) {
-    long until = (long) from;
-    int last = -1;
-    for (int todo = entries; todo != 0; todo &= todo - 1) {
+  long await(int awaited, int[] leeway, long from, TimedKernel kernel, Stalls stalls) {
+    long last = 0;
+    for (int todo = awaited; todo != 0; todo &= todo - 1) {
       int entry = Integer.numberOfTrailingZeros(todo);
-      int leeway = bundle == null ? 0 : bundle.leeway()[entry];
-      long ready = (scoreboard[first + entry] >>> ID_BITS) - leeway;
-      if (ready > until) {
-        until = ready;
-        last = entry;
-      }
+      long later = scoreboard[first + entry] - ((long) leeway[entry] << CYCLE_SHIFT) - last;
+      last += later & ~(later >> 63);
     }
-    if (last < 0) {
+    long until = Ticks.of(last >>> CYCLE_SHIFT);
+    if (until <= from) {
       return from;
     }
-    Stall stall = (longEntries >>> last & 1) == 0 ? Stall.SHORT_SCOREBOARD : Stall.LONG_SCOREBOARD;
-    stalls.add((int) scoreboard[first + last] & (1 << ID_BITS) - 1, stall, until - (long) from);
-    return (double) until;
+    Stall stall = (last & 1) == 0 ? Stall.SHORT_SCOREBOARD : Stall.LONG_SCOREBOARD;
+    return stalls.between(sourceOf(last, kernel).id(), stall, from, until);
+  }
+
+  private static Bundle.Transaction sourceOf(long word, TimedKernel kernel) {
+    return kernel.transactions[(int) (word & SOURCE) >> 1];
   }
 }

@@ -50,7 +50,7 @@ final class SharedCache implements MemoryHierarchy, SmMemory {
     long ready = start + spec.hitCycles();
     if (request.space() != StateSpace.GLOBAL && request.space() != StateSpace.LOCAL) {
       // Constants are part of their instruction.
-      return request.space() == StateSpace.SHARED ? ready : start;
+      return start;
     }
     for (int i = 0; i < request.lineCount(); i++) {
       long last = -1;
@@ -65,6 +65,11 @@ final class SharedCache implements MemoryHierarchy, SmMemory {
       }
     }
     return ready;
+  }
+
+  @Override
+  public long issueShared(int passes, long cycle) {
+    return cycle + spec.issueCycles() + spec.hitCycles();
   }
 
   /** Returns when a line is in the cache. A hit on one that is still on its way waits for it. */

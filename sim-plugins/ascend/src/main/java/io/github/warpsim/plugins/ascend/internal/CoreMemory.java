@@ -39,15 +39,18 @@ final class CoreMemory implements SmMemory {
   @Override
   public long issue(Request request, long cycle, int ticket, Counters counters) {
     return switch (request.space()) {
-      case SHARED, CONST, PARAM -> {
-        int passes = Math.max(1, request.passes());
-        double start = pipe.serve(cycle, passes * timing.passBusyCycles());
-        yield Math.round(start + timing.bufferLatency() + (passes - 1) * timing.passCycles());
-      }
+      case SHARED, CONST, PARAM -> issueShared(request.passes(), cycle);
       // A thread's stack is taken to stay in the Data Cache.
       case LOCAL -> Math.round(lookUp(request, cycle) + timing.cacheLatency());
       case GLOBAL, GENERIC -> issueGlobal(request, cycle, ticket);
     };
+  }
+
+  @Override
+  public long issueShared(int passes, long cycle) {
+    int served = Math.max(1, passes);
+    double start = pipe.serve(cycle, served * timing.passBusyCycles());
+    return Math.round(start + timing.bufferLatency() + (served - 1) * timing.passCycles());
   }
 
   @Override

@@ -58,16 +58,15 @@ final class LoadStoreUnit implements SmMemory {
   }
 
   @Override
-  public long issue(Request request, long cycle, int ticket, Counters counters) {
+  public long issueShared(int passes, long cycle) {
     leeway = 0;
-    if (request.space() != StateSpace.SHARED) {
-      return issueToCaches(request, cycle, ticket, counters);
-    }
-    double cycles = request.passes() * spec.sharedPassCycles;
+    double cycles = passes * spec.sharedPassCycles;
     return (long) (pipe.serve(cycle, cycles) + cycles - spec.sharedPassCycles) + spec.sharedLatency;
   }
 
-  private long issueToCaches(Request request, long cycle, int ticket, Counters counters) {
+  @Override
+  public long issue(Request request, long cycle, int ticket, Counters counters) {
+    leeway = 0;
     Route route = routes.of(request);
     if (route.path() == Path.CONSTANT) {
       return constants.issue(request, route, cycle, ticket, counters);
