@@ -14,11 +14,11 @@ public final class CacheParameters {
   private static final Map<String, ReplacementPolicy.Factory> REPLACEMENT =
       Map.of(
           "lru",
-          Recency::leastRecentlyUsed,
+          Recency.LEAST_RECENTLY_USED,
           "near-lru",
-          Recency::nearlyLeastRecentlyUsed,
+          Recency.NEARLY_LEAST_RECENTLY_USED,
           "fifo",
-          Recency::firstInFirstOut,
+          Recency.FIRST_IN_FIRST_OUT,
           "random",
           (sets, ways) -> new RandomReplacement());
   private static final Map<String, WritePolicy> WRITE =

@@ -38,6 +38,9 @@ public final class L1Cache {
   private int slot = ABSENT;
   private int hits;
 
+  @SuppressWarnings("UnusedVariable") // see ReadAhead.read
+  private long readAhead;
+
   /** Receives the dirty sectors that leave the cache. */
   public interface WriteBacks {
     /** Receives some sectors of a line, as four bits. */
@@ -58,20 +61,26 @@ public final class L1Cache {
    */
   public int load(long line, int words, Retention retention, long cycle) {
     loads++;
-    slot = use(line, retention);
-    int valid = slot == ABSENT ? 0 : tags.valid(slot);
-    int missing = Request.sectorsOf(slot == ABSENT ? words : words & ~written(slot)) & ~valid;
-    hits = Request.sectorsOf(words) & ~missing;
-    int fetched = missing;
-    if (missing != 0 && slot != ABSENT) {
-      fetched |= fill.sectors(missing) & ~valid & SectoredCache.ALL_SECTORS;
-      long note = tags.note(slot);
-      boolean underWay = (note & UNTOLD) != 0 || arrivesAt(slot) > cycle;
-      tags.setNote(
-          slot, ((underWay ? note : note & ~SectoredCache.ALL_SECTORS) | fetched) + ONE_UNTOLD);
-      refetched += history.note(line, fetched);
-      tags.mark(slot, fetched, 0);
+    int wanted = Request.sectorsOf(words);
+    int used = tags.use(line, retention);
+    slot = used;
+    hits = 0;
+    if (used == ABSENT) {
+      return wanted;
     }
+    long note = noteOf(used);
+    int valid = tags.valid(used);
+    int unwritten = (note & PARTLY_WRITTEN) == 0 ? wanted : Request.sectorsOf(words & ~writtenWords[used]);
+    int missing = unwritten & ~valid;
+    hits = wanted & ~missing;
+    if (missing == 0) {
+      return 0;
+    }
+    int fetched = (missing | fill.sectors(missing)) & ~valid & SectoredCache.ALL_SECTORS;
+    boolean underWay = (note & UNTOLD) != 0 || note >>> ARRIVAL_SHIFT > cycle;
+    tags.setNote(used, ((underWay ? note : note & ~SectoredCache.ALL_SECTORS) | fetched) + ONE_UNTOLD);
+    tags.mark(used, fetched, 0);
+    refetched += history.note(line, fetched);
     return fetched;
   }
 
@@ -118,15 +127,16 @@ public final class L1Cache {
       return true;
     }
     stores++;
-    int target = use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE);
+    int target = tags.use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE);
     if (target == ABSENT) {
       return true;
     }
+    long note = noteOf(target);
     int sectors = Request.sectorsOf(words);
     int whole = SlicedL2.wholeSectors(words);
-    long note = tags.note(target) & ~whole;
+    note &= ~whole;
     if ((sectors & ~whole & ~tags.valid(target)) != 0) {
-      whole = SlicedL2.wholeSectors(remember(target, words));
+      whole = SlicedL2.wholeSectors(remember(target, words, note));
       note |= PARTLY_WRITTEN;
     }
     tags.setNote(target, note);
@@ -139,7 +149,9 @@ public final class L1Cache {
    * This changes no outcome, but they are quicker if there are as many as after the last pause.
    */
   public void anticipate() {
-    wholeIsNear = tags.anticipate(loads + stores, loads);
+    tags.anticipate(loads + stores);
+    // Only loads wait long enough for their slots.
+    wholeIsNear = tags.anticipateSlots(loads);
     loads = 0;
     stores = 0;
   }
@@ -147,11 +159,18 @@ public final class L1Cache {
   /** Says that a request's lines are about to be loaded. This too changes only the host's time. */
   public void anticipate(Request request) {
     if (!wholeIsNear && request.lineCount() >= LINES_WORTH_ANTICIPATING) {
-      for (int index = 0; index < request.lineCount(); index++) {
-        tags.expect(request.line(index) / Request.LINE_BYTES);
-      }
-      tags.fetchExpected();
+      fetchSlots(request);
     }
+  }
+
+  /** Nothing here depends on what is read, so the host's waits overlap. */
+  private void fetchSlots(Request request) {
+    long read = 0;
+    for (int index = 0; index != request.lineCount(); index++) {
+      int guess = tags.guess(request.line(index) / Request.LINE_BYTES);
+      read += tags.note(guess ^ guess >> 31);
+    }
+    readAhead = read;
   }
 
   /** Writes back every dirty line. */
@@ -173,26 +192,23 @@ public final class L1Cache {
     }
   }
 
-  private int use(long line, Retention retention) {
-    int used = tags.use(line, retention);
-    writeBackEvicted();
-    if (tags.allocated()) {
-      tags.setNote(used, tags.note(used) & ~PARTLY_WRITTEN);
+  /** Finishes the use of a slot, and returns its note as it applies to the line now there. */
+  private long noteOf(int used) {
+    if (!tags.allocated()) {
+      return tags.note(used);
     }
-    return used;
+    writeBackEvicted();
+    return tags.note(used) & ~PARTLY_WRITTEN;
   }
 
   /** Adds to the words written in a slot's incomplete sectors, and returns them all. */
-  private int remember(int target, int words) {
+  private int remember(int target, int words, long note) {
     if (writtenWords.length == 0) {
       writtenWords = new int[tags.slots()];
     }
-    writtenWords[target] = words | written(target);
-    return writtenWords[target];
-  }
-
-  private int written(int target) {
-    return (tags.note(target) & PARTLY_WRITTEN) == 0 ? 0 : writtenWords[target];
+    int all = (note & PARTLY_WRITTEN) == 0 ? words : words | writtenWords[target];
+    writtenWords[target] = all;
+    return all;
   }
 
   private void writeBackEvicted() {

@@ -1,286 +1,46 @@
 package io.github.warpsim.cache;
 
-import static io.github.warpsim.cache.SectoredCache.ABSENT;
-import static java.lang.Integer.bitCount;
+import io.github.warpsim.cache.internal.ReadMerger;
+import io.github.warpsim.cache.internal.SliceMap;
+import io.github.warpsim.core.spi.Server;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-import io.github.warpsim.cache.internal.RefetchSampler;
-import io.github.warpsim.cache.internal.SlotSet;
-import io.github.warpsim.core.spi.Request;
-
-/**
- * The lines of one L2 slice, and their traffic with its memory channel. A store that covers a
- * sector needs nothing from memory. A sector that is only partly written is filled when it is read
- * or written back, unless later stores complete it first.
- */
+/** One slice of an L2: its lines, and the units that an access to them waits for. */
 final class L2Slice {
-  // A slot's note, from the lowest bit: the words written since it was clean, whether no other
-  // partition can have a copy, and the stamp of its latest fill or store.
-  private static final long WORDS = 0xFFFF_FFFFL;
-  private static final long EXCLUSIVE = 1L << 32;
-  private static final int STAMP_SHIFT = 33;
-  private static final long LAST_STAMP = Integer.MAX_VALUE;
+  private static final int TURNSTILES = 16;
 
-  private final SectoredCache tags;
-  private final L2Spec spec;
-  private final BackingMemory memory;
-  private final RefetchSampler history;
-  // The tags know which slots are dirty or partial too, but a set's bits are read at one go.
-  private final SlotSet dirtySlots;
-  private final SlotSet partialSlots;
+  final SliceLines lines;
+  final @Nullable ReadMerger merger;
 
-  private final int channel;
-  private final int rowShift;
+  // What reads its lines out, takes stores in, and joins it to other partitions.
+  final Server port = new Server();
+  final Server input = new Server();
+  final Server link = new Server();
+  final Server changeLane = new Server();
 
-  /** Turns a cycle of this launch into a stamp, on a clock that runs on from launch to launch. */
-  private long stampOffset;
+  private final Server[] turnstiles = Stream.generate(Server::new).limit(TURNSTILES).toArray(Server[]::new);
 
-  private int lastStamp;
-  private double roomAt;
-  private int lookUps;
-  private int reads;
+  L2Slice(L2Spec spec, BackingMemory memory, int number) {
+    lines = new SliceLines(spec, (spec.cache().lines() + number) / spec.slices(), memory, number);
+    merger = spec.mergedReads() > 1 ? new ReadMerger(spec.mergedReads()) : null;
+  }
 
-  L2Slice(L2Spec spec, int lines, BackingMemory memory, int channel) {
-    this.tags = new SectoredCache(spec.cache().withLines(lines));
-    this.spec = spec;
-    this.memory = memory;
-    this.channel = channel;
-    dirtySlots = new SlotSet(tags.slots());
-    partialSlots = new SlotSet(tags.slots());
-    history = new RefetchSampler(lines);
-    rowShift = Integer.numberOfTrailingZeros(spec.interleaveLines());
+  /** Lines share a few turnstiles for their atomics: only a much-used line keeps one busy. */
+  Server turnstile(long place) {
+    return turnstiles[(int) (SliceMap.indexInHome(place) % TURNSTILES)];
   }
 
   void beginLaunch() {
-    stampOffset = lastStamp;
-    history.clear();
-  }
-
-  void clear() {
-    tags.clear();
-    dirtySlots.clear();
-    partialSlots.clear();
-  }
-
-  /** Returns a line's slot, making room for it if the retention allows. */
-  int use(long line, Retention retention, double cycle, L2Traffic traffic) {
-    roomAt = cycle;
-    lookUps++;
-    int slot = tags.use(line, retention);
-    if (tags.evictedLine() >= 0) {
-      retire(slot, cycle, traffic);
-    }
-    return slot;
-  }
-
-  /** Does the same for an SM's own read. */
-  int useForRead(long line, Retention retention, double cycle, L2Traffic traffic) {
-    reads++;
-    return use(line, retention, cycle, traffic);
-  }
-
-  /**
-   * Returns whether the slice is now wholly in the host's cache, or too idle for that to matter.
-   */
-  boolean anticipate() {
-    boolean ready = tags.anticipate(lookUps, reads) || lookUps < 2;
-    lookUps = 0;
-    reads = 0;
-    return ready;
-  }
-
-  void expect(long line) {
-    tags.expect(line);
-  }
-
-  void fetchExpected() {
-    tags.fetchExpected();
-  }
-
-  int valid(int slot) {
-    return slot == ABSENT ? 0 : tags.valid(slot);
-  }
-
-  /** Returns when the sectors that a slot holds are there. */
-  double filledAt(int slot) {
-    return stampOf(slot) - stampOffset;
-  }
-
-  private long stampOf(int slot) {
-    return tags.note(slot) >>> STAMP_SHIFT;
-  }
-
-  /** Notes that sectors arrive at a cycle. */
-  void fill(int slot, int sectors, double cycle) {
-    if (slot != ABSENT) {
-
-      tags.mark(slot, sectors, 0);
-      if (tags.dirty(slot) != 0) {
-        partialSlots.set(slot, isPartial(slot));
-      }
-      tags.setNote(slot, stamped(slot, cycle));
+    servers().forEach(Server::reset);
+    lines.beginLaunch();
+    if (merger != null) {
+      merger.clear();
     }
   }
 
-  /** Makes sectors of a line that is at home here valid, and returns when they are. */
-  double fetch(long line, int slot, int sectors, double cycle, L2Traffic traffic) {
-    int valid = valid(slot);
-    int missing = sectors & ~valid;
-    double ready = (sectors & valid) == 0 ? cycle : Math.max(cycle, filledAt(slot));
-    if (missing == 0) {
-      return ready;
-    }
-    int fetched = (missing | spec.fill().sectors(missing)) & ~valid & SectoredCache.ALL_SECTORS;
-    double arrival = read(line, fetched, cycle, traffic);
-    fill(slot, fetched, arrival);
-    traffic.refetched += history.note(line, fetched);
-    return Math.max(ready, arrival);
-  }
-
-  /** Returns the slot that a store to a line that is at home here goes to, if any. */
-  int useForStore(long line, Retention retention, double cycle, L2Traffic traffic) {
-    WritePolicy policy = spec.write();
-    int slot = use(line, policy.allocates() ? retention : Retention.NO_ALLOCATE, cycle, traffic);
-    if (slot != ABSENT && !policy.keepsLine()) {
-      tags.evict(slot);
-      retire(slot, cycle, traffic);
-      return ABSENT;
-    }
-    return slot;
-  }
-
-  /** Returns whether a line is known to have no copy in another partition. */
-  boolean isExclusive(int slot) {
-    return slot != ABSENT && (tags.note(slot) & EXCLUSIVE) != 0;
-  }
-
-  void setExclusive(int slot, boolean exclusive) {
-    if (slot != ABSENT) {
-      tags.setNote(slot, tags.note(slot) & ~EXCLUSIVE | (exclusive ? EXCLUSIVE : 0));
-    }
-  }
-
-  /** Changes words of the line last used, and returns when there was room for them. */
-  double update(long line, int slot, int words, double cycle, L2Traffic traffic) {
-    int sectors = Request.sectorsOf(words);
-    if (slot == ABSENT || spec.write().writesThrough()) {
-      if (slot != ABSENT) {
-        tags.mark(slot, SlicedL2.wholeSectors(words), 0);
-      }
-      write(line, sectors, cycle, traffic);
-      return roomAt;
-    }
-    int dirty = tags.dirty(slot);
-    int valid = tags.valid(slot);
-    long note = stamped(slot, cycle);
-    int written = dirty != 0 ? (int) note | words : words;
-    int whole = SlicedL2.wholeSectors(written);
-    tags.setNote(slot, note & ~WORDS | written & WORDS);
-    tags.mark(slot, whole, sectors);
-    if (dirty == 0) {
-      dirtySlots.set(slot, true);
-    }
-    boolean partial = ((dirty | sectors) & ~(valid | whole)) != 0;
-    if (partial != ((dirty & ~valid) != 0)) {
-      partialSlots.set(slot, partial);
-      if (partial) {
-        cleanOldest(slot, partialSlots, spec.partialWays(), cycle, traffic);
-      }
-    }
-    if (dirty == 0) {
-      cleanOldest(slot, dirtySlots, spec.dirtyWays(), cycle, traffic);
-    }
-    return roomAt;
-  }
-
-  /** Keeps the sectors that a store on its way to another partition covers. */
-  void keepCopy(long line, int whole, double cycle, L2Traffic traffic) {
-    tags.mark(use(line, Retention.NORMAL, cycle, traffic), whole, 0);
-  }
-
-  /** Drops this slice's copy of a line whose home is elsewhere. A copy is never dirty. */
-  void dropCopy(long line) {
-    int slot = tags.find(line);
-    if (slot != ABSENT) {
-      tags.evict(slot);
-      tags.setNote(slot, 0);
-    }
-  }
-
-  /** Returns a slot's note with its stamp moved on to a cycle. */
-  private long stamped(int slot, double cycle) {
-    if ((long) cycle + stampOffset > LAST_STAMP) {
-      restartStamps((long) cycle);
-    }
-    long note = tags.note(slot);
-    int stamp = Math.max((int) ((long) cycle + stampOffset), (int) (note >>> STAMP_SHIFT));
-    lastStamp = Math.max(lastStamp, stamp);
-    return (long) stamp << STAMP_SHIFT | note & (EXCLUSIVE | WORDS);
-  }
-
-  /**
-   * When stamps run out, about once a simulated second, all earlier ones become the distant past.
-   */
-  private void restartStamps(long cycle) {
-    for (int slot = 0; slot < tags.slots(); slot++) {
-      tags.setNote(slot, tags.note(slot) & (EXCLUSIVE | WORDS));
-    }
-    stampOffset = LAST_STAMP / 2 - cycle;
-    lastStamp = 0;
-  }
-
-  private boolean isPartial(int slot) {
-    return (tags.dirty(slot) & ~tags.valid(slot)) != 0;
-  }
-
-  /** Writes back the longest unwritten of a set's dirty or partial lines, if there are too many. */
-  private void cleanOldest(int slot, SlotSet among, int most, double cycle, L2Traffic traffic) {
-    if (most >= tags.ways()) {
-      return;
-    }
-    int first = tags.firstOfSet(slot);
-    int end = first + tags.ways();
-    if (among.count(first, end) <= most) {
-      return;
-    }
-    // Each candidate is its stamp above its way, so that the least is found without a branch.
-    long least = stampOf(slot) << Integer.SIZE;
-    for (int other = among.next(first, end); other < end; other = among.next(other + 1, end)) {
-      long older = (stampOf(other) << Integer.SIZE | other - first + 1) - least;
-      least += older & older >> 63;
-    }
-    int oldest = (int) least == 0 ? slot : first + (int) least - 1;
-    writeBack(tags.line(oldest), tags.dirty(oldest), tags.valid(oldest), cycle, traffic);
-    tags.mark(oldest, tags.dirty(oldest), 0);
-    tags.clean(oldest);
-    dirtySlots.set(oldest, false);
-    partialSlots.set(oldest, false);
-  }
-
-  /** Finishes with the line that has just been evicted from a slot. */
-  private void retire(int slot, double cycle, L2Traffic traffic) {
-    tags.setNote(slot, 0);
-    if (tags.evictedDirty() != 0) {
-      dirtySlots.set(slot, false);
-      partialSlots.set(slot, false);
-      writeBack(tags.evictedLine(), tags.evictedDirty(), tags.evictedValid(), cycle, traffic);
-    }
-  }
-
-  /** Memory with ECC is written in whole sectors, so the rest of a partial one is read first. */
-  private void writeBack(long line, int dirty, int valid, double cycle, L2Traffic traffic) {
-    if ((dirty & ~valid) != 0) {
-      read(line, dirty & ~valid, cycle, traffic);
-    }
-    write(line, dirty, cycle, traffic);
-  }
-
-  private double read(long line, int sectors, double cycle, L2Traffic traffic) {
-    traffic.dramReads += bitCount(sectors);
-    return memory.read(channel, line >>> rowShift, bitCount(sectors), cycle);
-  }
-
-  private void write(long line, int sectors, double cycle, L2Traffic traffic) {
-    traffic.dramWrites += bitCount(sectors);
-    roomAt = Math.max(roomAt, memory.write(channel, line >>> rowShift, bitCount(sectors), cycle));
+  Stream<Server> servers() {
+    return Stream.concat(Stream.of(port, input, link, changeLane), Arrays.stream(turnstiles));
   }
 }

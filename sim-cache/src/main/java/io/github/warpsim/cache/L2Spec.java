@@ -38,14 +38,14 @@ public record L2Spec(
 
   private static final int SECTOR_BYTES = 32;
 
-  private static final int MAX_PARTITIONS = 8;
+  
   private static final int MAX_LATENCY = 1_000_000;
 
   /** Reads the {@code l2.*} parameters of a chip whose SMs have the given clock. */
   public static L2Spec read(Parameters chip, CacheParameters caches, double smHertz) {
     CacheSpec cache = caches.spec("l2", Request.LINE_BYTES);
     int slices = chip.integer("l2.slices", 1, SliceMap.MAX_SLICES);
-    int partitions = chip.integer("l2.partitions", 1, MAX_PARTITIONS);
+    int partitions = chip.integer("l2.partitions", 1, SliceMap.MAX_PARTITIONS);
     if (slices % partitions != 0) {
       throw chip.invalid("l2.partitions", "it must divide l2.slices, which is " + slices);
     }

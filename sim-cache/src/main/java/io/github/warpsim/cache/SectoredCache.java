@@ -1,10 +1,10 @@
 package io.github.warpsim.cache;
 
+import io.github.warpsim.cache.internal.Dice;
 import io.github.warpsim.cache.internal.Fingerprints;
 import io.github.warpsim.cache.internal.ReadAhead;
-import io.github.warpsim.cache.internal.Recency;
+import io.github.warpsim.cache.internal.Ways;
 import java.util.Arrays;
-import java.util.SplittableRandom;
 
 /**
  * The tags of a set-associative cache whose lines have four sectors, each valid or dirty on its
@@ -33,18 +33,19 @@ public final class SectoredCache {
   /** For each slot, its state and then its note. */
   private final long[] entries;
 
-  private final Fingerprints prints;
+  private final Ways order;
   private final int lines;
   private final int ways;
+
+  /** A slot is its set above this many bits of its way. */
+  private final int wayBits;
   private final int sets;
   private final int missingWays;
 
   /** How far the next line moves round the sets, as a fraction of 2^64. */
   private final long setStep;
 
-  private final ReplacementPolicy replacement;
-
-  private final SplittableRandom random = new SplittableRandom(1);
+  private final Dice dice = new Dice(1);
   private int held;
   private boolean allocated;
   private long evicted;
@@ -55,9 +56,9 @@ public final class SectoredCache {
   /** Whether any line has had a retention flag; until then no eviction need look for one. */
   private boolean hinted;
 
-  private boolean everDirty;
-  private int[] expected = {};
-  private int expectedCount;
+  /** Not zero once any sector has been dirty. */
+  private int dirtied;
+  
 
   /** Makes an empty cache, which must have at least one line. */
   public SectoredCache(CacheSpec spec) {
@@ -68,15 +69,15 @@ public final class SectoredCache {
     ways = (spec.tags() - 1) / sets + 1;
     missingWays = sets * ways - spec.tags();
     lines = spec.lines();
-    entries = new long[2 * sets * ways];
-    prints = new Fingerprints(sets, ways);
+    wayBits = Integer.SIZE - Integer.numberOfLeadingZeros(ways - 1);
+    entries = new long[2 * slots()];
     setStep = Long.divideUnsigned(-1, sets) + 1;
-    replacement = spec.replacement().create(sets, ways);
+    order = Ways.of(sets, ways, spec.replacement());
   }
 
   /** Returns one more than the highest slot. */
   public int slots() {
-    return sets * ways;
+    return sets << wayBits;
   }
 
   /** Returns how many consecutive slots make a set. */
@@ -86,14 +87,14 @@ public final class SectoredCache {
 
   /** Returns the first slot of the set that a slot is in. */
   int firstOfSet(int slot) {
-    return slot - slot % ways;
+    return slot & -1 << wayBits;
   }
 
   /** Returns a line's slot or {@link #ABSENT}. This does not count as a use of the line. */
   public int find(long line) {
     int set = setOf(line);
     int way = search(set, line);
-    return way == ABSENT ? ABSENT : set * ways + way;
+    return way >= ways ? ABSENT : slotOf(set, way);
   }
 
   /**
@@ -104,16 +105,20 @@ public final class SectoredCache {
     int set = setOf(line);
     int way = search(set, line);
     evicted = EMPTY;
-    allocated = way == ABSENT && retention != Retention.NO_ALLOCATE;
-    if (way == ABSENT) {
+    allocated = way >= ways && retention != Retention.NO_ALLOCATE;
+    if (way >= ways) {
       return allocated ? allocate(set, line, retention) : ABSENT;
     }
-    replacement.touched(set, way);
-    int slot = set * ways + way;
+    touch(slotOf(set, way), retention);
+    return slotOf(set, way);
+  }
+
+  /** Uses the line in a slot. */
+  void touch(int slot, Retention retention) {
+    order.touch(slot >> wayBits, slot - firstOfSet(slot));
     if (retention == Retention.NORMAL ? hinted : retention != Retention.NO_ALLOCATE) {
       entries[2 * slot] = entries[2 * slot] & ~EVICT_FIRST | flags(retention);
     }
-    return slot;
   }
 
   /** Returns whether the last {@link #use} gave its line a new slot. */
@@ -123,15 +128,12 @@ public final class SectoredCache {
 
   /** Empties a slot. */
   public void evict(int slot) {
-    evicted = entries[2 * slot];
-    empty(slot / ways, slot % ways);
-  }
-
-  private void empty(int set, int way) {
-    int slot = set * ways + way;
-    held -= prints.isOccupied(set, way) ? 1 : 0;
+    evicted = isOccupied(slot) ? entries[2 * slot] : EMPTY;
     entries[2 * slot] = EMPTY;
-    prints.set(set, way, Fingerprints.EMPTY);
+    if (isOccupied(slot)) {
+      order.vacate(slot >> wayBits, slot - firstOfSet(slot));
+      held--;
+    }
   }
 
   /** Returns the dirty sectors that the last {@link #use} or {@link #evict} pushed out, if any. */
@@ -154,10 +156,20 @@ public final class SectoredCache {
 
   /** Returns the line in a slot, or -1 if it is empty. */
   public long line(int slot) {
+    return isOccupied(slot) ? lastLine(slot) : -1;
+  }
+
+  private boolean isOccupied(int slot) {
+    int way = slot - firstOfSet(slot);
+    return way < ways && order.isOccupied(slot >> wayBits, way);
+  }
+
+  /** Does the same, except that with more tags than lines it may name one that has gone. */
+  long lastLine(int slot) {
     return (entries[2 * slot] >>> TAG_SHIFT) - 1;
   }
 
-  /** Returns the sectors whose every byte is known. */
+  /** Returns the sectors of a slot's line whose every byte is known. */
   public int valid(int slot) {
     return (int) entries[2 * slot] & ALL_SECTORS;
   }
@@ -170,7 +182,7 @@ public final class SectoredCache {
   /** Makes more sectors of a line valid, and more of them dirty. */
   public void mark(int slot, int valid, int dirty) {
     entries[2 * slot] |= valid | dirty << DIRTY_SHIFT;
-    everDirty |= dirty != 0;
+    dirtied |= dirty;
   }
 
   /** Notes that a line has been written back. */
@@ -190,7 +202,7 @@ public final class SectoredCache {
   /** Drops every line, dirty or not. */
   public void clear() {
     Arrays.fill(entries, EMPTY);
-    prints.clear();
+    order.clear();
     held = 0;
     hinted = false;
   }
@@ -205,108 +217,91 @@ public final class SectoredCache {
     return (int) ((turn >>> Integer.SIZE) * sets >>> Integer.SIZE);
   }
 
-  /**
-   * Reads as much of the cache into the host's as is worth it for so many look-ups, and returns
-   * whether that was all of it. Only loads wait long enough for their slots.
-   */
-  boolean anticipate(int lookUps, int loads) {
-    if (ReadAhead.pays(lookUps, prints.words())) {
-      readAhead = ReadAhead.read(prints.words());
-      readAhead += replacement instanceof Recency recency ? ReadAhead.read(recency.words()) : 0;
-    }
-    boolean whole = ReadAhead.pays(loads, entries);
-    readAhead += whole ? ReadAhead.read(entries) : 0;
-    return whole;
+  private int slotOf(int set, int way) {
+    return set << wayBits | way;
   }
 
-  /** Notes the slot that a line probably has or would be given, for {@link #fetchExpected}. */
-  void expect(long line) {
+  /** Reads the fingerprints into the host's cache, if that is worth it for so many look-ups. */
+  void anticipate(int lookUps) {
+    if (ReadAhead.pays(lookUps, order.words())) {
+      readAhead = ReadAhead.read(order.words());
+    }
+  }
+
+  /** Does the same with the slots, and returns whether it was worth it. */
+  boolean anticipateSlots(int lookUps) {
+    boolean pays = ReadAhead.pays(lookUps, entries);
+    readAhead += pays ? ReadAhead.read(entries) : 0;
+    return pays;
+  }
+
+  /**
+   * Returns the slot that a line probably has, or else the complement of the one that it would
+   * probably be given. No slot is read, so the host need not wait for one.
+   */
+  int guess(long line) {
     int set = setOf(line);
-    int way = prints.first(set, Fingerprints.of(line));
-    if (way == Fingerprints.GROUP) {
-      way = replacement instanceof Recency recency ? recency.likelyVictim(set, ways) : 0;
-    }
-    if (expectedCount == expected.length) {
-      expected = Arrays.copyOf(expected, 2 * expectedCount + Integer.SIZE);
-    }
-    expected[expectedCount++] = set * ways + way;
+    int way = order.first(set, Fingerprints.of(line));
+    return way < ways ? slotOf(set, way) : ~slotOf(set, order.likelyVictim(set));
   }
 
-  /** Brings those slots into the host's cache. The loop is short, so that its waits overlap. */
-  void fetchExpected() {
-    long read = 0;
-    for (int index = 0; index < expectedCount; index++) {
-      read += entries[2 * expected[index]];
-    }
-    readAhead = read;
-    expectedCount = 0;
-  }
-
-  /**
-   * Returns a line's way or {@link #ABSENT}. The first fingerprint that matches mostly settles it.
-   */
+  /** Returns a line's way, or more than any. The first fingerprint that matches mostly settles it. */
   private int search(int set, long line) {
-    int way = prints.first(set, Fingerprints.of(line));
-    if (way == Fingerprints.GROUP) {
-      return ways <= Fingerprints.GROUP ? ABSENT : searchFrom(set, way, line);
-    }
-    return line(set * ways + way) == line ? way : searchFrom(set, way + 1, line);
+    int way = order.first(set, Fingerprints.of(line));
+    return way >= ways || lastLine(slotOf(set, way)) == line ? way : searchAfter(set, way, line);
   }
 
-  private int searchFrom(int set, int from, long line) {
-    int print = Fingerprints.of(line);
-    int way = prints.next(set, print, from, ways);
-    while (way < ways && line(set * ways + way) != line) {
-      way = prints.next(set, print, way + 1, ways);
-    }
-    return way < ways ? way : ABSENT;
+  private int searchAfter(int set, int first, long line) {
+    int way = first;
+    do {
+      way = order.next(set, Fingerprints.of(line), way + 1);
+    } while (way < ways && lastLine(slotOf(set, way)) != line);
+    return way;
   }
 
   private int allocate(int set, long line, Retention retention) {
-    int count = waysOf(set);
-    int way =
-        count <= Fingerprints.GROUP
-            ? prints.first(set, Fingerprints.EMPTY)
-            : prints.next(set, Fingerprints.EMPTY, 0, count);
-    if (way >= count) {
+    int way = order.vacant(set, waysOf(set));
+    if (way >= waysOf(set)) {
       way = victim(set);
-      evicted = entries[2 * (set * ways + way)];
+      evicted = entries[2 * slotOf(set, way)];
     } else if (held++ == lines) {
-      int other = hinted && flagged(set, EVICT_FIRST) != ABSENT ? set : anyOccupiedSet();
-      int otherWay = victim(other);
-      // The host would have to wait for this slot, and a clean line concerns nobody.
-      evicted = everDirty ? entries[2 * (other * ways + otherWay)] : EMPTY;
-      empty(other, otherWay);
+      makeRoom(set);
     }
-    int slot = set * ways + way;
-    entries[2 * slot] = (line + 1) << TAG_SHIFT | flags(retention);
-    prints.set(set, way, Fingerprints.of(line));
-    replacement.filled(set, way);
-    return slot;
+    order.fill(set, way, Fingerprints.of(line));
+    entries[2 * slotOf(set, way)] = (line + 1) << TAG_SHIFT | flags(retention);
+    return slotOf(set, way);
   }
 
-  private int anyOccupiedSet() {
-    return prints.nextOccupiedSet(
-        (int) ((random.nextLong() >>> Integer.SIZE) * sets >>> Integer.SIZE));
+  /** Evicts a line from any set, for one that has a spare tag but no room for its data. */
+  private void makeRoom(int needy) {
+    int set = hinted && flagged(needy, EVICT_FIRST) != ABSENT ? needy : dice.below(sets);
+    while (order.isEmpty(set)) {
+      set = set + 1 == sets ? 0 : set + 1;
+    }
+    int way = victim(set);
+    // The host would have to wait for this slot, and a clean line concerns nobody.
+    if (hinted || dirtied != 0) {
+      evicted = entries[2 * slotOf(set, way)];
+      entries[2 * slotOf(set, way)] = EMPTY;
+    }
+    order.vacate(set, way);
+    held--;
   }
 
   /** Returns the way that a set with at least one line gives up. */
   private int victim(int set) {
-    int streamed = hinted ? flagged(set, EVICT_FIRST) : ABSENT;
-    if (streamed != ABSENT) {
-      return streamed;
+    return hinted ? hintedVictim(set) : order.victim(set, waysOf(set));
+  }
+
+  private int hintedVictim(int set) {
+    int way = flagged(set, EVICT_FIRST);
+    if (way != ABSENT) {
+      return way;
     }
-    // A way that is empty or to be kept is passed over, by telling the policy that it is new.
-    for (int tried = 0; tried < ways; tried++) {
-      int way = chosen(set, waysOf(set));
-      if (prints.isOccupied(set, way) && !(hinted && has(set, way, EVICT_LAST))) {
-        return way;
-      }
-      replacement.filled(set, way);
-    }
-    int way = 0;
-    while (!prints.isOccupied(set, way)) {
-      way++;
+    way = order.victim(set, waysOf(set));
+    for (int tried = 1; tried < ways && has(set, way, EVICT_LAST); tried++) {
+      order.spare(set, way);
+      way = order.victim(set, waysOf(set));
     }
     return way;
   }
@@ -322,27 +317,18 @@ public final class SectoredCache {
   }
 
   private boolean has(int set, int way, long flag) {
-    return (entries[2 * (set * ways + way)] & flag) != 0;
+    return (entries[2 * slotOf(set, way)] & flag) != 0;
   }
 
   private int waysOf(int set) {
-    return set < missingWays ? ways - 1 : ways;
-  }
-
-  private int chosen(int set, int count) {
-    int way = replacement.victim(set, count);
-    if (way < 0 || way >= count) {
-      throw new IllegalStateException(
-          replacement.getClass().getName() + " chose way " + way + " of a set that has " + count);
-    }
-    return way;
+    return ways + (set - missingWays >> 31);
   }
 
   private long flags(Retention retention) {
-    hinted |= retention != Retention.NORMAL;
-    if (retention == Retention.EVICT_FIRST) {
-      return EVICT_FIRST;
+    if (retention == Retention.NORMAL) {
+      return 0;
     }
-    return retention == Retention.EVICT_LAST ? EVICT_LAST : 0;
+    hinted = true;
+    return retention == Retention.EVICT_FIRST ? EVICT_FIRST : EVICT_LAST;
   }
 }

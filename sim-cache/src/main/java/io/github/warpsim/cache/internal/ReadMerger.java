@@ -12,8 +12,7 @@ public final class ReadMerger {
 
   // Well above the reads that a slice has in flight, so that few entries are overwritten.
   private static final int ENTRY_BITS = 9;
-  private static final int PLACE_SHIFT = 10;
-  private static final int LINE_SHIFT = PLACE_SHIFT + SliceMap.HOME_BITS;
+  private static final int LINE_SHIFT = SliceMap.HOME_BITS;
   private static final int ROOM_BITS = 8;
   private static final long ROOM_MASK = (1 << ROOM_BITS) - 1;
 
@@ -31,9 +30,9 @@ public final class ReadMerger {
     this.mergedReads = mergedReads;
   }
 
-  /** Names a read. Only reads with the same name merge. */
+  /** Names a read within its column. Only reads with the same name merge. */
   public static long key(long place, int sectors, int group) {
-    return place << PLACE_SHIFT | (long) group << 4 | sectors;
+    return place & -SliceMap.MAX_SLICES | group << 4 | sectors;
   }
 
   /** Joins a read that was served after the given cycle, and returns when; or {@link #ALONE}. */

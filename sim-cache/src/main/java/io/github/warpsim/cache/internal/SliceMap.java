@@ -9,16 +9,21 @@ import java.util.SplittableRandom;
  * and no stride camps on a few.
  */
 public final class SliceMap {
-  static final int HOME_BITS = 10;
+  private static final int COLUMN_BITS = 10;
+  private static final int PARTITION_BITS = 3;
 
-  public static final int MAX_SLICES = 1 << HOME_BITS;
+  /** The bits of a place that say which slice is its home. */
+  static final int HOME_BITS = COLUMN_BITS + PARTITION_BITS;
+
+  public static final int MAX_SLICES = 1 << COLUMN_BITS;
+  public static final int MAX_PARTITIONS = 1 << PARTITION_BITS;
 
   private final int slices;
   private final int chunkShift;
   private final long reciprocal;
   private final int[] order;
 
-  public SliceMap(int slices, int chunkLines) {
+  public SliceMap(int slices, int partitions, int chunkLines) {
     this.slices = slices;
     chunkShift = Integer.numberOfTrailingZeros(chunkLines);
     reciprocal = Long.MAX_VALUE / slices;
@@ -28,13 +33,13 @@ public final class SliceMap {
     for (int slice = 0; slice < slices; slice++) {
       int place = random.nextInt(slice + 1);
       order[slice] = order[place];
-      order[place] = slice;
+      order[place] = slice % partitions << COLUMN_BITS | slice / partitions;
     }
     System.arraycopy(order, 0, order, slices, slices);
   }
 
   /**
-   * Returns a line's <em>place</em>: its home, and above that its number among the home's lines.
+   * Returns a line's <em>place</em>: from the lowest bit, its home's column and partition, and its number among the home's lines.
    */
   public long place(long line) {
     long chunk = line >>> chunkShift;
@@ -46,8 +51,12 @@ public final class SliceMap {
     return index << HOME_BITS | order[(int) (chunk - round * slices) + start];
   }
 
-  public static int home(long place) {
+  public static int column(long place) {
     return (int) place & MAX_SLICES - 1;
+  }
+
+  public static int partition(long place) {
+    return (int) place >> COLUMN_BITS & MAX_PARTITIONS - 1;
   }
 
   public static long indexInHome(long place) {

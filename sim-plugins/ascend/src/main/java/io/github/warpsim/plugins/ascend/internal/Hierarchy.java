@@ -2,6 +2,7 @@ package io.github.warpsim.plugins.ascend.internal;
 
 import io.github.warpsim.cache.BackingMemory;
 import io.github.warpsim.cache.CacheParameters;
+import io.github.warpsim.cache.L2Column;
 import io.github.warpsim.cache.L2Spec;
 import io.github.warpsim.cache.L2Traffic;
 import io.github.warpsim.cache.Retention;
@@ -148,16 +149,15 @@ final class Hierarchy implements MemoryHierarchy {
       return Math.max(trip.cycle, start) + (writes ? 0 : hostLink.latency());
     }
     long place = l2.place(trip.line / Request.LINE_BYTES);
-    int slice = l2.entry(place, 0);
+    L2Column column = l2.column(SlicedL2.columnOf(place));
+    long approach = column.approach(place, 0, !writes && trip.kind != Trip.Kind.ATOMIC);
     double served =
         switch (trip.kind) {
-          case WRITE -> l2.write(place, trip.words, slice, Retention.NORMAL, trip.issued, traffic);
+          case WRITE -> column.write(place, approach, trip.words, Retention.NORMAL, trip.issued, traffic);
           case ATOMIC ->
-              l2.atomic(
-                  place, trip.words, slice, 1, trip.holdCycles / sliceCycle, trip.issued, traffic);
+              column.atomic(place, approach, trip.words, 1, trip.holdCycles / sliceCycle, trip.issued, traffic);
           default ->
-              l2.read(
-                  place, SectoredCache.ALL_SECTORS, slice, Retention.NORMAL, trip.issued, traffic);
+              column.read(place, approach, SectoredCache.ALL_SECTORS, Retention.NORMAL, trip.issued, traffic);
         };
     if (writes) {
       return Math.max(trip.cycle, served);

@@ -2,6 +2,7 @@ package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
 import static java.lang.Integer.bitCount;
 
+import io.github.warpsim.cache.L2Column;
 import io.github.warpsim.cache.SlicedL2;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.Request;
@@ -28,6 +29,10 @@ final class ColumnWorker {
   /** A column's lines in order, each as its index in its parcel above the parcel's in the post. */
   private int[] queue = {};
 
+  /** In the same order, their places and their approaches. */
+  private long[] places = {};
+
+  private long[] approaches = {};
   private int[] starts = {};
 
   /** The parcels of an epoch that have any line, in order of group, and their range of cycles. */
@@ -70,31 +75,30 @@ final class ColumnWorker {
   private void serveColumn(int column, int count) {
     if (queue.length < count) {
       queue = new int[2 * count];
+      places = new long[queue.length];
+      approaches = new long[queue.length];
     }
     if (count <= FEW_LINES || post.count == 1) {
       sortByInsertion(column);
     } else {
       sortByCounting(column);
     }
-    if (l2.anticipate(column)) {
-      expect(column);
-    }
-    for (int at = 0; at < count; at++) {
-      serveLine(parcelOf(queue[at]), queue[at] >> PARCEL_BITS);
+    L2Column served = l2.column(column);
+    served.anticipate();
+    approach(served, count);
+    served.fetch(places, approaches, count);
+    for (int at = 0; at != count; at++) {
+      serveLine(served, queue[at], places[at], approaches[at]);
     }
   }
 
-  private void expect(int column) {
-    for (int index = 0; index < post.count; index++) {
-      Parcel parcel = post.parcels[index];
-      for (int line = parcel.first(column), end = parcel.first(column + 1); line != end; line++) {
-        long place = parcel.place(line);
-        // A read's sectors or a whole line's words: either leaves a copy in the entry slice.
-        boolean copies = parcel.mask(line) == -1 || Tally.isRead(parcel.purpose(line));
-        l2.expect(place, l2.entry(place, parcel.partition), copies);
-      }
+  private void approach(L2Column column, int count) {
+    for (int at = 0; at != count; at++) {
+      Parcel parcel = parcelOf(queue[at]);
+      int line = queue[at] >> PARCEL_BITS;
+      places[at] = parcel.place(line);
+      approaches[at] = column.approach(places[at], parcel.partition, Tally.isRead(parcel.purpose(line)));
     }
-    l2.fetchExpected(column);
   }
 
   private void sortByInsertion(int column) {
@@ -146,37 +150,35 @@ final class ColumnWorker {
     return parcelOf(queued).cycles[queued >> PARCEL_BITS];
   }
 
-  private void serveLine(Parcel parcel, int line) {
+  private void serveLine(L2Column column, int queued, long place, long approach) {
+    Parcel parcel = parcelOf(queued);
+    int line = queued >> PARCEL_BITS;
     Tally tally = tally(parcel.purpose(line));
-    long place = parcel.place(line);
     int mask = parcel.mask(line);
-    int entry = l2.entry(place, parcel.partition);
     double cycle = (double) parcel.cycles[line];
-    if (tally.kind == Outbox.Kind.READ) {
-      parcel.cycles[line] = read(place, mask, entry, parcel.group, cycle, tally);
-    } else if (tally.kind == Outbox.Kind.WRITE) {
-      parcel.cycles[line] = (long) l2.write(place, mask, entry, tally.keep, cycle, tally.traffic);
+    long served;
+    if (tally.kind == Outbox.Kind.WRITE) {
+      served = (long) column.write(place, approach, mask, tally.keep, cycle, tally.traffic);
+    } else if (tally.kind != Outbox.Kind.READ) {
+      served = atomic(column, place, approach, mask, parcel.repeats(line), cycle, tally);
     } else {
-      parcel.cycles[line] = atomic(place, mask, entry, parcel.repeats(line), cycle, tally);
+      served = column.join(place, approach, mask, parcel.group, cycle);
+      if (served == L2Column.ALONE) {
+        served = (long) column.read(place, approach, mask, tally.keep, cycle, tally.traffic);
+        column.offer(place, approach, mask, parcel.group, served);
+      } else {
+        tally.merged += bitCount(mask);
+        served = -Math.max(1, served);
+      }
     }
-  }
-
-  private long read(long place, int sectors, int entry, int group, double cycle, Tally tally) {
-    long joined = l2.join(place, sectors, entry, group, cycle);
-    if (joined != SlicedL2.ALONE) {
-      tally.merged += bitCount(sectors);
-      return -Math.max(1, joined);
-    }
-    long served = (long) l2.read(place, sectors, entry, tally.keep, cycle, tally.traffic);
-    l2.offer(place, sectors, entry, group, served);
-    return served;
+    parcel.cycles[line] = served;
   }
 
   /** A slice updates a sector in a cycle, but lanes on one address wait for each other's result. */
-  private long atomic(long place, int words, int entry, int repeats, double cycle, Tally tally) {
+  private long atomic(L2Column column, long place, long approach, int words, int repeats, double cycle, Tally tally) {
     double turn = tally.route.floating() ? spec.floatAtomicCycles : spec.integerAtomicCycles;
     double cycles = Math.max(bitCount(Request.sectorsOf(words)), repeats);
-    return (long) l2.atomic(place, words, entry, cycles, repeats * turn, cycle, tally.traffic);
+    return (long) column.atomic(place, approach, words, cycles, repeats * turn, cycle, tally.traffic);
   }
 
   private Tally tally(int key) {

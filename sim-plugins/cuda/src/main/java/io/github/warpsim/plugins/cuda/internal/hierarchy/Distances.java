@@ -12,12 +12,14 @@ import java.util.SplittableRandom;
  */
 final class Distances {
   private final int slices;
+  private final int partitions;
   private final int sliceSpread;
   private final int smSpread;
   private final int least;
 
   Distances(Parameters chip, L2Spec l2) {
     slices = l2.slices();
+    partitions = l2.partitions();
     sliceSpread = spread(chip, "crossbar.sliceSpreadCycles", l2);
     smSpread = spread(chip, "crossbar.smSpreadCycles", l2);
     least = Math.max(1, l2.latency() - (sliceSpread + smSpread) / 2);
@@ -28,13 +30,16 @@ final class Distances {
     return least;
   }
 
-  /** Returns an SM's latency to each slice. */
-  int[] from(int sm, int group) {
+  /** Returns an SM's latency to each slice of its partition. */
+  int[] from(int sm, int group, int partition) {
     int nearest = least + new SplittableRandom(~sm).nextInt(smSpread + 1);
     SplittableRandom random = new SplittableRandom(group);
-    int[] latencies = new int[slices];
+    int[] latencies = new int[slices / partitions];
     for (int slice = 0; slice < slices; slice++) {
-      latencies[slice] = nearest + random.nextInt(sliceSpread + 1);
+      int latency = nearest + random.nextInt(sliceSpread + 1);
+      if (slice % partitions == partition) {
+        latencies[slice / partitions] = latency;
+      }
     }
     return latencies;
   }

@@ -62,7 +62,7 @@ final class Exchange {
   Outbox newOutbox(int sm) {
     Group group = groups[shared.crossbar().groupOf(sm)];
     Outbox outbox =
-        new Outbox(sm, group.parcel.partition, shared.distances().from(sm, group.parcel.group));
+        new Outbox(sm, shared.distances().from(sm, group.parcel.group, group.parcel.partition));
     group.outboxes.add(outbox);
     group.outboxes.sort(Comparator.comparingInt(each -> each.sm));
     return outbox;
@@ -160,7 +160,7 @@ final class Exchange {
     HostLink hostLink = shared.hostLink();
     Outbox outbox = message.outbox;
     for (int index = message.first; index < message.end; index++) {
-      int mask = outbox.masks[index];
+      int mask = outbox.mask(index);
       int sectors = bitCount(message.kind == Kind.READ ? mask : Request.sectorsOf(mask));
       double served = message.cycle;
       if (message.kind != Kind.READ) {
@@ -170,7 +170,7 @@ final class Exchange {
         double detour = Math.max(0, hostLink.latency() - l2Spec.latency());
         served = Math.max(served, hostLink.read(sectors, message.cycle) + detour);
       }
-      outbox.served[index] = (long) served;
+      outbox.answer(index, (long) served);
       if (l2Spec.cache().lines() > 0) {
         counters.add(message.route.id(), Tally.sectorsOf(message.kind), sectors);
       }

@@ -56,12 +56,12 @@ final class Group {
   }
 
   private void announce(Message message) {
+    Outbox outbox = message.outbox;
     usesHost |= message.inHostMemory;
-    long[] places = message.outbox.places;
     for (int line = message.first; line != message.end; line++) {
-      places[line] = l2.place(places[line]);
+      int column = SlicedL2.columnOf(outbox.locate(line, l2));
       if (travels(message, line)) {
-        parcel.announce(l2.column(places[line]));
+        parcel.announce(column);
       }
     }
   }
@@ -69,19 +69,17 @@ final class Group {
   private void pack(Message message) {
     Outbox outbox = message.outbox;
     int purpose = Tally.key(message.route, message.kind);
+    int repeatBits = message.kind == Kind.READ ? 0 : -1;
     for (int line = message.first; line != message.end; line++) {
       if (travels(message, line)) {
-        long place = outbox.places[line];
-        int repeats = message.kind == Kind.READ ? 0 : outbox.details[line];
-        outbox.served[line] =
-            parcel.add(
-                l2.column(place), place, message.cycle, purpose, repeats, outbox.masks[line]);
+        int repeats = outbox.detail(line) & repeatBits;
+        outbox.answer(line, parcel.add(outbox.place(line), message.cycle, purpose, repeats, outbox.mask(line)));
       }
     }
   }
 
   private static boolean travels(Message message, int line) {
-    return !message.inHostMemory && message.outbox.masks[line] != 0;
+    return !message.inHostMemory && message.outbox.mask(line) != 0;
   }
 
   /** Takes the parcel's answers to the outboxes. */
@@ -106,8 +104,8 @@ final class Group {
     int sectors = 0;
     for (int line = message.first; line != message.end; line++) {
       long served = served(message, line);
-      outbox.served[line] = served;
-      int mask = outbox.masks[line];
+      outbox.answer(line, Math.abs(served));
+      int mask = outbox.mask(line);
       sectors +=
           served < 0 ? 0 : bitCount(message.kind == Kind.READ ? mask : Request.sectorsOf(mask));
     }
@@ -128,7 +126,7 @@ final class Group {
   }
 
   private long served(Message message, int line) {
-    long served = message.outbox.served[line];
+    long served = message.outbox.answerTo(line);
     return travels(message, line) ? parcel.cycles[(int) served] : served;
   }
 }

@@ -18,13 +18,19 @@ final class L1Passes {
     if (request.lineCount() <= 1) {
       return registers;
     }
-    return Math.max(registers, Math.max(tagPasses(request, tagBanks), dataPasses(request)));
+    int common = -1;
+    for (int index = 0; index != request.lineCount(); index++) {
+      common &= request.words(index);
+    }
+    // If one data bank has a word of every line, no bank of either kind has more.
+    int passes = common != 0 ? request.lineCount() : Math.max(tagPasses(request, tagBanks), dataPasses(request));
+    return Math.max(registers, passes);
   }
 
   /** Each bank looks up a line in a pass. A line's bank is a hash of all its address bits. */
   private static int tagPasses(Request request, int banks) {
     long counts = 0;
-    for (int index = 0; index < request.lineCount(); index++) {
+    for (int index = 0; index != request.lineCount(); index++) {
       long address = request.line(index);
       int low = Long.bitCount(address & ~EVEN_BITS) & 1;
       int high = Long.bitCount(address & EVEN_BITS) & 1;
@@ -48,7 +54,7 @@ final class L1Passes {
     int eights = 0;
     int sixteens = 0;
     int thirtyTwos = 0;
-    for (int index = 0; index < request.lineCount(); index++) {
+    for (int index = 0; index != request.lineCount(); index++) {
       int words = request.words(index);
       thirtyTwos |= words & ones & twos & fours & eights & sixteens;
       sixteens ^= words & ones & twos & fours & eights;

@@ -159,7 +159,7 @@ final class LoadStoreUnit implements SmMemory {
     cache.anticipate(request);
     long ready = 0;
     int hits = 0;
-    for (int index = 0; index < request.lineCount(); index++) {
+    for (int index = 0; index != request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       int fetched = cache.load(line, request.words(index), route.inL1(), start);
       long arrives = cache.readyAt();
@@ -184,7 +184,7 @@ final class LoadStoreUnit implements SmMemory {
 
   private void bypass(Request request, Route route) {
     boolean drops = route.site().operation() == Site.Operation.LOAD;
-    for (int index = 0; index < request.lineCount(); index++) {
+    for (int index = 0; index != request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       if (drops && l1 != null) {
         l1.invalidate(line);
@@ -206,7 +206,7 @@ final class LoadStoreUnit implements SmMemory {
     }
     boolean buffered = uplink.buffers(request.lineCount());
     leeway = buffered ? spec.storeQueueCycles : 0;
-    for (int index = 0; index < request.lineCount(); index++) {
+    for (int index = 0; index != request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       int words = request.words(index);
 
@@ -225,7 +225,7 @@ final class LoadStoreUnit implements SmMemory {
     Kind kind = route.site().operation() == Site.Operation.ATOMIC ? Kind.ATOMIC : Kind.REDUCTION;
     Message message = uplink.open(kind, route, request.inHostMemory(), cycle, start);
     int wordsPerLane = Math.max(1, request.bytesPerLane() / WORD_BYTES);
-    for (int index = 0; index < request.lineCount(); index++) {
+    for (int index = 0; index != request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       int words = request.words(index);
       int lanes = request.lanes(index);

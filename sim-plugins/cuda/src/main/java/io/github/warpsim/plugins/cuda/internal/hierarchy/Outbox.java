@@ -1,6 +1,7 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
 import io.github.warpsim.cache.L1Cache;
+import io.github.warpsim.cache.SlicedL2;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -49,29 +50,22 @@ final class Outbox {
     int detour;
   }
 
-  final int sm;
-  final int partition;
+  /** Enough of a place's low bits to tell its column. */
+  private static final int COLUMN_BITS = 16;
 
-  /** The latency from this SM to each slice. */
-  final int[] latencies;
+  final int sm;
+
+  /** The latency from this SM to its partition's slice in each column. */
+  private final int[] latencies;
 
   Message[] messages = new Message[0];
   int messageCount;
 
-  /** Each line's number, which is replaced by its place in the L2 when it is posted. */
-  long[] places = new long[64];
-
-  /** Sectors of a read, which are none if it only waits for an earlier one; otherwise words. */
-  int[] masks = new int[64];
-
-  /** A read's slot in the cache that waits for it, or an atomic's most lanes on one address. */
-  int[] details = new int[64];
-
   /**
-   * When each line of a read or an atomic is served; negated for a read that shares another's
-   * answer.
+   * Two words for each line. The first is its number; then its place in the L2; and once that has
+   * been sent, its column below its answer. The second is its mask below its detail.
    */
-  long[] served = new long[64];
+  private long[] lines = new long[64];
 
   int lineCount;
 
@@ -81,20 +75,16 @@ final class Outbox {
   /** The SM may issue nothing before this, because its stores are backed up. */
   long heldUntil;
 
-  Outbox(int sm, int partition, int[] latencies) {
+  Outbox(int sm, int[] latencies) {
     this.latencies = latencies;
     this.sm = sm;
-    this.partition = partition;
+    
   }
 
   /** Starts a message. It counts only once it is closed with at least one line. */
   Message open(Kind kind, Route route, boolean inHostMemory, long cycle) {
     if (messageCount == messages.length) {
-      messages = Arrays.copyOf(messages, Math.max(16, 2 * messageCount));
-      for (int index = messageCount; index < messages.length; index++) {
-        messages[index] = new Message();
-        messages[index].outbox = this;
-      }
+      addMessages();
     }
     Message message = messages[messageCount];
     message.kind = kind;
@@ -109,16 +99,61 @@ final class Outbox {
     return message;
   }
 
+  private void addMessages() {
+    messages = Arrays.copyOf(messages, Math.max(16, 2 * messageCount));
+    for (int index = messageCount; index < messages.length; index++) {
+      messages[index] = new Message();
+      messages[index].outbox = this;
+    }
+  }
+
   /** Adds a line to the open message, and returns its index. */
   int add(long line, int mask, int detail) {
-    if (lineCount == places.length) {
-      grow();
+    int at = 2 * lineCount;
+    if (at == lines.length) {
+      lines = Arrays.copyOf(lines, 2 * at);
     }
-    places[lineCount] = line;
-    masks[lineCount] = mask;
-    details[lineCount] = detail;
-
+    lines[at] = line;
+    lines[at + 1] = (long) detail << Integer.SIZE | Integer.toUnsignedLong(mask);
     return lineCount++;
+  }
+
+  /** Returns a read's sectors, which are none if it only waits for an earlier one; or else words. */
+  int mask(int line) {
+    return (int) lines[2 * line + 1];
+  }
+
+  void addToMask(int line, int words) {
+    lines[2 * line + 1] |= Integer.toUnsignedLong(words);
+  }
+
+  /** Returns a read's slot in the cache that waits for it, or an atomic's most lanes on one address. */
+  int detail(int line) {
+    return (int) (lines[2 * line + 1] >> Integer.SIZE);
+  }
+
+  /** Replaces a line's number by its place, and returns that. */
+  long locate(int line, SlicedL2 l2) {
+    lines[2 * line] = l2.place(lines[2 * line]);
+    return lines[2 * line];
+  }
+
+  long place(int line) {
+    return lines[2 * line];
+  }
+
+  /** Replaces a line's place, or an earlier answer, by an answer. */
+  void answer(int line, long answer) {
+    lines[2 * line] = answer << COLUMN_BITS | lines[2 * line] & (1 << COLUMN_BITS) - 1;
+  }
+
+  long answerTo(int line) {
+    return lines[2 * line] >> COLUMN_BITS;
+  }
+
+  /** Returns the latency of the slice through which a line goes. */
+  int latency(int line) {
+    return latencies[SlicedL2.columnOf(lines[2 * line])];
   }
 
   /** Ends the open message, and returns whether it has any line. */
@@ -137,12 +172,5 @@ final class Outbox {
     answered = false;
   }
 
-  private void grow() {
-    int capacity = 2 * lineCount;
-    places = Arrays.copyOf(places, capacity);
-    masks = Arrays.copyOf(masks, capacity);
-    details = Arrays.copyOf(details, capacity);
-
-    served = new long[capacity];
-  }
+  
 }

@@ -1,5 +1,6 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
+import io.github.warpsim.cache.SlicedL2;
 import java.util.Arrays;
 
 /**
@@ -53,8 +54,8 @@ final class Parcel {
   }
 
   /** Adds a line, and returns its index. Repeats are an atomic's most lanes on one address. */
-  int add(int column, long place, long cycle, int purpose, int repeats, int mask) {
-    int line = starts[column + 1]++;
+  int add(long place, long cycle, int purpose, int repeats, int mask) {
+    int line = starts[SlicedL2.columnOf(place) + 1]++;
     cycles[line] = cycle;
     lines[2 * line] = place;
     lines[2 * line + 1] =

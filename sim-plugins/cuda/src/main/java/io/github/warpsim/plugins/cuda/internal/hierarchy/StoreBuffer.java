@@ -11,13 +11,13 @@ final class StoreBuffer {
 
   // Lines are found by hash, with so many more buckets than lines that few are lost to a clash.
   private static final int BUCKET_BITS = 7;
+  private static final int INDEX_BITS = 24;
 
   private final int capacity;
   private final int lingerCycles;
-  private final long[] lines = new long[1 << BUCKET_BITS];
-  private final long[] numbers = new long[1 << BUCKET_BITS];
-  private final double[] leavesAt = new double[1 << BUCKET_BITS];
-  private final int[] indices = new int[1 << BUCKET_BITS];
+  /** For each bucket: its line, that store's number above its index, and the bits of when it leaves. */
+  private final long[] buckets = new long[3 << BUCKET_BITS];
+
   private long stores;
 
   StoreBuffer(int capacity, int lingerCycles) {
@@ -29,26 +29,26 @@ final class StoreBuffer {
   /** Returns the index in the outbox of a store to this line that has not left, or absent. */
   int join(long line, double cycle) {
     int bucket = bucketOf(line);
-    if (lines[bucket] != line || stores - numbers[bucket] >= capacity || leavesAt[bucket] < cycle) {
+    if (buckets[bucket] != line
+        || stores - (buckets[bucket + 1] >>> INDEX_BITS) >= capacity
+        || leavesAt(bucket) < cycle) {
       return ABSENT;
     }
-
-    return indices[bucket];
+    return (int) buckets[bucket + 1] & (1 << INDEX_BITS) - 1;
   }
 
   /** Holds a store until a little after the cycle at which it could leave. */
   void hold(long line, int index, double cycle) {
     int bucket = bucketOf(line);
-    lines[bucket] = line;
-    numbers[bucket] = ++stores;
-    leavesAt[bucket] = cycle + lingerCycles;
-    indices[bucket] = index;
+    buckets[bucket] = line;
+    buckets[bucket + 1] = ++stores << INDEX_BITS | index;
+    buckets[bucket + 2] = Double.doubleToRawLongBits(cycle + lingerCycles);
   }
 
   /** Keeps a store that was joined until a little after the given cycle. */
   void prolong(long line, double cycle) {
     int bucket = bucketOf(line);
-    leavesAt[bucket] = Math.max(leavesAt[bucket], cycle + lingerCycles);
+    buckets[bucket + 2] = Double.doubleToRawLongBits(Math.max(leavesAt(bucket), cycle + lingerCycles));
   }
 
   /** Returns whether a store of so many lines fits. One that does not lets every other go. */
@@ -64,7 +64,11 @@ final class StoreBuffer {
     stores += capacity;
   }
 
+  private double leavesAt(int bucket) {
+    return Double.longBitsToDouble(buckets[bucket + 2]);
+  }
+
   private static int bucketOf(long line) {
-    return (int) (line * 0x9E3779B97F4A7C15L >>> Long.SIZE - BUCKET_BITS);
+    return 3 * (int) (line * 0x9E3779B97F4A7C15L >>> Long.SIZE - BUCKET_BITS);
   }
 }

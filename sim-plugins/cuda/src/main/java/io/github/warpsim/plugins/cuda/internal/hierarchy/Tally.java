@@ -8,7 +8,8 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Kind;
 
 /** What one route's messages of one kind have done in a {@link ColumnWorker}'s part of the L2. */
 final class Tally {
-  private static final Kind[] KINDS = Kind.values();
+  private static final int KIND_BITS = 2;
+  private static final int KIND_MASK = (1 << KIND_BITS) - 1;
 
   final Kind kind;
   final Route route;
@@ -19,18 +20,18 @@ final class Tally {
   long merged;
 
   Tally(int key, Routes routes) {
-    kind = KINDS[key % KINDS.length];
-    route = routes.get(key / KINDS.length);
+    kind = Kind.values()[key & KIND_MASK];
+    route = routes.get(key >> KIND_BITS);
     keep = route.inL2();
   }
 
   /** Returns a small number for a route and a kind. */
   static int key(Route route, Kind kind) {
-    return route.index() * KINDS.length + kind.ordinal();
+    return route.index() << KIND_BITS | kind.ordinal();
   }
 
   static boolean isRead(int key) {
-    return key % KINDS.length == Kind.READ.ordinal();
+    return (key & KIND_MASK) == Kind.READ.ordinal();
   }
 
   /** Returns the counter of the sectors that reach the L2 in messages of a kind. */

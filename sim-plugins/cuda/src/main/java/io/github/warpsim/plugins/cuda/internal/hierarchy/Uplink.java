@@ -18,7 +18,7 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
  */
 final class Uplink {
   private final Outbox outbox;
-  private final SlicedL2 l2;
+  
   private final Crossbar.Port port;
   private final StoreBuffer storeBuffer;
 
@@ -32,7 +32,7 @@ final class Uplink {
 
   Uplink(SmSpec spec, SharedPart shared, Outbox outbox) {
     this.outbox = outbox;
-    l2 = shared.l2();
+    
     port = shared.crossbar().newSmPort();
     storeBuffer = new StoreBuffer(spec.storeBufferLines, spec.storeBufferCycles);
 
@@ -67,8 +67,8 @@ final class Uplink {
       message.flits += SlicedL2.flits(words);
     } else {
       storeBuffer.prolong(line, lastPass);
-      int before = outbox.masks[held];
-      outbox.masks[held] = before | words;
+      int before = outbox.mask(held);
+      outbox.addToMask(held, words);
       message.flits += Math.max(0, SlicedL2.flits(before | words) - SlicedL2.flits(before));
     }
   }
@@ -133,11 +133,11 @@ final class Uplink {
   private long arrive(Message answered) {
     L1Cache cache = answered.cache;
     long last = 0;
-    for (int index = answered.first; index < answered.end; index++) {
-      int slot = outbox.details[index];
-      int latency = outbox.latencies[l2.entry(outbox.places[index], outbox.partition)];
-      long arrival = Math.max(Math.abs(outbox.served[index]), (long) answered.passed) + latency;
-      if (cache != null && outbox.masks[index] == 0) {
+    long passed = (long) answered.passed;
+    for (int index = answered.first; index != answered.end; index++) {
+      int slot = outbox.detail(index);
+      long arrival = Math.max(outbox.answerTo(index), passed) + outbox.latency(index);
+      if (cache != null && outbox.mask(index) == 0) {
         arrival = cache.arrivesAt(slot);
       } else if (cache != null && slot != SectoredCache.ABSENT) {
         cache.arrived(slot, arrival);
