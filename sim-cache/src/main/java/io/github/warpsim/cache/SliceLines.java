@@ -68,7 +68,7 @@ final class SliceLines {
     return tags.guess(line);
   }
 
-  /** Reads a slot, for a {@link ReadAhead}. */
+  /** Reads a slot, for a a read-ahead. */
   long peek(int slot) {
     return tags.note(slot);
   }

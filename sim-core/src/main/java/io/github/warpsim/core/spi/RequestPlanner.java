@@ -13,9 +13,15 @@ public interface RequestPlanner {
   void plan(Access access, Request request, Counters counters);
 
   /**
-   * Counts an access as if it had been planned so many more times. The simulator keeps the requests
-   * of shared loads that come back unchanged.
+   * Returns a power of two by which an access's base can move with no effect but that its lines
+   * move as far; or 0, which promises nothing. The simulator keeps the requests of such accesses,
+   * and only has them counted by {@link #repeat}.
    */
+  default int period(Access access) {
+    return 0;
+  }
+
+  /** Counts an access that has a {@link #period} as if it had been planned so many more times. */
   default void repeat(Access access, long times, Counters counters) {
     Request request = new Request();
     for (long time = 0; time < times; time++) {

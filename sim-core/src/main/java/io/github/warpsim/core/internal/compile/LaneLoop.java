@@ -35,6 +35,9 @@ import org.objectweb.asm.commons.Method;
  *   registers[at + 96] = shl(index, 2);
  * }
  * }</pre>
+ *
+ * <p>The form for a <em>whole</em> warp counts its lanes instead, which lets HotSpot lift the checks
+ * of bounds out of the loop. It passes other paths on to the step that it was made with.
  */
 final class LaneLoop {
   private static final Type STEP = Type.getType(Step.class);
@@ -45,10 +48,12 @@ final class LaneLoop {
   private static final Type LONGS = Type.getType(long[].class);
   private static final Type INT = Type.INT_TYPE;
   private static final Type LONG = Type.LONG_TYPE;
-  private static final Method CONSTRUCTOR = Method.getMethod("void <init> ()");
+  private static final Method RUN = new Method("run", Type.BOOLEAN_TYPE, new Type[] {PATH});
+  private static final String OTHERWISE = "otherwise";
 
   private final GeneratorAdapter code;
   private final Segment segment;
+  private final boolean whole;
 
   /** The local that holds each value's latest contents. Every write takes a new one. */
   private final Map<Value, Integer> locals = new LinkedHashMap<>();
@@ -63,7 +68,8 @@ final class LaneLoop {
   /** A computation for the loop, with the scalars as they were at its place in the program. */
   private record LaneOp(Op.Compute compute, Map<Value, Integer> scalars) {}
 
-  private LaneLoop(GeneratorAdapter code, Segment segment) {
+  private LaneLoop(GeneratorAdapter code, Segment segment, boolean whole) {
+    this.whole = whole;
     this.code = code;
     this.segment = segment;
     scalars = keepField("scalars", LONGS);
@@ -74,21 +80,46 @@ final class LaneLoop {
     at = code.newLocal(INT);
   }
 
-  /** Returns the class file of a step. */
-  static byte[] generate(String name, Segment segment) {
+  /** Returns the class file of a step, whose constructor takes a step. */
+  static byte[] generate(String name, Segment segment, boolean whole) {
     ClassWriter file = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
-    String folder = LaneLoop.class.getPackageName().replace('.', '/');
-    file.visit(
-        V17, ACC_PUBLIC | ACC_FINAL, folder + "/" + name, null, STEP.getInternalName(), null);
-    GeneratorAdapter constructor = new GeneratorAdapter(ACC_PUBLIC, CONSTRUCTOR, null, null, file);
-    constructor.loadThis();
-    constructor.invokeConstructor(STEP, CONSTRUCTOR);
-    constructor.returnValue();
-    constructor.endMethod();
-    Method run = new Method("run", Type.BOOLEAN_TYPE, new Type[] {PATH});
-    new LaneLoop(new GeneratorAdapter(ACC_PUBLIC, run, null, null, file), segment).generateBody();
+    Type self = Type.getObjectType(LaneLoop.class.getPackageName().replace('.', '/') + "/" + name);
+    file.visit(V17, ACC_PUBLIC | ACC_FINAL, self.getInternalName(), null, STEP.getInternalName(), null);
+    file.visitField(ACC_FINAL, OTHERWISE, STEP.getDescriptor(), null, null);
+    generateConstructor(file, self);
+    GeneratorAdapter code = new GeneratorAdapter(ACC_PUBLIC, RUN, null, null, file);
+    if (whole) {
+      generatePassingOn(code, self);
+    }
+    new LaneLoop(code, segment, whole).generateBody();
     file.visitEnd();
     return file.toByteArray();
+  }
+
+  private static void generateConstructor(ClassWriter file, Type self) {
+    Method signature = new Method("<init>", Type.VOID_TYPE, new Type[] {STEP});
+    GeneratorAdapter code = new GeneratorAdapter(ACC_PUBLIC, signature, null, null, file);
+    code.loadThis();
+    code.invokeConstructor(STEP, Method.getMethod("void <init> ()"));
+    code.loadThis();
+    code.loadArg(0);
+    code.putField(self, OTHERWISE, STEP);
+    code.returnValue();
+    code.endMethod();
+  }
+
+  private static void generatePassingOn(GeneratorAdapter code, Type self) {
+    Label isWhole = code.newLabel();
+    code.loadArg(0);
+    code.getField(PATH, "mask", INT);
+    code.push(-1);
+    code.ifICmp(GeneratorAdapter.EQ, isWhole);
+    code.loadThis();
+    code.getField(self, OTHERWISE, STEP);
+    code.loadArg(0);
+    code.invokeVirtual(STEP, RUN);
+    code.returnValue();
+    code.mark(isWhole);
   }
 
   private void generateBody() {
@@ -100,8 +131,7 @@ final class LaneLoop {
       code.storeLocal(shared);
     }
     List<LaneOp> laneOps = new ArrayList<>();
-    for (Op op : segment.ops()) {
-      Op.Compute compute = (Op.Compute) op;
+    for (Op.Compute compute : LooseNans.apply(segment)) {
       Map<Value, Integer> inputs = new HashMap<>();
       for (Value value : compute.reads()) {
         if (!value.varying) {
@@ -129,18 +159,32 @@ final class LaneLoop {
     code.getField(WARP, "registers", INTS);
     code.storeLocal(registers);
     int frame = keepField("frame", INT);
+    if (whole) {
+      loopOverAll(frame, laneOps);
+    } else {
+      loopOverActive(frame, laneOps);
+    }
+  }
+
+  private void loopOverAll(int frame, List<LaneOp> laneOps) {
+    code.push(0);
+    code.storeLocal(lane);
+    Label next = code.mark();
+    generateLane(frame, laneOps);
+    code.iinc(lane, 1);
+    code.loadLocal(lane);
+    code.push(Integer.SIZE);
+    code.ifICmp(GeneratorAdapter.LT, next);
+  }
+
+  private void loopOverActive(int frame, List<LaneOp> laneOps) {
     int todo = keepField("mask", INT);
     Label next = code.mark();
     code.loadLocal(todo);
     code.invokeStatic(
         Type.getType(Integer.class), Method.getMethod("int numberOfTrailingZeros (int)"));
-    code.dup();
     code.storeLocal(lane);
-    code.loadLocal(frame);
-    code.math(GeneratorAdapter.ADD, INT);
-    code.storeLocal(at);
-    laneOps.forEach(op -> evaluate(op.compute(), op.scalars()));
-    storeOutputs(true);
+    generateLane(frame, laneOps);
     code.loadLocal(todo);
     code.iinc(todo, -1);
     code.loadLocal(todo);
@@ -148,6 +192,15 @@ final class LaneLoop {
     code.dup();
     code.storeLocal(todo);
     code.ifZCmp(GeneratorAdapter.NE, next);
+  }
+
+  private void generateLane(int frame, List<LaneOp> laneOps) {
+    code.loadLocal(lane);
+    code.loadLocal(frame);
+    code.math(GeneratorAdapter.ADD, INT);
+    code.storeLocal(at);
+    laneOps.forEach(op -> evaluate(op.compute(), op.scalars()));
+    storeOutputs(true);
   }
 
   private int keepField(String name, Type type) {

@@ -80,9 +80,8 @@ public final class MemoryPort {
     WarpAccess access = cursor.access;
     Warp warp = path.warp;
     access.warp = warp;
-    access.space = space;
     access.base = base;
-    access.pattern = pattern;
+    access.shape(space, pattern);
     access.missedLanes = -1;
     if (space == StateSpace.SHARED) {
       access.backing = warp.block.shared;

@@ -20,6 +20,9 @@ public final class RequestTrace {
   /** Marks a header, which a range could otherwise be taken for. */
   private static final long HEADER = Long.MIN_VALUE;
 
+  private static final long LINES_AND_SPACE = 0xFFFL << 28 | 7 << 1;
+  private static final long SHARED = (long) StateSpace.SHARED.ordinal() << 1;
+
   /**
    * A word for each slot, then the requests: a header, and two words for each line. A slot's word
    * is the range of its requests, or the header itself of a lone shared request.
@@ -46,51 +49,91 @@ public final class RequestTrace {
     return end == slotCount;
   }
 
+  /** Returns how many words a request takes. */
+  public static int wordsOf(Request request) {
+    return 1 + 2 * request.lineCount();
+  }
+
+  /** Writes a request's words from an index on. */
+  public static void pack(int siteIndex, Request request, long[] to, int index) {
+    to[index] = header(siteIndex, request);
+    for (int line = 0; line != request.lineCount(); line++) {
+      to[index + 2 * line + 1] = request.line(line);
+      to[index + 2 * line + 2] = Bits.join(request.words(line), request.lanes(line));
+    }
+  }
+
+  private static long header(int siteIndex, Request request) {
+    return HEADER
+        | (long) siteIndex << 40
+        | (long) request.lineCount() << 28
+        | (long) request.passes() << 12
+        | request.bytesPerLane() << 4
+        | request.space().ordinal() << 1
+        | (request.inHostMemory() ? 1 : 0);
+  }
+
   public void add(int slot, int siteIndex, Request request) {
-    int lines = request.lineCount();
-    long header =
-        HEADER
-            | (long) siteIndex << 40
-            | (long) lines << 28
-            | (long) request.passes() << 12
-            | request.bytesPerLane() << 4
-            | request.space().ordinal() << 1
-            | (request.inHostMemory() ? 1 : 0);
+    if (!addLone(slot, header(siteIndex, request))) {
+      int at = extend(slot, wordsOf(request));
+      pack(siteIndex, request, words, at);
+    }
+  }
+
+  /**
+   * Adds a request that was {@link #pack}ed at an index, with its lines moved by a distance, and
+   * returns the index after it.
+   */
+  public int add(int slot, long[] packed, int index, long distance) {
+    return addLone(slot, packed[index]) ? index + 1 : addMoved(slot, packed, index, distance);
+  }
+
+  private boolean addLone(int slot, long header) {
+    if ((header & LINES_AND_SPACE) != SHARED || words[slot] != 0) {
+      return false;
+    }
+    words[slot] = header;
+    return true;
+  }
+
+  private int addMoved(int slot, long[] packed, int index, long distance) {
+    int length = lengthOf(packed[index]);
+    int at = extend(slot, length);
+    long[] to = words;
+    to[at] = packed[index];
+    for (int word = 1; word < length; word += 2) {
+      to[at + word] = packed[index + word] + distance;
+      to[at + word + 1] = packed[index + word + 1];
+    }
+    return index + length;
+  }
+
+  /** Makes a slot's range longer by so many words, and returns the first of them. */
+  private int extend(int slot, int length) {
+    if (end + length >= words.length) {
+      words = Arrays.copyOf(words, 2 * (end + length));
+    }
     long earlier = words[slot];
-    if (earlier == 0 && lines == 0 && request.space() == StateSpace.SHARED) {
-      words[slot] = header;
-      return;
-    }
-    reserve(2 + 2 * lines);
     int first = earlier > 0 ? Bits.low(earlier) : end;
-    int at = end;
     if (earlier < 0) {
-      words[at++] = earlier;
+      words[end++] = earlier;
     }
-    words[at++] = header;
-    for (int i = 0; i != lines; i++) {
-      words[at++] = request.line(i);
-      words[at++] = Bits.join(request.words(i), request.lanes(i));
-    }
-    end = at;
-    words[slot] = Bits.join(first, at);
+    end += length;
+    words[slot] = Bits.join(first, end);
+    return end - length;
+  }
+
+  private static int lengthOf(long header) {
+    return 1 + 2 * ((int) (header >>> 28) & 0xFFF);
   }
 
   /** Returns a slot's only request as one word, or {@link #NOT_LONE}. */
-  public long lone(int slot) {
-    return lone(words, 0, slot);
-  }
-
-  /** Does the same for a trace whose words start at an index. */
   public static long lone(long[] words, int start, int slot) {
     long word = words[start + slot];
     return word & word >> 63;
   }
 
-  /** Gives an empty slot a request that {@link #lone} once returned. */
-  public void setLone(int slot, long request) {
-    words[slot] = request;
-  }
+  
 
   public long[] words() {
     return words;
@@ -124,16 +167,12 @@ public final class RequestTrace {
     Site site = sites[(int) ((header & ~HEADER) >>> 40)];
     request.reset(site, SPACES[flags >> 1 & 7], flags >> 4 & 0xFF, (flags & 1) != 0);
     request.setPasses(passes(header));
-    int end = index + 1 + 2 * ((int) (header >>> 28) & 0xFFF);
+    int end = index + lengthOf(header);
     for (int at = index + 1; at != end; at += 2) {
       request.addLine(words[at], Bits.low(words[at + 1]), Bits.high(words[at + 1]));
     }
     return end;
   }
 
-  private void reserve(int more) {
-    if (end + more > words.length) {
-      words = Arrays.copyOf(words, 2 * (end + more));
-    }
-  }
+  
 }

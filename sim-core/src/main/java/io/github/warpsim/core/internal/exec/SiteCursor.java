@@ -112,7 +112,7 @@ public final class SiteCursor {
   public WarpAccess describe(Path path) {
     access.warp = path.warp;
     access.base = base;
-    access.pattern = pattern;
+    access.shape(site.space(), pattern);
     return access;
   }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Finds methods by name, reflecting on each class once. */
-final class StaticMethods {
+public final class StaticMethods {
   private static final ClassValue<Map<String, Method>> BY_NAME =
       new ClassValue<>() {
         @Override
@@ -21,7 +21,12 @@ final class StaticMethods {
 
   private StaticMethods() {}
 
+  /** Returns a class's methods by name. */
+  public static Map<String, Method> of(Class<?> owner) {
+    return BY_NAME.get(owner);
+  }
+
   static Method find(Class<?> owner, String name) {
-    return Objects.requireNonNull(BY_NAME.get(owner).get(name), name);
+    return Objects.requireNonNull(of(owner).get(name), name);
   }
 }

@@ -49,11 +49,23 @@ public final class WarpAccess implements Access {
 
   public @Nullable StateSpace tracedIn;
 
+  /** The bases for which the last check holds, as long as the access {@link #keepsShape}. */
+  public long leastBase;
+
+  public long greatestBase = -1;
+
+  /** If all lanes take part, in equal runs of consecutive words: the lanes of a run. Or else 0. */
+  public int runLanes;
+
   public boolean inHostMemory;
   public int missedLanes;
   public int leastPasses;
 
   private @Nullable TextureFetch fetch;
+  private @Nullable LanePattern lastPattern;
+  private long lastGeneration;
+  private @Nullable StateSpace lastSpace;
+  private int lastBytes;
 
   /** Whether a store must say if it changed memory. */
   public boolean compare;
@@ -63,9 +75,36 @@ public final class WarpAccess implements Access {
 
   /** Says where the lanes' data is. */
   public void useData(int[] words, int start, int[] offsets) {
-    data = words;
     frame = start;
-    planes = offsets;
+    // Storing a reference costs the collector's bookkeeping.
+    if (data != words) {
+      data = words;
+    }
+    if (planes != offsets) {
+      planes = offsets;
+    }
+  }
+
+  /** Sets its space and pattern, which mostly stay the same. */
+  @SuppressWarnings("ReferenceEquality") // only to spare the store
+  public void shape(StateSpace newSpace, LanePattern newPattern) {
+    if (space != newSpace || pattern != newPattern) {
+      space = newSpace;
+      pattern = newPattern;
+    }
+  }
+
+  /** Returns whether its pattern, space and width are as they were when this was last asked. */
+  @SuppressWarnings("ReferenceEquality") // a generation means something for one instance only
+  public boolean keepsShape() {
+    if (pattern == lastPattern && pattern.generation() == lastGeneration && space == lastSpace && bytes == lastBytes) {
+      return true;
+    }
+    lastPattern = pattern;
+    lastGeneration = pattern.generation();
+    lastSpace = space;
+    lastBytes = bytes;
+    return false;
   }
 
   /** Returns what a texture access asks, and the texels that it reads. */

@@ -35,7 +35,8 @@ final class RequestRecorder implements Worker.Recorder {
 
   private final TimedKernel kernel;
   private final RequestPlanner planner;
-  private final @Nullable SharedRepeats[] groups;
+  /** By site, or by the first site of a group. */
+  private final @Nullable Repeats[] repeats;
   private final LanePattern oneLane = new LanePattern();
   private final WarpAccess spill = new WarpAccess();
   private final long[] spillOffsets = new long[Integer.SIZE];
@@ -43,7 +44,7 @@ final class RequestRecorder implements Worker.Recorder {
   RequestRecorder(TimedKernel kernel, RequestPlanner planner, Counters counters) {
     this.counters = counters;
     sites = kernel.sites;
-    groups = new SharedRepeats[sites.length];
+    repeats = new Repeats[sites.length];
     stalls = new Stalls(kernel.slotOf.length);
     this.kernel = kernel;
     this.planner = planner;
@@ -62,51 +63,41 @@ final class RequestRecorder implements Worker.Recorder {
 
   @Override
   public void recordShared(Path path, AccessSite[] sites, long[] distances, SiteCursor first) {
-    SharedRepeats group = groups[sites[0].index()];
-    if (group == null) {
-      group = new SharedRepeats(this, loads(sites, distances));
-      groups[sites[0].index()] = group;
-    }
-    WarpAccess access = first.describe(path);
-    group.record(path, access.base, access.pattern);
+    Repeats group = repeats[sites[0].index()];
+    (group == null ? addRepeats(sites, distances) : group).record(path, first.describe(path));
   }
 
-  /** Returns the loads that make a request, as wide as ptxas makes them by merging the others. */
-  private List<SharedRepeats.Load> loads(AccessSite[] group, long[] distances) {
-    List<SharedRepeats.Load> loads = new ArrayList<>();
+  @Override
+  public void record(Path path, AccessSite site, WarpAccess access) {
+    Repeats own = repeats[site.index()];
+    if (own == null) {
+      own = addRepeats(new AccessSite[] {site}, new long[1]);
+    }
+    if (!own.aggregated) {
+      own.record(path, access);
+      return;
+    }
+    LanePattern pattern = access.pattern;
+    oneLane.set(Integer.lowestOneBit(pattern.mask()), spillOffsets);
+    access.pattern = oneLane;
+    own.record(path, access);
+    access.pattern = pattern;
+  }
+
+  /** Only some of the accesses make a request, as wide as ptxas makes it by merging the others. */
+  private Repeats addRepeats(AccessSite[] group, long[] distances) {
+    List<Repeats.Part> parts = new ArrayList<>();
     for (int at = 0; at < group.length; at++) {
       int id = group[at].site().id();
       MachineCode.Widened merged = kernel.widened[id];
       if (kernel.slotOf[id] != TimedKernel.NO_REQUEST) {
         long distance = distances[at] + (merged == null ? 0 : merged.offset());
-        int bytes = merged == null ? group[at].bytes() : merged.bytes();
-        loads.add(new SharedRepeats.Load(group[at], kernel.slotOf[id], distance, bytes));
+        parts.add(new Repeats.Part(group[at], kernel.slotOf[id], distance, merged == null ? 0 : merged.bytes()));
       }
     }
-    return loads;
-  }
-
-  @Override
-  public void record(Path path, AccessSite site, WarpAccess access) {
-    int id = site.site().id();
-    int slot = kernel.slotOf[id];
-    if (slot == TimedKernel.NO_REQUEST) {
-      return;
-    }
-    int bytes = access.bytes;
-    MachineCode.Widened merged = kernel.widened[id];
-    if (merged != null) {
-      access.bytes = merged.bytes();
-      access.base += merged.offset();
-    }
-    LanePattern pattern = access.pattern;
-    if (kernel.aggregated[id]) {
-      oneLane.set(Integer.lowestOneBit(pattern.mask()), spillOffsets);
-      access.pattern = oneLane;
-    }
-    path.trace.add(slot, site.index(), plan(path, site, access));
-    access.bytes = bytes;
-    access.pattern = pattern;
+    Repeats added = new Repeats(this, parts, kernel.aggregated[group[0].site().id()]);
+    repeats[group[0].index()] = added;
+    return added;
   }
 
   /** Fills {@link #request} for a shuffle or a spill. */
@@ -129,9 +120,13 @@ final class RequestRecorder implements Worker.Recorder {
 
   /** Brings its counters up to date. */
   void finish() {
-    Arrays.stream(groups).filter(Objects::nonNull).forEach(SharedRepeats::settle);
+    Arrays.stream(repeats).filter(Objects::nonNull).forEach(Repeats::settle);
     planner.finish(counters);
     stalls.addTo(counters);
+  }
+
+  int period(WarpAccess access) {
+    return planner.period(access);
   }
 
   void repeat(WarpAccess access, long times) {

@@ -15,7 +15,7 @@ abstract class PatternPlan extends SitePlan {
   /** Answers are kept by the base's word in the period. */
   private static final int MOST_ANSWERS = 64;
 
-  private final int period;
+  final int period;
   private final @Nullable Answer[] answers;
 
   /** Makes a plan whose answers stay the same when the base moves by {@code period} bytes. */

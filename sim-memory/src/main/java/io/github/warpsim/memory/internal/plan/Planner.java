@@ -9,6 +9,7 @@ import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.Footprint;
 import io.github.warpsim.memory.Lanes;
 import io.github.warpsim.memory.internal.rule.RuleSet;
+import io.github.warpsim.ptx.StateSpace;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each access to the plan of its site, which is made when the site is first seen. */
@@ -32,9 +33,18 @@ public final class Planner implements RequestPlanner {
     planOf(access).apply(access, request, counters);
   }
 
+  /** Accesses to the host and those with extra passes have counters that are added at once. */
+  @Override
+  public int period(Access access) {
+    boolean moves = access.space() == StateSpace.SHARED || access.space() == StateSpace.GLOBAL;
+    return moves && !access.inHostMemory() && access.leastPasses() == 0 && planOf(access) instanceof PatternPlan plan
+        ? plan.period
+        : 0;
+  }
+
   @Override
   public void repeat(Access access, long times, Counters counters) {
-    if (access.leastPasses() == 0 && planOf(access) instanceof SharedPlan plan) {
+    if (period(access) != 0 && planOf(access) instanceof PatternPlan plan) {
       plan.answer(access, counters).uses += times - 1;
     } else {
       RequestPlanner.super.repeat(access, times, counters);

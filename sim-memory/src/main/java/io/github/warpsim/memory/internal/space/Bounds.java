@@ -22,6 +22,11 @@ final class Bounds {
   private final Regions regions;
   private final long launch;
 
+  /** The bases for which the check that is under way would come out the same. */
+  private long least;
+
+  private long greatest;
+
   Bounds(
       DeviceMemory memory,
       Spaces.Layout layout,
@@ -37,6 +42,30 @@ final class Bounds {
   }
 
   void check(WarpAccess access) {
+    long base = access.base;
+    if (!access.keepsShape()) {
+      access.runLanes = Moves.runLanes(access);
+    } else if (base >= access.leastBase && base <= access.greatestBase && (base & access.bytes - 1) == 0) {
+      return;
+    }
+    access.greatestBase = Long.MIN_VALUE;
+    least = Long.MIN_VALUE;
+    greatest = Long.MAX_VALUE;
+    checkAfresh(access);
+    // The end of the stack moves, and lanes in several buffers have no one range.
+    if (access.space == StateSpace.GLOBAL ? access.buffer != null : access.space != StateSpace.LOCAL) {
+      access.leastBase = least;
+      access.greatestBase = greatest;
+    }
+  }
+
+  /** Narrows the bases for which a check holds to those that keep every lane in a range. */
+  private void narrow(WarpAccess access, long start, long end) {
+    least = Math.max(least, start - access.pattern.lowest());
+    greatest = Math.min(greatest, end - access.bytes - access.pattern.highest());
+  }
+
+  private void checkAfresh(WarpAccess access) {
     if ((access.base & access.bytes - 1) != 0 || !access.pattern.alignedTo(access.bytes)) {
       throw misaligned(access);
     }
@@ -87,6 +116,7 @@ final class Bounds {
       }
       throw outOfBounds(access, Integer.numberOfTrailingZeros(todo));
     }
+    narrow(access, start, end);
   }
 
   private static boolean inside(WarpAccess access, long start, long end) {
@@ -102,6 +132,7 @@ final class Bounds {
     if (access.buffer instanceof Allocation last
         && inside(access, last.start(), last.start() + last.bytes())) {
       access.inHostMemory = last.region().inHostMemory();
+      narrow(access, last.start(), last.start() + last.bytes());
       return;
     }
     Allocation first = checkLane(access, Integer.numberOfTrailingZeros(access.mask()));
@@ -109,6 +140,7 @@ final class Bounds {
     for (int todo = access.mask(); !oneBuffer && todo != 0; todo &= todo - 1) {
       checkLane(access, Integer.numberOfTrailingZeros(todo));
     }
+    narrow(access, first.start(), first.start() + first.bytes());
     access.buffer = oneBuffer ? first : null;
     access.inHostMemory = first.region().inHostMemory();
   }

@@ -7,6 +7,8 @@ import java.util.Arrays;
 
 /** Moves a checked access's data between registers and an array of words. */
 final class Moves {
+  private static final int SHORTEST_RUN = 8;
+
   private Moves() {}
 
   /** Returns whether the lanes are adjacent and cover one run of memory in their order. */
@@ -15,8 +17,33 @@ final class Moves {
     return access.pattern.stride() == access.bytes && (lanes & lanes + 1) == 0;
   }
 
+  /** Works out {@link WarpAccess#runLanes}. Short runs are not worth a copy each. */
+  static int runLanes(WarpAccess access) {
+    LanePattern pattern = access.pattern;
+    if (access.bytes != Integer.BYTES || pattern.mask() != -1) {
+      return 0;
+    }
+    int starts = Integer.SIZE;
+    for (int lane = 1; lane < Integer.SIZE && starts % SHORTEST_RUN == 0; lane++) {
+      starts |= pattern.offset(lane) - pattern.offset(lane - 1) == Integer.BYTES ? 0 : lane;
+    }
+    return starts % SHORTEST_RUN == 0 ? Integer.lowestOneBit(starts) : 0;
+  }
+
   /** Loads from an array in which the access's base is the given byte. */
   static void load(WarpAccess access, int[] source, int base) {
+    int run = access.runLanes;
+    if (run == 0) {
+      loadLanes(access, source, base);
+      return;
+    }
+    int plane = access.frame + access.planes[0];
+    for (int lane = 0; lane < Integer.SIZE; lane += run) {
+      System.arraycopy(source, base + (int) access.pattern.offset(lane) >> 2, access.data, plane + lane, run);
+    }
+  }
+
+  private static void loadLanes(WarpAccess access, int[] source, int base) {
     if (access.bytes < Integer.BYTES) {
       loadNarrow(access, source, base);
       return;

@@ -15,7 +15,7 @@ public final class Floats {
   private Floats() {}
 
   public static float add(float a, float b) {
-    return canonical(a + b);
+    return canonical(LooseFloats.add(a, b));
   }
 
   public static double add(double a, double b) {
@@ -23,7 +23,7 @@ public final class Floats {
   }
 
   public static float sub(float a, float b) {
-    return canonical(a - b);
+    return canonical(LooseFloats.sub(a, b));
   }
 
   public static double sub(double a, double b) {
@@ -31,7 +31,7 @@ public final class Floats {
   }
 
   public static float mul(float a, float b) {
-    return canonical(a * b);
+    return canonical(LooseFloats.mul(a, b));
   }
 
   public static double mul(double a, double b) {
@@ -47,7 +47,7 @@ public final class Floats {
   }
 
   public static float fma(float a, float b, float c) {
-    return canonical(Math.fma(a, b, c));
+    return canonical(LooseFloats.fma(a, b, c));
   }
 
   public static double fma(double a, double b, double c) {

@@ -35,6 +35,17 @@ final class Planner implements RequestPlanner {
     }
   }
 
+  /** What a global access asks depends on the Data Cache as well. */
+  @Override
+  public int period(Access access) {
+    return access.space() == StateSpace.GLOBAL ? 0 : rules.period(access);
+  }
+
+  @Override
+  public void repeat(Access access, long times, Counters counters) {
+    rules.repeat(access, times, counters);
+  }
+
   @Override
   public void finish(Counters counters) {
     rules.finish(counters);
