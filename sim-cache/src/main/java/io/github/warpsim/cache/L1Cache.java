@@ -70,7 +70,8 @@ public final class L1Cache {
     }
     long note = noteOf(used);
     int valid = tags.valid(used);
-    int unwritten = (note & PARTLY_WRITTEN) == 0 ? wanted : Request.sectorsOf(words & ~writtenWords[used]);
+    int unwritten =
+        (note & PARTLY_WRITTEN) == 0 ? wanted : Request.sectorsOf(words & ~writtenWords[used]);
     int missing = unwritten & ~valid;
     hits = wanted & ~missing;
     if (missing == 0) {
@@ -78,7 +79,8 @@ public final class L1Cache {
     }
     int fetched = (missing | fill.sectors(missing)) & ~valid & SectoredCache.ALL_SECTORS;
     boolean underWay = (note & UNTOLD) != 0 || note >>> ARRIVAL_SHIFT > cycle;
-    tags.setNote(used, ((underWay ? note : note & ~SectoredCache.ALL_SECTORS) | fetched) + ONE_UNTOLD);
+    tags.setNote(
+        used, ((underWay ? note : note & ~SectoredCache.ALL_SECTORS) | fetched) + ONE_UNTOLD);
     tags.mark(used, fetched, 0);
     refetched += history.note(line, fetched);
     return fetched;

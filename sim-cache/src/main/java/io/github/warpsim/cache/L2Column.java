@@ -29,7 +29,7 @@ public final class L2Column {
 
   final L2Slice[] slices;
   private final L2Spec spec;
-  
+
   private final boolean hasLines;
   private final double[] cyclesBySectors = new double[SectoredCache.ALL_SECTORS + 1];
 
@@ -38,10 +38,11 @@ public final class L2Column {
 
   L2Column(L2Spec spec, BackingMemory memory, int number) {
     this.spec = spec;
-    
+
     hasLines = spec.cache().lines() > 0;
     slices = new L2Slice[spec.partitions()];
-    Arrays.setAll(slices, partition -> new L2Slice(spec, memory, number * slices.length + partition));
+    Arrays.setAll(
+        slices, partition -> new L2Slice(spec, memory, number * slices.length + partition));
     Arrays.setAll(
         cyclesBySectors,
         mask -> Math.ceil((double) bitCount(mask) / spec.sectorsPerCycle()) * spec.sliceCycle());
@@ -116,7 +117,8 @@ public final class L2Column {
   }
 
   /** Reads sectors of a line, and returns when that is served. */
-  public double read(long place, long approach, int sectors, Retention keep, double cycle, L2Traffic traffic) {
+  public double read(
+      long place, long approach, int sectors, Retention keep, double cycle, L2Traffic traffic) {
     L2Slice entry = entry(approach);
     double start = entry.port.serve(cycle, cyclesBySectors[sectors]);
     if (!hasLines) {
@@ -142,17 +144,20 @@ public final class L2Column {
     return Math.max(start, arrival);
   }
 
-  private double readAtHome(long place, long approach, int copied, Retention keep, double cycle, L2Traffic traffic) {
+  private double readAtHome(
+      long place, long approach, int copied, Retention keep, double cycle, L2Traffic traffic) {
     L2Slice home = home(place);
     double start = home.port.serve(cycle, cyclesBySectors[copied]);
     int slot = home.lines.use(tag(place), homeGuess(approach), keep, cycle, traffic);
     home.lines.setExclusive(slot, false);
     start = Math.max(start, cross(entry(approach), copied, cycle, traffic));
-    return Math.max(start, home.lines.complete(tag(place), slot, copied, cycle, traffic)) + spec.farLatency();
+    return Math.max(start, home.lines.complete(tag(place), slot, copied, cycle, traffic))
+        + spec.farLatency();
   }
 
   /** Writes words of a line, and returns when they are taken. */
-  public double write(long place, long approach, int words, Retention keep, double cycle, L2Traffic traffic) {
+  public double write(
+      long place, long approach, int words, Retention keep, double cycle, L2Traffic traffic) {
     L2Slice entry = entry(approach);
     L2Slice home = home(place);
     int sectors = Request.sectorsOf(words);
@@ -161,7 +166,8 @@ public final class L2Column {
       return Math.max(start, home.lines.write(tag(place), sectors, cycle, traffic));
     }
     long tag = tag(place);
-    boolean keepsCopy = SlicedL2.wholeSectors(words) == sectors && entry != home && spec.write().allocates();
+    boolean keepsCopy =
+        SlicedL2.wholeSectors(words) == sectors && entry != home && spec.write().allocates();
     traffic.sectors += bitCount(sectors);
     int slot = home.lines.useForStore(tag, homeGuess(approach), keep, cycle, traffic);
     if (keepsCopy || !home.lines.isExclusive(slot)) {
@@ -179,14 +185,23 @@ public final class L2Column {
    * @param passes how many of its own cycles the slice needs to take in the operands
    * @param chain how many of its own cycles pass before the line can be updated again
    */
-  public double atomic(long place, long approach, int words, double passes, double chain, double cycle, L2Traffic traffic) {
+  public double atomic(
+      long place,
+      long approach,
+      int words,
+      double passes,
+      double chain,
+      double cycle,
+      L2Traffic traffic) {
     L2Slice entry = entry(approach);
     L2Slice home = home(place);
     int sectors = Request.sectorsOf(words);
     double cycles = passes * spec.sliceCycle();
     // A lone operand fits in its header.
     int flits = bitCount(words) == 1 ? 1 : SlicedL2.flits(words);
-    double start = Math.max(travel(entry, home, sectors, flits, cycle, traffic), home.port.serve(cycle, cycles));
+    double start =
+        Math.max(
+            travel(entry, home, sectors, flits, cycle, traffic), home.port.serve(cycle, cycles));
     if (entry != home) {
       start = Math.max(start, entry.port.serve(cycle, cycles));
     }
@@ -206,7 +221,8 @@ public final class L2Column {
   }
 
   /** Brings a change in by its entry slice, a flit in a cycle, and returns when it is at home. */
-  private double travel(L2Slice entry, L2Slice home, int sectors, int flits, double cycle, L2Traffic traffic) {
+  private double travel(
+      L2Slice entry, L2Slice home, int sectors, int flits, double cycle, L2Traffic traffic) {
     double start = entry.input.serve(cycle, flits * spec.sliceCycle());
     if (entry == home) {
       return start;
@@ -253,6 +269,4 @@ public final class L2Column {
   private static long tag(long place) {
     return SliceMap.indexInHome(place) + SliceMap.partition(place) * HOME_STRIDE;
   }
-
-  
 }

@@ -20,7 +20,8 @@ final class L2Slice {
   final Server link = new Server();
   final Server changeLane = new Server();
 
-  private final Server[] turnstiles = Stream.generate(Server::new).limit(TURNSTILES).toArray(Server[]::new);
+  private final Server[] turnstiles =
+      Stream.generate(Server::new).limit(TURNSTILES).toArray(Server[]::new);
 
   L2Slice(L2Spec spec, BackingMemory memory, int number) {
     lines = new SliceLines(spec, (spec.cache().lines() + number) / spec.slices(), memory, number);

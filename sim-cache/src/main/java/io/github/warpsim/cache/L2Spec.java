@@ -38,7 +38,6 @@ public record L2Spec(
 
   private static final int SECTOR_BYTES = 32;
 
-  
   private static final int MAX_LATENCY = 1_000_000;
 
   /** Reads the {@code l2.*} parameters of a chip whose SMs have the given clock. */

@@ -39,6 +39,7 @@ public final class SectoredCache {
 
   /** A slot is its set above this many bits of its way. */
   private final int wayBits;
+
   private final int sets;
   private final int missingWays;
 
@@ -58,7 +59,6 @@ public final class SectoredCache {
 
   /** Not zero once any sector has been dirty. */
   private int dirtied;
-  
 
   /** Makes an empty cache, which must have at least one line. */
   public SectoredCache(CacheSpec spec) {
@@ -245,7 +245,9 @@ public final class SectoredCache {
     return way < ways ? slotOf(set, way) : ~slotOf(set, order.likelyVictim(set));
   }
 
-  /** Returns a line's way, or more than any. The first fingerprint that matches mostly settles it. */
+  /**
+   * Returns a line's way, or more than any. The first fingerprint that matches mostly settles it.
+   */
   private int search(int set, long line) {
     int way = order.first(set, Fingerprints.of(line));
     return way >= ways || lastLine(slotOf(set, way)) == line ? way : searchAfter(set, way, line);

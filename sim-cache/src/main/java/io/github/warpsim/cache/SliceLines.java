@@ -37,7 +37,6 @@ final class SliceLines {
   private int lastStamp;
   private double roomAt;
   private int lookUps;
-  
 
   SliceLines(L2Spec spec, int lines, BackingMemory memory, int channel) {
     // An L2 of no lines uses only its channels.
@@ -79,7 +78,9 @@ final class SliceLines {
     lookUps = 0;
   }
 
-  /** Returns a line's slot, making room for it if the retention allows. Any slot will do as a guess. */
+  /**
+   * Returns a line's slot, making room for it if the retention allows. Any slot will do as a guess.
+   */
   int use(long line, int guess, Retention retention, double cycle, L2Traffic traffic) {
     roomAt = cycle;
     if (tags.lastLine(guess) != line) {
@@ -138,13 +139,16 @@ final class SliceLines {
     int valid = valid(slot);
     int missing = sectors & ~valid;
     double ready = missing == sectors ? cycle : Math.max(cycle, filledAt(slot));
-    return missing == 0 ? ready : Math.max(ready, fetch(line, slot, widen(missing, valid), cycle, traffic));
+    return missing == 0
+        ? ready
+        : Math.max(ready, fetch(line, slot, widen(missing, valid), cycle, traffic));
   }
 
   /** Returns the slot that a store to a line that is at home here goes to, if any. */
   int useForStore(long line, int guess, Retention retention, double cycle, L2Traffic traffic) {
     WritePolicy policy = spec.write();
-    int slot = use(line, guess, policy.allocates() ? retention : Retention.NO_ALLOCATE, cycle, traffic);
+    int slot =
+        use(line, guess, policy.allocates() ? retention : Retention.NO_ALLOCATE, cycle, traffic);
     if (slot != ABSENT && !policy.keepsLine()) {
       tags.evict(slot);
       retire(slot, cycle, traffic);
@@ -192,7 +196,8 @@ final class SliceLines {
   }
 
   /** A line has become dirty, or has begun or ceased to be partial. */
-  private void enrol(int slot, boolean newlyDirty, boolean partial, double cycle, L2Traffic traffic) {
+  private void enrol(
+      int slot, boolean newlyDirty, boolean partial, double cycle, L2Traffic traffic) {
     dirtySlots.set(slot, true);
     partialSlots.set(slot, partial);
     if (partial) {

@@ -1,6 +1,7 @@
 package io.github.warpsim.cache;
 
 import static java.lang.Integer.bitCount;
+
 import io.github.warpsim.cache.internal.SliceMap;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Server;

@@ -10,8 +10,8 @@ public enum Recency implements ReplacementPolicy.Factory {
 
   /**
    * Evicts the least recently used line, but one time in eight any line. NVIDIA's own rule is not
-   * published. This one gives what the H100's L1 is seen to do: a loop a little too large keeps some
-   * hits, so warps that thrash together do not stay in step, and the faster ones come to fit.
+   * published. This one gives what the H100's L1 is seen to do: a loop a little too large keeps
+   * some hits, so warps that thrash together do not stay in step, and the faster ones come to fit.
    */
   NEARLY_LEAST_RECENTLY_USED(true),
 

@@ -39,7 +39,8 @@ public final class SliceMap {
   }
 
   /**
-   * Returns a line's <em>place</em>: from the lowest bit, its home's column and partition, and its number among the home's lines.
+   * Returns a line's <em>place</em>: from the lowest bit, its home's column and partition, and its
+   * number among the home's lines.
    */
   public long place(long line) {
     long chunk = line >>> chunkShift;

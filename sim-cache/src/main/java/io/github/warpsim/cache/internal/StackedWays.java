@@ -68,7 +68,8 @@ final class StackedWays extends Ways {
   @Override
   public int victim(int set, int count) {
     int occupied = occupied(set);
-    return wayAt(set, lapses == null ? occupied - 1 : Recency.lapse(lapses, occupied, occupied - 1));
+    return wayAt(
+        set, lapses == null ? occupied - 1 : Recency.lapse(lapses, occupied, occupied - 1));
   }
 
   @Override
@@ -101,7 +102,8 @@ final class StackedWays extends Ways {
     long stack = words[set * wordsPerSet];
     int last = 4 * (occupied(set) - 1);
     long moved = (1L << last) - 1 & ~(downTo(stack, way) >>> 4);
-    words[set * wordsPerSet] = stack & ~(moved | 0xFL << last) | stack >>> 4 & moved | (long) way << last;
+    words[set * wordsPerSet] =
+        stack & ~(moved | 0xFL << last) | stack >>> 4 & moved | (long) way << last;
     setPrint(set, way, Fingerprints.EMPTY);
   }
 
@@ -132,7 +134,8 @@ final class StackedWays extends Ways {
 
   private int occupied(int set) {
     int at = set * wordsPerSet;
-    return Fingerprints.occupied(words[at + 1]) + (isWide() ? Fingerprints.occupied(words[at + 2]) : 0);
+    return Fingerprints.occupied(words[at + 1])
+        + (isWide() ? Fingerprints.occupied(words[at + 2]) : 0);
   }
 
   private void setPrint(int set, int way, int print) {

@@ -15,6 +15,7 @@ public final class Request {
 
   /** For each line, its address and then its lanes above its words. */
   private long[] lines = new long[64];
+
   private int count;
   private int passes;
   private int excess;

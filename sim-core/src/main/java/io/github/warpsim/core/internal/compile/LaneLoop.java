@@ -36,8 +36,8 @@ import org.objectweb.asm.commons.Method;
  * }
  * }</pre>
  *
- * <p>The form for a <em>whole</em> warp counts its lanes instead, which lets HotSpot lift the checks
- * of bounds out of the loop. It passes other paths on to the step that it was made with.
+ * <p>The form for a <em>whole</em> warp counts its lanes instead, which lets HotSpot lift the
+ * checks of bounds out of the loop. It passes other paths on to the step that it was made with.
  */
 final class LaneLoop {
   private static final Type STEP = Type.getType(Step.class);
@@ -84,7 +84,8 @@ final class LaneLoop {
   static byte[] generate(String name, Segment segment, boolean whole) {
     ClassWriter file = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
     Type self = Type.getObjectType(LaneLoop.class.getPackageName().replace('.', '/') + "/" + name);
-    file.visit(V17, ACC_PUBLIC | ACC_FINAL, self.getInternalName(), null, STEP.getInternalName(), null);
+    file.visit(
+        V17, ACC_PUBLIC | ACC_FINAL, self.getInternalName(), null, STEP.getInternalName(), null);
     file.visitField(ACC_FINAL, OTHERWISE, STEP.getDescriptor(), null, null);
     generateConstructor(file, self);
     GeneratorAdapter code = new GeneratorAdapter(ACC_PUBLIC, RUN, null, null, file);

@@ -4,11 +4,11 @@ import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.internal.ir.Op;
 import io.github.warpsim.core.internal.ir.StaticMethods;
 import io.github.warpsim.core.internal.ir.Term;
-import java.util.ArrayList;
-import java.lang.reflect.Method;
-import java.util.HashSet;
 import io.github.warpsim.core.internal.isa.ops.Floats;
 import io.github.warpsim.core.internal.isa.ops.LooseFloats;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -56,7 +56,8 @@ final class LooseNans {
   }
 
   private static @Nullable Method looseFormOf(Method method) {
-    boolean single = method.getDeclaringClass() == Floats.class && method.getReturnType() == float.class;
+    boolean single =
+        method.getDeclaringClass() == Floats.class && method.getReturnType() == float.class;
     return single ? FORMS.get(method.getName()) : null;
   }
 }

@@ -264,7 +264,8 @@ public final class Path {
     int[] registers = warp.registers;
     int plane = frame + predicate.slot;
     int set = 0;
-    if (mask == -1 && Arrays.equals(registers, plane, plane + 31, registers, plane + 1, plane + 32)) {
+    if (mask == -1
+        && Arrays.equals(registers, plane, plane + 31, registers, plane + 1, plane + 32)) {
       return -(registers[plane] & 1);
     }
     for (int lane = 31 - Integer.numberOfLeadingZeros(mask); lane >= 0; lane--) {

@@ -133,8 +133,6 @@ public final class RequestTrace {
     return word & word >> 63;
   }
 
-  
-
   public long[] words() {
     return words;
   }
@@ -173,6 +171,4 @@ public final class RequestTrace {
     }
     return end;
   }
-
-  
 }

@@ -97,7 +97,10 @@ public final class WarpAccess implements Access {
   /** Returns whether its pattern, space and width are as they were when this was last asked. */
   @SuppressWarnings("ReferenceEquality") // a generation means something for one instance only
   public boolean keepsShape() {
-    if (pattern == lastPattern && pattern.generation() == lastGeneration && space == lastSpace && bytes == lastBytes) {
+    if (pattern == lastPattern
+        && pattern.generation() == lastGeneration
+        && space == lastSpace
+        && bytes == lastBytes) {
       return true;
     }
     lastPattern = pattern;

@@ -232,7 +232,9 @@ final class Bundler {
     for (int pipe = 0; pipe < pipeFree.length; pipe++) {
       double busy = open.pipeCycles[pipe];
       if (busy > 0) {
-        pipes = new Bundle.PipeUse(pipe, Ticks.nearest(busy), Ticks.nearest(open.allowedFor[pipe]), pipes);
+        pipes =
+            new Bundle.PipeUse(
+                pipe, Ticks.nearest(busy), Ticks.nearest(open.allowedFor[pipe]), pipes);
       }
     }
     bundles.add(
@@ -243,7 +245,7 @@ final class Bundler {
             Arrays.copyOf(open.leeway, scoreboard.size()),
             open.instructions,
             Ticks.nearest(open.issueCycles),
-Ticks.nearest(end - open.start),
+            Ticks.nearest(end - open.start),
             context.allocate(open.instructions),
             open.constantMisses,
             pipes,

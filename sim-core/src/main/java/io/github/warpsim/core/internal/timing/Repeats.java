@@ -136,7 +136,7 @@ final class Repeats {
       if (memo != null) {
         end = keep(memo, end, part, request);
       }
-      }
+    }
     access.site = site;
     access.bytes = bytes;
     access.base = base;

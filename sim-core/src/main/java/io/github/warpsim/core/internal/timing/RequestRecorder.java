@@ -35,8 +35,10 @@ final class RequestRecorder implements Worker.Recorder {
 
   private final TimedKernel kernel;
   private final RequestPlanner planner;
+
   /** By site, or by the first site of a group. */
   private final @Nullable Repeats[] repeats;
+
   private final LanePattern oneLane = new LanePattern();
   private final WarpAccess spill = new WarpAccess();
   private final long[] spillOffsets = new long[Integer.SIZE];
@@ -92,7 +94,9 @@ final class RequestRecorder implements Worker.Recorder {
       MachineCode.Widened merged = kernel.widened[id];
       if (kernel.slotOf[id] != TimedKernel.NO_REQUEST) {
         long distance = distances[at] + (merged == null ? 0 : merged.offset());
-        parts.add(new Repeats.Part(group[at], kernel.slotOf[id], distance, merged == null ? 0 : merged.bytes()));
+        parts.add(
+            new Repeats.Part(
+                group[at], kernel.slotOf[id], distance, merged == null ? 0 : merged.bytes()));
       }
     }
     Repeats added = new Repeats(this, parts, kernel.aggregated[group[0].site().id()]);

@@ -4,8 +4,8 @@ import io.github.warpsim.core.Parameters;
 import java.util.EnumSet;
 
 /**
- * The SM's rates and latencies, in cycles or {@link Ticks}, from the chip's parameters. docs/timing.md explains
- * each.
+ * The SM's rates and latencies, in cycles or {@link Ticks}, from the chip's parameters.
+ * docs/timing.md explains each.
  */
 public final class SmSpec {
   final int schedulers;

@@ -36,8 +36,6 @@ public final class TimedKernel {
   /** For each instruction: whether it is an atomic that one lane makes for the warp. */
   final boolean[] aggregated;
 
-  
-
   /** Whether {@link RunAhead} can execute it. A spill's address needs the warp as it then is. */
   final boolean canRunAhead;
 
@@ -68,7 +66,7 @@ public final class TimedKernel {
         kernel.routines().stream()
             .anyMatch(
                 routine -> routine.function.kernel() && !routine.function.parameters().isEmpty());
-    
+
     slotOf = new int[kernel.instructions().size()];
     Arrays.fill(slotOf, NO_REQUEST);
     widened = new MachineCode.Widened[slotOf.length];
@@ -129,8 +127,7 @@ public final class TimedKernel {
         if (code.unrolled().containsKey(index)) {
           addUnrolled(index, code.unrolled().get(index), inFlight);
         } else if (timed.passes.length == 0) {
-          timed.passes =
-              new TimedBlock[] {time(block, code.blocks().get(index), inFlight, null)};
+          timed.passes = new TimedBlock[] {time(block, code.blocks().get(index), inFlight, null)};
           inFlightAfter.put(index, inFlight);
         }
         int next = code.fallThrough(index);
@@ -180,7 +177,15 @@ public final class TimedKernel {
               ops, inFlight, spec, scoreboard, this, routine.firstId + block.source.first());
       boolean branches = ops.stream().anyMatch(op -> op.kind() == OpClass.BRANCH);
       bundleList.addAll(List.of(cut));
-      blocks.add(new TimedBlock(blocks.size(), cut[0].id(), bundleCount - 1, ops, routine.firstId, branches, onLeaving));
+      blocks.add(
+          new TimedBlock(
+              blocks.size(),
+              cut[0].id(),
+              bundleCount - 1,
+              ops,
+              routine.firstId,
+              branches,
+              onLeaving));
       return blocks.get(blocks.size() - 1);
     }
 
@@ -215,7 +220,14 @@ public final class TimedKernel {
       boolean own = op.kind() == OpClass.MEMORY;
       int slot = own ? slotOf[id(op)] : routine.localBytes + op.spillOffset();
       Bundle.Transaction transaction =
-          new Bundle.Transaction(transactionList.size(), op.kind(), id(op), slot, entry, lead, own ? null : addSite(op));
+          new Bundle.Transaction(
+              transactionList.size(),
+              op.kind(),
+              id(op),
+              slot,
+              entry,
+              lead,
+              own ? null : addSite(op));
       transactionList.add(transaction);
       return transaction;
     }

@@ -20,7 +20,9 @@ final class TimedSm extends Sm {
   /** How much a schedule seed can delay a warp's start. */
   private static final int JITTER_CYCLES = 256;
 
-  /** Keeps time moving in a loop that ptxas has left empty, and lets others past a spinning warp. */
+  /**
+   * Keeps time moving in a loop that ptxas has left empty, and lets others past a spinning warp.
+   */
   private static final long SPIN_TICKS = Ticks.of(16);
 
   private static final int[] NO_LEEWAY = new int[Scoreboard.ENTRIES];
@@ -141,7 +143,9 @@ final class TimedSm extends Sm {
   private long advance(WarpTimer timer) {
     while (timer.bundle == WarpTimer.NO_BUNDLE) {
       long ready =
-          !timer.inLeg ? startLeg(timer) : timer.passedOver >= 0 ? beginNext(timer) : finishLeg(timer);
+          !timer.inLeg
+              ? startLeg(timer)
+              : timer.passedOver >= 0 ? beginNext(timer) : finishLeg(timer);
       if (ready > now) {
         return ready;
       }
@@ -166,7 +170,9 @@ final class TimedSm extends Sm {
     }
     int id = timer.blockId;
     TimedCode code = kernel.code[id];
-    if (code.unrolledHeader < 0 || last < 0 || kernel.code[last].unrolledHeader != code.unrolledHeader) {
+    if (code.unrolledHeader < 0
+        || last < 0
+        || kernel.code[last].unrolledHeader != code.unrolledHeader) {
       timer.pass = 0;
     } else if (id == code.unrolledHeader) {
       timer.pass = timer.pass + 1 == code.passes.length ? 0 : timer.pass + 1;
@@ -319,10 +325,15 @@ final class TimedSm extends Sm {
     int id = timer.blockId;
     if (timer.awaitsBarrier) {
       timer.awaitsBarrier = false;
-      admit(timer, recorder.stalls.between(kernel.code[id].lastId, Stall.BARRIER, timer.readyAt, wakeAt));
+      admit(
+          timer,
+          recorder.stalls.between(kernel.code[id].lastId, Stall.BARRIER, timer.readyAt, wakeAt));
     } else if (timer.awaitsAtomic) {
       timer.awaitsAtomic = false;
-      wake(timer, recorder.stalls.between(kernel.code[id].lastId, Stall.LONG_SCOREBOARD, timer.readyAt, wakeAt));
+      wake(
+          timer,
+          recorder.stalls.between(
+              kernel.code[id].lastId, Stall.LONG_SCOREBOARD, timer.readyAt, wakeAt));
     }
   }
 

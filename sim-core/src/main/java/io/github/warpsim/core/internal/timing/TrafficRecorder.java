@@ -81,6 +81,4 @@ final class TrafficRecorder implements TrafficSample {
   public double meanLoadCycles() {
     return (double) loadCycles / (double) Math.max(1, loads);
   }
-
-  
 }

@@ -37,7 +37,10 @@ public final class Planner implements RequestPlanner {
   @Override
   public int period(Access access) {
     boolean moves = access.space() == StateSpace.SHARED || access.space() == StateSpace.GLOBAL;
-    return moves && !access.inHostMemory() && access.leastPasses() == 0 && planOf(access) instanceof PatternPlan plan
+    return moves
+            && !access.inHostMemory()
+            && access.leastPasses() == 0
+            && planOf(access) instanceof PatternPlan plan
         ? plan.period
         : 0;
   }

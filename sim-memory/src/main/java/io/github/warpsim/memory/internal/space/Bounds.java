@@ -45,7 +45,9 @@ final class Bounds {
     long base = access.base;
     if (!access.keepsShape()) {
       access.runLanes = Moves.runLanes(access);
-    } else if (base >= access.leastBase && base <= access.greatestBase && (base & access.bytes - 1) == 0) {
+    } else if (base >= access.leastBase
+        && base <= access.greatestBase
+        && (base & access.bytes - 1) == 0) {
       return;
     }
     access.greatestBase = Long.MIN_VALUE;
@@ -53,7 +55,9 @@ final class Bounds {
     greatest = Long.MAX_VALUE;
     checkAfresh(access);
     // The end of the stack moves, and lanes in several buffers have no one range.
-    if (access.space == StateSpace.GLOBAL ? access.buffer != null : access.space != StateSpace.LOCAL) {
+    if (access.space == StateSpace.GLOBAL
+        ? access.buffer != null
+        : access.space != StateSpace.LOCAL) {
       access.leastBase = least;
       access.greatestBase = greatest;
     }

@@ -39,7 +39,8 @@ final class Moves {
     }
     int plane = access.frame + access.planes[0];
     for (int lane = 0; lane < Integer.SIZE; lane += run) {
-      System.arraycopy(source, base + (int) access.pattern.offset(lane) >> 2, access.data, plane + lane, run);
+      System.arraycopy(
+          source, base + (int) access.pattern.offset(lane) >> 2, access.data, plane + lane, run);
     }
   }
 

@@ -1,8 +1,8 @@
 package io.github.warpsim.core.internal.isa.ops;
 
 /**
- * The commonest operations of {@link Floats} without their last step, so that the bits of a NaN
- * are the host's. They serve where a result only feeds others of these.
+ * The commonest operations of {@link Floats} without their last step, so that the bits of a NaN are
+ * the host's. They serve where a result only feeds others of these.
  */
 public final class LooseFloats {
   private LooseFloats() {}

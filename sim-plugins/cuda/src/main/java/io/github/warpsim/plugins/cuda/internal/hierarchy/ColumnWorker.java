@@ -97,7 +97,8 @@ final class ColumnWorker {
       Parcel parcel = parcelOf(queue[at]);
       int line = queue[at] >> PARCEL_BITS;
       places[at] = parcel.place(line);
-      approaches[at] = column.approach(places[at], parcel.partition, Tally.isRead(parcel.purpose(line)));
+      approaches[at] =
+          column.approach(places[at], parcel.partition, Tally.isRead(parcel.purpose(line)));
     }
   }
 
@@ -175,10 +176,18 @@ final class ColumnWorker {
   }
 
   /** A slice updates a sector in a cycle, but lanes on one address wait for each other's result. */
-  private long atomic(L2Column column, long place, long approach, int words, int repeats, double cycle, Tally tally) {
+  private long atomic(
+      L2Column column,
+      long place,
+      long approach,
+      int words,
+      int repeats,
+      double cycle,
+      Tally tally) {
     double turn = tally.route.floating() ? spec.floatAtomicCycles : spec.integerAtomicCycles;
     double cycles = Math.max(bitCount(Request.sectorsOf(words)), repeats);
-    return (long) column.atomic(place, approach, words, cycles, repeats * turn, cycle, tally.traffic);
+    return (long)
+        column.atomic(place, approach, words, cycles, repeats * turn, cycle, tally.traffic);
   }
 
   private Tally tally(int key) {

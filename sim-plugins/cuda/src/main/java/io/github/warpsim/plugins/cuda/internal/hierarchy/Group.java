@@ -73,7 +73,9 @@ final class Group {
     for (int line = message.first; line != message.end; line++) {
       if (travels(message, line)) {
         int repeats = outbox.detail(line) & repeatBits;
-        outbox.answer(line, parcel.add(outbox.place(line), message.cycle, purpose, repeats, outbox.mask(line)));
+        outbox.answer(
+            line,
+            parcel.add(outbox.place(line), message.cycle, purpose, repeats, outbox.mask(line)));
       }
     }
   }

@@ -23,7 +23,10 @@ final class L1Passes {
       common &= request.words(index);
     }
     // If one data bank has a word of every line, no bank of either kind has more.
-    int passes = common != 0 ? request.lineCount() : Math.max(tagPasses(request, tagBanks), dataPasses(request));
+    int passes =
+        common != 0
+            ? request.lineCount()
+            : Math.max(tagPasses(request, tagBanks), dataPasses(request));
     return Math.max(registers, passes);
   }
 

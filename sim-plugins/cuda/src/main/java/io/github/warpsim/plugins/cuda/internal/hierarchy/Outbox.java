@@ -78,7 +78,6 @@ final class Outbox {
   Outbox(int sm, int[] latencies) {
     this.latencies = latencies;
     this.sm = sm;
-    
   }
 
   /** Starts a message. It counts only once it is closed with at least one line. */
@@ -118,7 +117,9 @@ final class Outbox {
     return lineCount++;
   }
 
-  /** Returns a read's sectors, which are none if it only waits for an earlier one; or else words. */
+  /**
+   * Returns a read's sectors, which are none if it only waits for an earlier one; or else words.
+   */
   int mask(int line) {
     return (int) lines[2 * line + 1];
   }
@@ -127,7 +128,9 @@ final class Outbox {
     lines[2 * line + 1] |= Integer.toUnsignedLong(words);
   }
 
-  /** Returns a read's slot in the cache that waits for it, or an atomic's most lanes on one address. */
+  /**
+   * Returns a read's slot in the cache that waits for it, or an atomic's most lanes on one address.
+   */
   int detail(int line) {
     return (int) (lines[2 * line + 1] >> Integer.SIZE);
   }
@@ -171,6 +174,4 @@ final class Outbox {
     lineCount = 0;
     answered = false;
   }
-
-  
 }

@@ -15,7 +15,10 @@ final class StoreBuffer {
 
   private final int capacity;
   private final int lingerCycles;
-  /** For each bucket: its line, that store's number above its index, and the bits of when it leaves. */
+
+  /**
+   * For each bucket: its line, that store's number above its index, and the bits of when it leaves.
+   */
   private final long[] buckets = new long[3 << BUCKET_BITS];
 
   private long stores;
@@ -48,7 +51,8 @@ final class StoreBuffer {
   /** Keeps a store that was joined until a little after the given cycle. */
   void prolong(long line, double cycle) {
     int bucket = bucketOf(line);
-    buckets[bucket + 2] = Double.doubleToRawLongBits(Math.max(leavesAt(bucket), cycle + lingerCycles));
+    buckets[bucket + 2] =
+        Double.doubleToRawLongBits(Math.max(leavesAt(bucket), cycle + lingerCycles));
   }
 
   /** Returns whether a store of so many lines fits. One that does not lets every other go. */

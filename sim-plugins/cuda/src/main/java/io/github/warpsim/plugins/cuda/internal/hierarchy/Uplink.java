@@ -18,7 +18,7 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
  */
 final class Uplink {
   private final Outbox outbox;
-  
+
   private final Crossbar.Port port;
   private final StoreBuffer storeBuffer;
 
@@ -32,7 +32,7 @@ final class Uplink {
 
   Uplink(SmSpec spec, SharedPart shared, Outbox outbox) {
     this.outbox = outbox;
-    
+
     port = shared.crossbar().newSmPort();
     storeBuffer = new StoreBuffer(spec.storeBufferLines, spec.storeBufferCycles);
 
