@@ -16,8 +16,8 @@ public final class L1Cache {
   public static final long UNKNOWN = -1;
 
   // A slot's note, from the lowest bit: the sectors that may still be on their way, whether
-  // writtenWords holds anything for it, the fills whose
-  // arrival has not been told, and when the told ones are there.
+  // writtenWords holds anything for it, the fills whose arrival has not been told, and when the
+  // told ones are there.
   private static final long PARTLY_WRITTEN = 1 << 4;
   private static final long ONE_UNTOLD = 1 << 5;
   private static final int ARRIVAL_SHIFT = 24;

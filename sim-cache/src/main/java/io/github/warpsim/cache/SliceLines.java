@@ -67,7 +67,7 @@ final class SliceLines {
     return tags.guess(line);
   }
 
-  /** Reads a slot, for a a read-ahead. */
+  /** Reads a slot, for a read-ahead. */
   long peek(int slot) {
     return tags.note(slot);
   }

@@ -14,8 +14,12 @@ class SlicedL2Test {
   private final L2Traffic traffic = new L2Traffic();
   private final SlicedL2 l2 = l2(1024);
   private final long place = l2.place(12_345);
-  private final int near = SliceMap.home(place);
-  private final int far = l2.entry(place, 1 - near % 2);
+  private final L2Column column = l2.column(SlicedL2.columnOf(place));
+  private final int near = SliceMap.partition(place);
+  private final int far = 1 - near;
+
+  /** Its guesses are made while the L2 is empty, so they are soon wrong, which must not matter. */
+  private final long approach = column.approach(place, near, true);
 
   /** Eight slices of four ways in two partitions; three ways may be dirty, and one partial. */
   private static SlicedL2 l2(int lines) {
@@ -50,8 +54,14 @@ class SlicedL2Test {
         });
   }
 
-  private double read(int entry, int sectors, double cycle) {
-    return l2.read(place, sectors, entry, NORMAL, cycle, traffic) - cycle;
+  private double read(int partition, int sectors, double cycle) {
+    long guessed = column.approach(place, partition, true);
+    return column.read(place, guessed, sectors, NORMAL, cycle, traffic) - cycle;
+  }
+
+  private void write(long to, int partition, int words, double cycle) {
+    L2Column own = l2.column(SlicedL2.columnOf(to));
+    own.write(to, own.approach(to, partition, false), words, NORMAL, cycle, traffic);
   }
 
   @Test
@@ -67,26 +77,26 @@ class SlicedL2Test {
   void anotherPartitionPaysOnceAndKeepsACopyUntilTheLineIsWritten() {
     assertThat(read(far, 1, 0)).isEqualTo(MISS + FAR);
     assertThat(read(far, 1, 1000)).isZero();
-    l2.write(place, 1, near, NORMAL, 2000, traffic);
+    write(place, near, 1, 2000);
     assertThat(read(far, 1, 3000)).isEqualTo(FAR);
-    l2.write(place, 1, near, NORMAL, 4000, traffic);
+    write(place, near, 1, 4000);
     assertThat(read(far, 1, 5000)).isEqualTo(FAR);
     assertThat(traffic.dramReads).isEqualTo(2);
   }
 
   @Test
   void storesThatCompleteASectorSpareItsFetch() {
-    l2.write(place, 0x0F, near, NORMAL, 0, traffic);
-    l2.write(place, 0xF0, far, NORMAL, 10, traffic);
+    write(place, near, 0x0F, 0);
+    write(place, far, 0xF0, 10);
     assertThat(read(near, 0b0001, 100)).isZero();
-    l2.write(place, 0x100, near, NORMAL, 200, traffic);
+    write(place, near, 0x100, 200);
     assertThat(read(near, 0b0010, 300)).isEqualTo(MISS);
   }
 
   @Test
   void partialLinesBeyondTheirWaysAreFilledAndWrittenBack() {
     for (long line = 0; line < 1024; line++) {
-      l2.write(l2.place(line), 1, SliceMap.home(l2.place(line)), NORMAL, 0, traffic);
+      write(l2.place(line), SliceMap.partition(l2.place(line)), 1, 0);
     }
     // One of each set's four lines stays.
     assertThat(traffic.dramReads).isEqualTo(768);
@@ -96,7 +106,7 @@ class SlicedL2Test {
   @Test
   void wholeLinesBeyondTheirWaysAreWrittenBackUnread() {
     for (long line = 0; line < 1024; line++) {
-      l2.write(l2.place(line), WHOLE_LINE, SliceMap.home(l2.place(line)), NORMAL, 0, traffic);
+      write(l2.place(line), SliceMap.partition(l2.place(line)), WHOLE_LINE, 0);
     }
     assertThat(traffic.dramReads).isZero();
     assertThat(traffic.dramWrites).isEqualTo(4 * 256);
@@ -122,28 +132,29 @@ class SlicedL2Test {
 
   @Test
   void threeMoreReadsFromOneGroupCanJoinOneThatIsBeingServed() {
-    l2.offer(place, 0b11, near, 5, 100);
-    assertThat(l2.join(place, 0b11, near, 6, 100)).isEqualTo(SlicedL2.ALONE);
-    assertThat(l2.join(place, 0b01, near, 5, 100)).isEqualTo(SlicedL2.ALONE);
-    assertThat(l2.join(place, 0b11, near, 5, 150)).isEqualTo(SlicedL2.ALONE);
+    column.offer(place, approach, 0b11, 5, 100);
+    assertThat(column.join(place, approach, 0b11, 6, 100)).isEqualTo(L2Column.ALONE);
+    assertThat(column.join(place, approach, 0b01, 5, 100)).isEqualTo(L2Column.ALONE);
+    assertThat(column.join(place, approach, 0b11, 5, 150)).isEqualTo(L2Column.ALONE);
     for (int joined = 0; joined < 3; joined++) {
-      assertThat(l2.join(place, 0b11, near, 5, 149)).isEqualTo(100);
+      assertThat(column.join(place, approach, 0b11, 5, 149)).isEqualTo(100);
     }
-    assertThat(l2.join(place, 0b11, near, 5, 149)).isEqualTo(SlicedL2.ALONE);
+    assertThat(column.join(place, approach, 0b11, 5, 149)).isEqualTo(L2Column.ALONE);
   }
 
   @Test
   void atomicsOnOneLineTakeTurns() {
     read(near, 1, 0);
-    l2.atomic(place, 1, near, 1, 3, 1000, traffic);
-    assertThat(l2.atomic(place, 1, near, 1, 3, 1000, traffic)).isEqualTo(1006);
+    column.atomic(place, approach, 1, 1, 3, 1000, traffic);
+    assertThat(column.atomic(place, approach, 1, 1, 3, 1000, traffic)).isEqualTo(1006);
   }
 
   @Test
   void withNoLinesEveryAccessGoesToMemory() {
-    SlicedL2 none = l2(0);
-    none.write(place, WHOLE_LINE, near, NORMAL, 0, traffic);
-    assertThat(none.read(place, 0b0001, near, NORMAL, 100, traffic)).isEqualTo(100 + MISS);
+    L2Column none = l2(0).column(SlicedL2.columnOf(place));
+    none.write(place, none.approach(place, near, false), WHOLE_LINE, NORMAL, 0, traffic);
+    assertThat(none.read(place, none.approach(place, near, true), 0b0001, NORMAL, 100, traffic))
+        .isEqualTo(100 + MISS);
     assertThat(new long[] {traffic.sectors(), traffic.dramReads, traffic.dramWrites})
         .containsExactly(0, 1, 4);
   }

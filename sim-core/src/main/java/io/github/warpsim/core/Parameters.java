@@ -25,6 +25,8 @@ public final class Parameters {
   /** Models multiply and divide their numbers, and the results must stay finite. */
   private static final double LARGEST = 1e18;
 
+  private static final double MOST_CYCLES = 1e6;
+
   private final String chip;
   private final Map<String, String> values;
   private final Map<String, BigDecimal> quantities = new ConcurrentHashMap<>();
@@ -90,6 +92,15 @@ public final class Parameters {
     double value = number(key);
     if (value < 1 / LARGEST) {
       throw invalid(key, value == 0 ? "it must be above 0" : "it must be at least 1e-18");
+    }
+    return value;
+  }
+
+  /** Returns a time from 0 to a million cycles. The simulator's clock has no room for far more. */
+  public double cycles(String key) {
+    double value = number(key);
+    if (value > MOST_CYCLES) {
+      throw invalid(key, "it must be at most 1000000");
     }
     return value;
   }

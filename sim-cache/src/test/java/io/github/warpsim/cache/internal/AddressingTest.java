@@ -20,7 +20,7 @@ class AddressingTest {
   void noTwoLinesShareAPlace(
       @ForAll @IntRange(min = 1, max = 100) int slices,
       @ForAll @LongRange(max = 1L << 44) long from) {
-    SliceMap map = new SliceMap(slices, 4);
+    SliceMap map = new SliceMap(slices, 1, 4);
     assertThat(LongStream.range(from, from + 3000).map(map::place).distinct().count())
         .isEqualTo(3000);
   }
@@ -29,13 +29,10 @@ class AddressingTest {
   void fingerprintsAreSearchedAsIfOneByOne(
       @ForAll @Size(40) List<@IntRange(min = 126, max = 140) Integer> prints,
       @ForAll @IntRange(max = 39) int from) {
-    Fingerprints searched = new Fingerprints(2, 40);
-    IntStream.range(0, 40).forEach(way -> searched.set(1, way, prints.get(way)));
+    Ways searched = Ways.of(2, 40, Recency.LEAST_RECENTLY_USED);
+    IntStream.range(0, 40).forEach(way -> searched.fill(1, way, prints.get(way)));
     int found = prints.subList(from, 40).indexOf(128);
-    assertThat(Math.min(40, searched.next(1, 128, from, 40)))
-        .isEqualTo(found < 0 ? 40 : from + found);
-    int first = prints.subList(0, Fingerprints.GROUP).indexOf(128);
-    assertThat(searched.first(1, 128)).isEqualTo(first < 0 ? Fingerprints.GROUP : first);
+    assertThat(Math.min(40, searched.next(1, 128, from))).isEqualTo(found < 0 ? 40 : from + found);
   }
 
   @Property(seed = "1")
@@ -55,9 +52,9 @@ class AddressingTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 4, 64, 320, 4096, 65536})
   void noStrideCampsOnASlice(int stride) {
-    SliceMap map = new SliceMap(80, 4);
+    SliceMap map = new SliceMap(80, 1, 4);
     int[] load = new int[80];
-    LongStream.range(0, 80_000).forEach(step -> load[SliceMap.home(map.place(step * stride))]++);
+    LongStream.range(0, 80_000).forEach(step -> load[SliceMap.column(map.place(step * stride))]++);
     assertThat(Arrays.stream(load).max().orElseThrow()).isLessThan(1150);
   }
 }

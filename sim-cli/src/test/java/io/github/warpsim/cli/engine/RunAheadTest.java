@@ -1,6 +1,7 @@
 package io.github.warpsim.cli.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.LaunchConfig;
@@ -92,6 +93,23 @@ class RunAheadTest {
       assertThat(report.stalls().getOrDefault("long_scoreboard", 0L)).isZero();
       assertThat(report.stalls().get("barrier")).isPositive();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sm.guardLatency, 1e15",
+    "launch.blockCycles, 1e15",
+    "dram.activateCycles, 1e15",
+    "pipe.float.lanes, 1e-15"
+  })
+  void aCostThatTheClockCannotHoldIsRefused(String key, String value) {
+    assertThatThrownBy(
+            () -> {
+              try (Simulator gpu = Simulator.builder("h100").set(key, value).build()) {
+                metrics(gpu, 1);
+              }
+            })
+        .hasMessageContaining(key + " is " + value + ", but it must be at");
   }
 
   @Test

@@ -64,10 +64,10 @@ public final class Dram {
     }
     peakSectorCycles = SECTOR_BYTES * smHertz * channelCount / chip.positive("dram.bandwidth");
     sectorCycles = peakSectorCycles / efficiency;
-    activateCycles = chip.number("dram.activateCycles");
-    turnaroundCycles = chip.number("dram.turnaroundCycles");
-    conflictCycles = chip.number("dram.conflictCycles");
-    queueCycles = chip.number("dram.queueCycles");
+    activateCycles = chip.cycles("dram.activateCycles");
+    turnaroundCycles = chip.cycles("dram.turnaroundCycles");
+    conflictCycles = chip.cycles("dram.conflictCycles");
+    queueCycles = chip.cycles("dram.queueCycles");
     latency = chip.positive("dram.latency");
     channels = new Channel[channelCount];
     reset();

@@ -32,9 +32,9 @@ final class Dispatcher {
 
     static Pace from(Parameters parameters) {
       return new Pace(
-          parameters.number("launch.blockCycles"),
-          parameters.number("launch.relaunchCycles"),
-          parameters.number("launch.firstBlockCycles"));
+          parameters.cycles("launch.blockCycles"),
+          parameters.cycles("launch.relaunchCycles"),
+          parameters.cycles("launch.firstBlockCycles"));
     }
   }
 

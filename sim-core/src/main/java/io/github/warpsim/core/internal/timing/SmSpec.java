@@ -8,6 +8,8 @@ import java.util.EnumSet;
  * docs/timing.md explains each.
  */
 public final class SmSpec {
+  private static final double FEWEST_LANES = 0.001;
+
   final int schedulers;
   final int maxActiveWarps;
   final double issueCycles;
@@ -42,40 +44,45 @@ public final class SmSpec {
     schedulers = parameters.integer("sm.schedulers", 1, 1 << 16);
     maxActiveWarps =
         parameters.has("sm.maxActiveWarps") ? parameters.integer("sm.maxActiveWarps") : 0;
-    issueCycles = parameters.positive("sm.issueCycles");
-    guardLatency = parameters.number("sm.guardLatency");
-    forwardCycles = parameters.number("sm.forwardCycles");
-    takenBranchTicks = Ticks.nearest(parameters.number("sm.takenBranchCycles"));
-    untakenBranchCycles = parameters.number("sm.untakenBranchCycles");
+    parameters.positive("sm.issueCycles");
+    issueCycles = parameters.cycles("sm.issueCycles");
+    guardLatency = parameters.cycles("sm.guardLatency");
+    forwardCycles = parameters.cycles("sm.forwardCycles");
+    takenBranchTicks = Ticks.nearest(parameters.cycles("sm.takenBranchCycles"));
+    untakenBranchCycles = parameters.cycles("sm.untakenBranchCycles");
     untakenBranchTicks = Ticks.nearest(untakenBranchCycles);
-    jumpCycles = parameters.number("sm.jumpCycles");
-    divergenceTicks = Ticks.nearest(parameters.number("sm.divergenceCycles"));
-    barrierTicks = Ticks.nearest(parameters.number("sm.barrierLatency"));
-    barrierArrivalTicks = Ticks.nearest(parameters.number("sm.barrierArrivalCycles"));
+    jumpCycles = parameters.cycles("sm.jumpCycles");
+    divergenceTicks = Ticks.nearest(parameters.cycles("sm.divergenceCycles"));
+    barrierTicks = Ticks.nearest(parameters.cycles("sm.barrierLatency"));
+    barrierArrivalTicks = Ticks.nearest(parameters.cycles("sm.barrierArrivalCycles"));
     fenceCycles = parameters.integer("sm.fenceCycles");
-    coldInstructionCycles = parameters.number("sm.coldInstructionCycles");
+    coldInstructionCycles = parameters.cycles("sm.coldInstructionCycles");
     instructionMissCycles = optional(parameters, "sm.instructionMissCycles");
     constantMissCycles = optional(parameters, "sm.constantMissCycles");
     thirdOperandCycles = optional(parameters, "sm.thirdOperandCycles");
     wideMultiplyIssues = optional(parameters, "sm.wideMultiplyIssues");
     memoryIssueCycles = optional(parameters, "sm.memoryIssueCycles");
     parameterMissTicks = Ticks.nearest(optional(parameters, "launch.parameterCycles"));
-    warpStartTicks = Ticks.nearest(parameters.number("launch.warpCycles"));
+    warpStartTicks = Ticks.nearest(parameters.cycles("launch.warpCycles"));
     launchNanos = parameters.number("launch.nanos");
     nanosPerBlock = optional(parameters, "launch.nanosPerBlock");
     tensorSlowdown = optional(parameters, "sm.tensorSlowdown");
     int warpSize = parameters.integer("sm.warpSize");
     intervals[Pipe.BRANCH.ordinal()] = optional(parameters, "sm.branchIssueCycles");
     for (Pipe pipe : EnumSet.complementOf(EnumSet.of(Pipe.BRANCH))) {
-      double lanesPerScheduler = parameters.positive("pipe." + pipe.key() + ".lanes") / schedulers;
-      intervals[pipe.ordinal()] = warpSize / lanesPerScheduler;
-      latencies[pipe.ordinal()] = parameters.number("pipe." + pipe.key() + ".latency");
+      String key = "pipe." + pipe.key() + ".lanes";
+      double lanes = parameters.positive(key);
+      if (lanes < FEWEST_LANES) {
+        throw parameters.invalid(key, "it must be at least " + FEWEST_LANES);
+      }
+      intervals[pipe.ordinal()] = warpSize / (lanes / schedulers);
+      latencies[pipe.ordinal()] = parameters.cycles("pipe." + pipe.key() + ".latency");
     }
   }
 
   /** A chip that does not name one of these costs does not have it. */
   private static double optional(Parameters parameters, String key) {
-    return parameters.has(key) ? parameters.number(key) : 0;
+    return parameters.has(key) ? parameters.cycles(key) : 0;
   }
 
   public static SmSpec from(Parameters parameters) {

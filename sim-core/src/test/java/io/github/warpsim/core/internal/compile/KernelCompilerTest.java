@@ -115,7 +115,7 @@ class KernelCompilerTest {
             return methods.get(methods.size() - 1);
           }
         };
-    new ClassReader(loop.bytecode()).accept(measure, 0);
+    new ClassReader(loop.bytecode(true)).accept(measure, 0);
     return methods.stream().mapToInt(CodeSizeEvaluator::getMaxSize).max().orElseThrow();
   }
 

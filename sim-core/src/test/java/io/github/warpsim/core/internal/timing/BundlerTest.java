@@ -69,7 +69,7 @@ class BundlerTest {
 
     @Override
     public Bundle.Transaction transaction(MachineOp op, int entry, int lead) {
-      return new Bundle.Transaction(op.kind(), 0, 0, entry, lead, null);
+      return new Bundle.Transaction(0, op.kind(), 0, 0, entry, lead, null);
     }
   }
 
@@ -90,21 +90,21 @@ class BundlerTest {
     // They issue at 0, 4 and 9.
     Bundle[] bundles =
         cut(op(OpClass.FLOAT, 0), op(OpClass.FLOAT, 1, 0), op(OpClass.INTEGER, 2, 1));
-    assertThat(bundles).extracting(Bundle::cycles).containsExactly(10.0);
+    assertThat(bundles).extracting(bundle -> Ticks.cycles(bundle.ticks())).containsExactly(10.0);
   }
 
   @Test
   void aPredicateMadeInOneBlockDelaysTheBranchOfTheNext() {
     cut(op(OpClass.INTEGER, 0));
     Bundle[] next = cut(new MachineOp(OpClass.BRANCH, 0, List.of(), List.of(), 0, 1, 0));
-    assertThat(next).extracting(Bundle::cycles).containsExactly(13.0);
+    assertThat(next).extracting(bundle -> Ticks.cycles(bundle.ticks())).containsExactly(13.0);
   }
 
   @Test
   void theFirstUseOfALoadStartsABundleThatAwaitsIt() {
     Bundle[] bundles = cut(op(OpClass.MEMORY, 0), op(OpClass.MEMORY, 1), op(OpClass.FLOAT, 2, 1));
     assertThat(bundles).extracting(Bundle::awaits).containsExactly(0, 0b10);
-    assertThat(bundles[0].cycles()).as("requests issue four cycles apart").isEqualTo(5);
+    assertThat(Ticks.cycle(bundles[0].ticks())).as("requests issue four cycles apart").isEqualTo(5);
   }
 
   @Test
@@ -134,18 +134,20 @@ class BundlerTest {
 
   @Test
   void aThirdRegisterOperandHoldsTheSchedulerUnlessTheOthersAreReused() {
-    assertThat(cut(op(OpClass.FLOAT, 0, 5, 6, 7), op(OpClass.FLOAT, 4, 1, 2, 3))[0].issueCycles())
-        .isEqualTo(3);
-    assertThat(cut(op(OpClass.FLOAT, 7, 1, 2, 5), op(OpClass.FLOAT, 8, 1, 2, 3))[0].issueCycles())
-        .isEqualTo(2);
+    assertThat(cut(op(OpClass.FLOAT, 0, 5, 6, 7), op(OpClass.FLOAT, 4, 1, 2, 3))[0].issueTicks())
+        .isEqualTo(Ticks.of(3));
+    assertThat(cut(op(OpClass.FLOAT, 7, 1, 2, 5), op(OpClass.FLOAT, 8, 1, 2, 3))[0].issueTicks())
+        .isEqualTo(Ticks.of(2));
   }
 
   @Test
   void aWaitForAPipeDelaysTheWholeOfAnotherWarpsBundle() {
     Bundle three = cut(op(OpClass.INTEGER, 0), op(OpClass.INTEGER, 1), op(OpClass.INTEGER, 2))[0];
-    Scheduler scheduler = new Scheduler(0, 2);
-    assertThat(scheduler.issue(three, 0)).isEqualTo(5);
-    assertThat(scheduler.issue(three, 3)).as("the pipe is busy until 6").isEqualTo(11);
+    Scheduler scheduler = new Scheduler(0, 2, new long[2]);
+    assertThat(scheduler.issue(three, 0)).isEqualTo(Ticks.of(5));
+    assertThat(scheduler.issue(three, Ticks.of(3)))
+        .as("the pipe is busy until 6")
+        .isEqualTo(Ticks.of(11));
   }
 
   @Test
@@ -156,7 +158,7 @@ class BundlerTest {
             MachineOp.of(OpClass.CONSTANT_MISS, 0, List.of(), List.of()),
             op(OpClass.UNIFORM, 1));
     ColdCode code = new ColdCode(SPEC, bundles.length);
-    assertThat(code.fetchedAt(bundles[0], 100)).isEqualTo(100 + 3 + 650);
-    assertThat(code.fetchedAt(bundles[0], 900)).isEqualTo(753);
+    assertThat(code.fetchedAt(bundles[0], Ticks.of(100))).isEqualTo(Ticks.of(100 + 3 + 650));
+    assertThat(code.fetchedAt(bundles[0], Ticks.of(900))).isEqualTo(Ticks.of(753));
   }
 }

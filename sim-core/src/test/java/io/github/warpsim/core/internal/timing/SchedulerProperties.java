@@ -18,11 +18,12 @@ class SchedulerProperties {
   void theOldestReadyWarpOfTheSoonestSchedulerGoesNext(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 5) int count) {
     SplittableRandom random = new SplittableRandom(seed);
+    long[] ages = random.ints(WARPS, -5, 5).asLongStream().toArray();
     Scheduler[] schedulers = new Scheduler[count];
-    Arrays.setAll(schedulers, index -> new Scheduler(index, WARPS));
+    Arrays.setAll(schedulers, index -> new Scheduler(index, WARPS, ages));
     SchedulerQueue queue = new SchedulerQueue(count);
-    double[] readyAt = new double[WARPS];
-    double[] freeAt = new double[count];
+    long[] readyAt = new long[WARPS];
+    long[] freeAt = new long[count];
     for (int warp = 0; warp < WARPS; warp++) {
       readyAt[warp] = random.nextInt(8);
       schedulers[warp % count].add(warp, readyAt[warp]);
@@ -33,39 +34,26 @@ class SchedulerProperties {
           IntStream.range(0, WARPS)
               .boxed()
               .min(
-                  Comparator.<Integer>comparingDouble(w -> Math.max(readyAt[w], freeAt[w % count]))
+                  Comparator.<Integer>comparingLong(w -> Math.max(readyAt[w], freeAt[w % count]))
                       .thenComparing(w -> w % count)
+                      .thenComparing(w -> ages[w])
                       .thenComparing(w -> w))
               .orElseThrow();
-      double cycle = Math.max(readyAt[warp], freeAt[warp % count]);
+      long tick = Math.max(readyAt[warp], freeAt[warp % count]);
       Scheduler scheduler = schedulers[queue.first()];
-      assertThat(queue.anyBefore((long) cycle)).isFalse();
-      assertThat(queue.anyBefore((long) cycle + 1)).isTrue();
-      assertThat(scheduler.nextAt()).isEqualTo(cycle);
+      assertThat(queue.firstAt()).isEqualTo(tick);
       assertThat(scheduler.take()).isEqualTo(warp);
-      assertThat(scheduler.readySince()).isEqualTo(readyAt[warp]);
 
-      double busy = (1 + random.nextInt(6)) / 2.0;
-      scheduler.issue(bundle(busy), cycle);
-      freeAt[warp % count] = cycle + busy;
-      readyAt[warp] = cycle + busy + random.nextInt(20);
+      long busy = 1 + random.nextInt(6);
+      scheduler.issue(bundle(busy), tick);
+      freeAt[warp % count] = tick + busy;
+      readyAt[warp] = tick + busy + random.nextInt(20);
       scheduler.add(warp, readyAt[warp]);
       queue.update(scheduler);
     }
   }
 
-  private static Bundle bundle(double cycles) {
-    return new Bundle(
-        0,
-        0,
-        0,
-        new int[0],
-        1,
-        cycles,
-        cycles,
-        0,
-        0,
-        new Bundle.PipeUse[0],
-        new Bundle.Transaction[0]);
+  private static Bundle bundle(long ticks) {
+    return new Bundle(0, 0, 0, new int[0], 1, ticks, ticks, 0, 0, null, new Bundle.Transaction[0]);
   }
 }

@@ -10,7 +10,7 @@ import io.github.warpsim.ptx.StateSpace;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Checks, to the byte, that each lane of an access is aligned and inside its memory. */
+/** Checks, to the byte, that each lane of an SM's access is aligned and inside its memory. */
 final class Bounds {
   /** An address farther than this from every buffer was not meant for any. */
   private static final double WILD_DISTANCE = 0x1p36;

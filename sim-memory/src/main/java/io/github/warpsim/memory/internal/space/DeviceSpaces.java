@@ -22,7 +22,7 @@ public final class DeviceSpaces implements Spaces {
     long launch = memory.startLaunch();
     Allocation constants = ((LoadedModule) layout.module()).constants();
     Regions regions = new Regions(memory, layout);
-    Bounds bounds = new Bounds(memory, layout, constants, regions, launch);
+
     List<LoadedModule.Symbol> unset = ((LoadedModule) layout.module()).unsetConstants();
     List<TextureObject> textures = memory.textures().all();
     List<Suspects> suspects = new ArrayList<>();
@@ -31,6 +31,7 @@ public final class DeviceSpaces implements Spaces {
       public SmSpaces newSm() {
         Suspects own = new Suspects(unset, textures);
         suspects.add(own);
+        Bounds bounds = new Bounds(memory, layout, constants, regions, launch);
         return new SmView(bounds, memory, constants, layout.parameters(), own);
       }
 

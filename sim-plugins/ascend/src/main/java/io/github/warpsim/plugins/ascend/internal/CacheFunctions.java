@@ -19,7 +19,7 @@ final class CacheFunctions {
     this.cores = cores;
     nopCycles = chip.integer("nop.cycles", 0, Timing.LONGEST);
     dcciCycles = chip.integer("dcci.cycles", 0, Timing.LONGEST);
-    cyclesPerLine = chip.number("dcci.cyclesPerLine");
+    cyclesPerLine = chip.cycles("dcci.cyclesPerLine");
   }
 
   Map<String, Intrinsic> byName() {

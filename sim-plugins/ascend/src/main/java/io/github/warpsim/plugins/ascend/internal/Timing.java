@@ -40,18 +40,18 @@ record Timing(
   static Timing read(Parameters chip) {
     return new Timing(
         chip.integer("dcache.latency", 1, LONGEST),
-        chip.number("dcache.requestCycles"),
-        chip.number("dcache.lineCycles"),
-        chip.number("dcache.wideLineCycles"),
-        chip.number("dcache.lineInCycles"),
-        chip.number("dcache.lineOutCycles"),
+        chip.cycles("dcache.requestCycles"),
+        chip.cycles("dcache.lineCycles"),
+        chip.cycles("dcache.wideLineCycles"),
+        chip.cycles("dcache.lineInCycles"),
+        chip.cycles("dcache.lineOutCycles"),
         chip.integer("dcache.queueCycles", 0, LONGEST),
         chip.integer("ub.latency", 1, LONGEST),
-        chip.number("ub.cyclesPerPass"),
-        chip.number("ub.busyCyclesPerPass"),
+        chip.cycles("ub.cyclesPerPass"),
+        chip.cycles("ub.busyCyclesPerPass"),
         chip.integer("dcache.storeDrainCycles", 0, LONGEST),
-        chip.number("atomics.laneCycles"),
-        chip.number("atomics.reductionCycles"));
+        chip.cycles("atomics.laneCycles"),
+        chip.cycles("atomics.reductionCycles"));
   }
 
   /** Returns for how long a request for lines occupies the Data Cache. */

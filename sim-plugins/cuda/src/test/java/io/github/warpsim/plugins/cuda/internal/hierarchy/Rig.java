@@ -11,6 +11,7 @@ import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.SourceLine;
+import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -109,7 +110,10 @@ final class Rig implements HostThreads {
   /** Issues a request now, and returns its ticket. */
   int issue(int sm, Request request) {
     int ticket = readyByTicket.size();
-    readyByTicket.add(sms.get(sm).issue(request, now, ticket, counters));
+    readyByTicket.add(
+        request.space() == StateSpace.SHARED
+            ? sms.get(sm).issueShared(request.passes(), now)
+            : sms.get(sm).issue(request, now, ticket, counters));
     return ticket;
   }
 
