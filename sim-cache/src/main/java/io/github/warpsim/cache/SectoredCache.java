@@ -262,16 +262,18 @@ public final class SectoredCache {
   }
 
   private int allocate(int set, long line, Retention retention) {
-    int way = order.vacant(set, waysOf(set));
-    if (way >= waysOf(set)) {
-      way = victim(set);
-      evicted = entries[2 * slotOf(set, way)];
-    } else if (held++ == lines) {
+    boolean full = order.isFull(set, waysOf(set));
+    if (!full && held++ == lines) {
       makeRoom(set);
+    } else if (full && hinted) {
+      order.vacate(set, hintedVictim(set));
     }
-    order.fill(set, way, Fingerprints.of(line));
-    entries[2 * slotOf(set, way)] = (line + 1) << TAG_SHIFT | flags(retention);
-    return slotOf(set, way);
+    int slot = slotOf(set, order.take(set, waysOf(set), Fingerprints.of(line)));
+    if (full) {
+      evicted = entries[2 * slot];
+    }
+    entries[2 * slot] = (line + 1) << TAG_SHIFT | flags(retention);
+    return slot;
   }
 
   /** Evicts a line from any set, for one that has a spare tag but no room for its data. */
@@ -280,21 +282,20 @@ public final class SectoredCache {
     while (order.isEmpty(set)) {
       set = set + 1 == sets ? 0 : set + 1;
     }
-    int way = victim(set);
-    // The host would have to wait for this slot, and a clean line concerns nobody.
-    if (hinted || dirtied != 0) {
-      evicted = entries[2 * slotOf(set, way)];
-      entries[2 * slotOf(set, way)] = EMPTY;
+    if (hinted) {
+      evict(slotOf(set, hintedVictim(set)));
+      return;
     }
-    order.vacate(set, way);
+    int slot = slotOf(set, order.drop(set, waysOf(set)));
+    // The host would have to wait for this slot, and a clean line concerns nobody.
+    if (dirtied != 0) {
+      evicted = entries[2 * slot];
+      entries[2 * slot] = EMPTY;
+    }
     held--;
   }
 
   /** Returns the way that a set with at least one line gives up. */
-  private int victim(int set) {
-    return hinted ? hintedVictim(set) : order.victim(set, waysOf(set));
-  }
-
   private int hintedVictim(int set) {
     int way = flagged(set, EVICT_FIRST);
     if (way != ABSENT) {

@@ -46,8 +46,24 @@ final class PolicyWays extends Ways {
   }
 
   @Override
-  public int vacant(int set, int count) {
-    return first(set, Fingerprints.EMPTY);
+  public boolean isFull(int set, int count) {
+    return first(set, Fingerprints.EMPTY) >= count;
+  }
+
+  @Override
+  public int take(int set, int count, int print) {
+    int vacant = first(set, Fingerprints.EMPTY);
+    int way = vacant < count ? vacant : victim(set, count);
+    spare(set, way);
+    setPrint(set, way, print);
+    return way;
+  }
+
+  @Override
+  public int drop(int set, int count) {
+    int way = victim(set, count);
+    vacate(set, way);
+    return way;
   }
 
   /** An empty way is passed over, by telling the policy that it is new. */
@@ -72,11 +88,6 @@ final class PolicyWays extends Ways {
     return 0;
   }
 
-  @Override
-  public void fill(int set, int way, int print) {
-    spare(set, way);
-    setPrint(set, way, print);
-  }
 
   @Override
   public void touch(int set, int way) {

@@ -60,16 +60,36 @@ final class StackedWays extends Ways {
   }
 
   @Override
-  public int vacant(int set, int count) {
-    int depth = occupied(set);
-    return depth == count ? MOST : wayAt(set, depth);
+  public boolean isFull(int set, int count) {
+    return occupied(set) == count;
+  }
+
+  @Override
+  public int take(int set, int count, int print) {
+    int occupied = occupied(set);
+    int depth = occupied < count ? occupied : depthOfVictim(count);
+    int way = wayAt(set, depth);
+    raise(set, way, (16L << 4 * depth) - 1);
+    setPrint(set, way, print);
+    return way;
+  }
+
+  @Override
+  public int drop(int set, int count) {
+    int occupied = occupied(set);
+    int depth = depthOfVictim(occupied);
+    int way = wayAt(set, depth);
+    sink(set, way, (1L << 4 * depth) - 1, occupied);
+    return way;
   }
 
   @Override
   public int victim(int set, int count) {
-    int occupied = occupied(set);
-    return wayAt(
-        set, lapses == null ? occupied - 1 : Recency.lapse(lapses, occupied, occupied - 1));
+    return wayAt(set, depthOfVictim(occupied(set)));
+  }
+
+  private int depthOfVictim(int occupied) {
+    return lapses == null ? occupied - 1 : Recency.lapse(lapses, occupied, occupied - 1);
   }
 
   @Override
@@ -77,11 +97,6 @@ final class StackedWays extends Ways {
     return wayAt(set, ways - 1);
   }
 
-  @Override
-  public void fill(int set, int way, int print) {
-    spare(set, way);
-    setPrint(set, way, print);
-  }
 
   @Override
   public void touch(int set, int way) {
@@ -92,16 +107,25 @@ final class StackedWays extends Ways {
 
   @Override
   public void spare(int set, int way) {
-    long stack = words[set * wordsPerSet];
-    long moved = downTo(stack, way);
-    words[set * wordsPerSet] = stack & ~moved | stack << 4 & moved | way;
+    raise(set, way, downTo(words[set * wordsPerSet], way));
   }
 
   @Override
   public void vacate(int set, int way) {
+    sink(set, way, downTo(words[set * wordsPerSet], way) >>> 4, occupied(set));
+  }
+
+  /** Puts a way on top, given the mask of its digit and all those before it. */
+  private void raise(int set, int way, long moved) {
     long stack = words[set * wordsPerSet];
-    int last = 4 * (occupied(set) - 1);
-    long moved = (1L << last) - 1 & ~(downTo(stack, way) >>> 4);
+    words[set * wordsPerSet] = stack & ~moved | stack << 4 & moved | way;
+  }
+
+  /** Empties a way and puts it below the occupied ones, given the mask of the digits before it. */
+  private void sink(int set, int way, long before, int occupied) {
+    long stack = words[set * wordsPerSet];
+    int last = 4 * (occupied - 1);
+    long moved = (1L << last) - 1 & ~before;
     words[set * wordsPerSet] =
         stack & ~(moved | 0xFL << last) | stack >>> 4 & moved | (long) way << last;
     setPrint(set, way, Fingerprints.EMPTY);

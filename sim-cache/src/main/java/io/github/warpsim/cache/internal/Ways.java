@@ -26,8 +26,14 @@ public abstract class Ways {
 
   public abstract boolean isEmpty(int set);
 
-  /** Returns an empty way of a set that has so many. */
-  public abstract int vacant(int set, int count);
+  /** Returns whether a set that has so many ways has no empty one. */
+  public abstract boolean isFull(int set, int count);
+
+  /** Fills an empty way of a set that has so many, or else its {@link #victim}; returns which. */
+  public abstract int take(int set, int count, int print);
+
+  /** Empties the {@link #victim} of a set that has so many ways, and returns which that was. */
+  public abstract int drop(int set, int count);
 
   /** Chooses one of the occupied ways of a set that has so many in all. There must be one. */
   public abstract int victim(int set, int count);
@@ -35,8 +41,6 @@ public abstract class Ways {
   /** Returns, quickly and with no effect, the way that a full set would probably give up. */
   public abstract int likelyVictim(int set);
 
-  /** Notes that a way has taken a line. */
-  public abstract void fill(int set, int way, int print);
 
   /** Notes that a way's line was used again. */
   public abstract void touch(int set, int way);

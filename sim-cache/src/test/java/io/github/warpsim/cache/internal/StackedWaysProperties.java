@@ -24,17 +24,21 @@ class StackedWaysProperties {
     List<Integer> order = new ArrayList<>();
     int[] prints = new int[count];
     for (int step = 0; step < 200; step++) {
-      int action = order.isEmpty() ? 0 : random.nextInt(5);
+      int action = order.isEmpty() ? 0 : random.nextInt(6);
       int print = 126 + random.nextInt(6);
       int way = order.isEmpty() ? 0 : order.get(random.nextInt(order.size()));
       if (action < 2) {
-        way = order.size() < count ? ways.vacant(1, count) : ways.victim(1, count);
+        way = ways.take(1, count, print);
         assertThat(order.indexOf(way)).isEqualTo(order.size() < count ? -1 : count - 1);
-        ways.fill(1, way, print);
         prints[way] = print;
         renew(order, way);
-      } else if (action == 2) {
-        ways.vacate(1, way);
+      } else if (action < 4) {
+        if (action == 2) {
+          ways.vacate(1, way);
+        } else {
+          way = ways.drop(1, count);
+          assertThat(way).isEqualTo(order.get(order.size() - 1));
+        }
         prints[way] = Fingerprints.EMPTY;
         order.remove(Integer.valueOf(way));
       } else {
@@ -48,6 +52,7 @@ class StackedWaysProperties {
       assertThat(Math.min(count, ways.first(1, print))).isEqualTo(first);
       assertThat(Math.min(count, ways.next(1, print, 0))).isEqualTo(first);
       assertThat(ways.isEmpty(1)).isEqualTo(order.isEmpty());
+      assertThat(ways.isFull(1, count)).isEqualTo(order.size() == count);
       if (!order.isEmpty()) {
         assertThat(ways.victim(1, count)).isEqualTo(order.get(order.size() - 1));
       }

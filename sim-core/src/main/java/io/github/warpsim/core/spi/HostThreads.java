@@ -16,7 +16,12 @@ public interface HostThreads {
 
   /** One of several independent pieces of work. */
   interface Task {
-    /** Does one piece, and adds to the counters of the thread that runs it. */
-    void run(int index, Counters counters);
+    /**
+     * Does one piece.
+     *
+     * @param thread the number, below {@link #count}, of the thread that runs it
+     * @param counters that thread's
+     */
+    void run(int index, int thread, Counters counters);
   }
 }

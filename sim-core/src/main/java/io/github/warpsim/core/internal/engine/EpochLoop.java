@@ -28,6 +28,7 @@ final class EpochLoop {
   private final FindingLog findings;
   private final List<Sm> active = new ArrayList<>();
   private final ThreadTeam.Work runSm = this::runSm;
+  private final Runnable commitAll = this::commitAll;
   private final int epochCycles;
 
   /**
@@ -39,6 +40,10 @@ final class EpochLoop {
   private final boolean[] advanced;
   private final boolean[] hasEffects;
   private long instructions;
+
+  /** Whether, in the last epoch, any thread progressed or any memory changed. */
+  private boolean progressed;
+
   private volatile boolean faulted;
   private long end;
 
@@ -72,8 +77,8 @@ final class EpochLoop {
       }
       end += epochCycles;
       workers.runOnWorkers(active.size(), runSm);
-      boolean progressed = endEpoch();
-      if (faulted || stopped(progressed)) {
+      endEpoch();
+      if (faulted || stopped()) {
         return false;
       }
     }
@@ -99,27 +104,32 @@ final class EpochLoop {
     hasEffects[index] = state.memory.spaces.hasPending() || !state.output.isEmpty();
   }
 
-  /** Returns whether any thread progressed or any memory changed. */
-  private boolean endEpoch() {
-    boolean progressed = false;
+  private void endEpoch() {
+    progressed = false;
     long resident = 0;
     for (int index = 0; index < active.size(); index++) {
       instructions += executed[index];
       progressed |= advanced[index];
       resident += active.get(index).residentBlocks();
-      if (hasEffects[index]) {
-        progressed |= commit(active.get(index).state);
-      }
     }
-    if (hierarchy != null) {
-      hierarchy.endEpoch(workers);
+    if (hierarchy == null) {
+      commitAll();
+    } else {
+      workers.endEpoch(hierarchy, commitAll);
     }
     if (launch.observer != null) {
       launch.observer.epochEnded();
     }
     options.progress().accept(1 - (double) (dispatcher.queued() + resident) / launch.grid.count());
     launch.progress += progressed ? 1 : 0;
-    return progressed;
+  }
+
+  private void commitAll() {
+    for (int index = 0; index < active.size(); index++) {
+      if (hasEffects[index]) {
+        progressed |= commit(active.get(index).state);
+      }
+    }
   }
 
   /** Applies an SM's stores and passes on what it printed. Returns whether memory changed. */
@@ -132,7 +142,7 @@ final class EpochLoop {
   }
 
   /** Reports why the launch cannot or must not go on, if it cannot or must not. */
-  private boolean stopped(boolean progressed) {
+  private boolean stopped() {
     boolean stuck = !progressed && stuck();
     boolean overLimit = instructions > options.instructionLimit();
     if (!stuck && !overLimit && !options.cancelled().getAsBoolean()) {

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * waits for a thread that has not taken a task.
  */
 final class ThreadTeam implements AutoCloseable {
+  static final Runnable NO_CHORE = () -> {};
+
   /**
    * An epoch lasts about a millisecond, and waking a thread can take a tenth of that. So a thread
    * with nothing to do spins for a moment, then offers its core for some time, and only then
@@ -92,9 +94,13 @@ final class ThreadTeam implements AutoCloseable {
     return helpers.length + 1;
   }
 
-  /** Runs the tasks 0 to {@code tasks - 1}, and returns when all are done. */
-  void run(int tasks, Work work) {
+  /**
+   * Runs the tasks 0 to {@code tasks - 1}, and returns when all are done. The caller does a chore
+   * before it joins in.
+   */
+  void run(int tasks, Work work, Runnable chore) {
     if (tasks <= 1 || helpers.length == 0) {
+      chore.run();
       for (int task = 0; task < tasks; task++) {
         work.run(0, task);
       }
@@ -105,6 +111,11 @@ final class ThreadTeam implements AutoCloseable {
     batch = next;
     for (int i = 0; i < next.threads - 1; i++) {
       LockSupport.unpark(helpers[i]);
+    }
+    try {
+      chore.run();
+    } catch (RuntimeException | Error problem) {
+      next.failure.set(problem);
     }
     next.help(0);
     for (int tries = 0; next.done.get() < tasks; tries++) {

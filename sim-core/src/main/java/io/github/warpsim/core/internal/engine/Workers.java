@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.engine;
 
+import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.HostThreads;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 final class Workers implements HostThreads {
   private final ThreadTeam team;
   private final List<Worker> workers;
+  private Runnable chore = ThreadTeam.NO_CHORE;
 
   Workers(ThreadTeam team, Supplier<Worker> factory) {
     this.team = team;
@@ -23,7 +25,23 @@ final class Workers implements HostThreads {
 
   /** Runs tasks that need a thread's whole worker, which is at its number in {@link #all}. */
   void runOnWorkers(int tasks, ThreadTeam.Work work) {
-    team.run(tasks, work);
+    team.run(tasks, work, ThreadTeam.NO_CHORE);
+  }
+
+  /**
+   * Ends a hierarchy's epoch, and does a chore that is independent of that. The calling thread does
+   * the chore while the others start on the hierarchy's first tasks, if it has any.
+   */
+  void endEpoch(MemoryHierarchy hierarchy, Runnable meanwhile) {
+    chore = meanwhile;
+    hierarchy.endEpoch(this);
+    takeChore().run();
+  }
+
+  private Runnable takeChore() {
+    Runnable taken = chore;
+    chore = ThreadTeam.NO_CHORE;
+    return taken;
   }
 
   @Override
@@ -38,6 +56,6 @@ final class Workers implements HostThreads {
 
   @Override
   public void run(int tasks, Task task) {
-    team.run(tasks, (thread, index) -> task.run(index, workers.get(thread).counters));
+    team.run(tasks, (thread, index) -> task.run(index, thread, workers.get(thread).counters), takeChore());
   }
 }

@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the lines of an epoch that belong to some of the L2's columns, on one host thread. It
+ * Serves the lines of an epoch for whichever columns of the L2 one host thread takes. It
  * finishes one column before the next, since the tags of one fit in the host's cache.
  */
 final class ColumnWorker {
@@ -54,16 +54,14 @@ final class ColumnWorker {
     this.post = post;
   }
 
-  /** Answers the lines of the columns from one up to another. */
-  void serve(int from, int end) {
-    for (int column = from; column < end; column++) {
-      int count = 0;
-      for (int at = 0; at < post.count; at++) {
-        count += post.parcels[at].first(column + 1) - post.parcels[at].first(column);
-      }
-      if (count > 0) {
-        serveColumn(column, count);
-      }
+  /** Answers the lines of a column. */
+  void serve(int column) {
+    int count = 0;
+    for (int at = 0; at < post.count; at++) {
+      count += post.parcels[at].first(column + 1) - post.parcels[at].first(column);
+    }
+    if (count > 0) {
+      serveColumn(column, count);
     }
   }
 

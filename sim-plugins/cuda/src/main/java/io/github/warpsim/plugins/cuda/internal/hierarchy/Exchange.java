@@ -18,31 +18,28 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One launch's traffic between the SMs and what they share. Between epochs it answers every message
- * in three rounds, in each of which the tasks share nothing: groups post their lines, workers serve
- * their columns of the L2, and groups take the answers.
+ * in three rounds, in each of which the tasks share nothing: groups post their lines, the L2's
+ * columns are served, and groups take the answers.
  */
 final class Exchange {
   /** Fewer lines than this are served sooner than another host thread can be woken. */
   private static final int LINES_WORTH_SHARING = 512;
 
-  /** A thread that is done early can then take over some of another's columns. */
-  private static final int WORKERS_PER_THREAD = 5;
 
   final Routes routes;
   private final SharedPart shared;
   private final SmSpec smSpec;
   private final L2Spec l2Spec;
   private final Group[] groups;
+
+  /** One for each host thread. */
   private final List<ColumnWorker> workers = new ArrayList<>();
   private final ColumnWorker.Post posted;
   private final Agenda hostAgenda = new Agenda();
-  private final HostThreads.Task post = (group, counters) -> post(group);
-  private final HostThreads.Task serve = (worker, counters) -> serveColumns(worker);
-  private final HostThreads.Task deliver = (group, counters) -> deliver(group);
-
-  /** How many workers share out the columns in this epoch. */
-  private int working;
-
+  private final HostThreads.Task post = (group, thread, counters) -> post(group);
+  private final HostThreads.Task serve =
+      (column, thread, counters) -> workers.get(thread).serve(column);
+  private final HostThreads.Task deliver = (group, thread, counters) -> deliver(group);
   private int lines;
 
   Exchange(SharedPart shared, SmSpec smSpec, L2Spec l2Spec, int instructions) {
@@ -71,14 +68,16 @@ final class Exchange {
   /** Answers every message that waits, on any threads given. The last epoch says if they pay. */
   void serve(@Nullable HostThreads threads, Counters counters) {
     HostThreads team = lines < LINES_WORTH_SHARING ? null : threads;
-    hire(team == null || team.count() == 1 ? 1 : WORKERS_PER_THREAD * team.count());
+    while (workers.size() < (team == null ? 1 : team.count())) {
+      workers.add(new ColumnWorker(shared.l2(), smSpec, routes, posted));
+    }
     run(team, groups.length, post, counters);
     boolean usesHost = survey();
     if (lines == 0) {
       return;
     }
     shared.dram().advanceTo(posted.earliest);
-    run(team, working, serve, counters);
+    run(team, shared.l2().columns(), serve, counters);
     if (usesHost) {
       serveHost(counters);
     }
@@ -103,24 +102,12 @@ final class Exchange {
       return;
     }
     for (int index = 0; index < tasks; index++) {
-      task.run(index, counters);
-    }
-  }
-
-  private void hire(int count) {
-    working = Math.min(count, shared.l2().columns());
-    while (workers.size() < working) {
-      workers.add(new ColumnWorker(shared.l2(), smSpec, routes, posted));
+      task.run(index, 0, counters);
     }
   }
 
   private void post(int group) {
     groups[group].post();
-  }
-
-  private void serveColumns(int worker) {
-    int columns = shared.l2().columns();
-    workers.get(worker).serve(worker * columns / working, (worker + 1) * columns / working);
   }
 
   private void deliver(int group) {

@@ -158,7 +158,7 @@ final class Rig implements HostThreads {
   @Override
   public void run(int tasks, Task task) {
     for (int index = tasks - 1; index >= 0; index--) {
-      task.run(index, counters);
+      task.run(index, index % threads, counters);
     }
   }
 
