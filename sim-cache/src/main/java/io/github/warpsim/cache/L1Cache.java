@@ -38,8 +38,6 @@ public final class L1Cache {
   private int slot = ABSENT;
   private int hits;
 
-  @SuppressWarnings("UnusedVariable") // see ReadAhead.read
-  private long readAhead;
 
   /** Receives the dirty sectors that leave the cache. */
   public interface WriteBacks {
@@ -165,14 +163,11 @@ public final class L1Cache {
     }
   }
 
-  /** Nothing here depends on what is read, so the host's waits overlap. */
   private void fetchSlots(Request request) {
-    long read = 0;
     for (int index = 0; index != request.lineCount(); index++) {
-      int guess = tags.guess(request.line(index) / Request.LINE_BYTES);
-      read += tags.note(guess ^ guess >> 31);
+      tags.guess(request.line(index) / Request.LINE_BYTES);
     }
-    readAhead = read;
+    tags.fetchGuesses();
   }
 
   /** Writes back every dirty line. */

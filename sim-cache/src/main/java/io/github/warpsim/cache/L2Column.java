@@ -33,8 +33,6 @@ public final class L2Column {
   private final boolean hasLines;
   private final double[] cyclesBySectors = new double[SectoredCache.ALL_SECTORS + 1];
 
-  @SuppressWarnings("UnusedVariable") // see ReadAhead.read
-  private long readAhead;
 
   L2Column(L2Spec spec, BackingMemory memory, int number) {
     this.spec = spec;
@@ -81,15 +79,11 @@ public final class L2Column {
     return (reads ? other : slot) << HOME_SHIFT | (reads ? slot : other) << ENTRY_SHIFT | partition;
   }
 
-  /** Brings the slots that some approaches guess at into the host's cache, many at a time. */
-  public void fetch(long[] places, long[] approaches, int count) {
-    long read = 0;
-    for (int at = 0; at != count; at++) {
-      long approach = approaches[at];
-      read += home(places[at]).lines.peek(homeGuess(approach));
-      read += entry(approach).lines.peek(entryGuess(approach));
+  /** Brings the slots that the latest few hundred approaches guessed at into the host's cache. */
+  public void fetch() {
+    for (L2Slice slice : slices) {
+      slice.lines.fetchGuesses();
     }
-    readAhead = read;
   }
 
   /**

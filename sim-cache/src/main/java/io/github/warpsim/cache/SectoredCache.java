@@ -30,6 +30,9 @@ public final class SectoredCache {
   /** Found by search: with it no tile of 1280 lines and a power-of-two pitch overfills 256 x 8. */
   private static final long ROUND_STEP = 0xA8EE_BA81_0AD4_107DL;
 
+  /** A power of two. Of more guesses than this, only the latest are fetched. */
+  private static final int MOST_GUESSES = 256;
+
   /** For each slot, its state and then its note. */
   private final long[] entries;
 
@@ -47,6 +50,8 @@ public final class SectoredCache {
   private final long setStep;
 
   private final Dice dice = new Dice(1);
+  private final int[] guesses = new int[MOST_GUESSES];
+  private int guessCount;
   private int held;
   private boolean allocated;
   private long evicted;
@@ -242,7 +247,15 @@ public final class SectoredCache {
   int guess(long line) {
     int set = setOf(line);
     int way = order.first(set, Fingerprints.of(line));
-    return way < ways ? slotOf(set, way) : ~slotOf(set, order.likelyVictim(set));
+    int slot = slotOf(set, way < ways ? way : order.likelyVictim(set));
+    guesses[guessCount++ & MOST_GUESSES - 1] = slot;
+    return way < ways ? slot : ~slot;
+  }
+
+  /** Brings the slots guessed since the last call into the host's cache. */
+  void fetchGuesses() {
+    readAhead = ReadAhead.read(entries, guesses, Math.min(guessCount, MOST_GUESSES));
+    guessCount = 0;
   }
 
   /**

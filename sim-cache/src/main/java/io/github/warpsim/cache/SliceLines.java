@@ -67,9 +67,8 @@ final class SliceLines {
     return tags.guess(line);
   }
 
-  /** Reads a slot, for a read-ahead. */
-  long peek(int slot) {
-    return tags.note(slot);
+  void fetchGuesses() {
+    tags.fetchGuesses();
   }
 
   /** Brings the fingerprints into the host's cache, if they have been much used since last time. */

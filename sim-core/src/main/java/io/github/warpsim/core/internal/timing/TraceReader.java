@@ -22,19 +22,38 @@ final class TraceReader {
     for (Scheduler scheduler : schedulers) {
       count = scheduler.dueBefore(tick, slots, count);
     }
+    // Each loop needs what the one before has read.
+    read = readTimers(timers, count) + readScoreboards(timers, count) + readLegs(timers, count);
+  }
+
+  private long readTimers(WarpTimer[] timers, int count) {
     long sum = 0;
     for (int index = 0; index != count; index++) {
       WarpTimer timer = timers[slots[index]];
-      sum += timer.readScoreboard();
-      if (timer.log.length > 0) {
-        sum += line(timer, 0) + line(timer, 1) + line(timer, 2);
-      }
+      sum += timer.slot + timer.leg + timer.log.length;
     }
-    read = sum;
+    return sum;
   }
 
-  private static long line(WarpTimer timer, int line) {
-    int at = Math.max(0, timer.leg) + line * LINE_WORDS;
-    return timer.log[Math.min(timer.log.length - 1, at)];
+  private long readScoreboards(WarpTimer[] timers, int count) {
+    long sum = 0;
+    for (int index = 0; index != count; index++) {
+      sum += timers[slots[index]].readScoreboard();
+    }
+    return sum;
+  }
+
+  private long readLegs(WarpTimer[] timers, int count) {
+    long sum = 0;
+    for (int index = 0; index != count; index++) {
+      WarpTimer timer = timers[slots[index]];
+      long[] log = timer.log;
+      int first = Math.max(0, timer.leg);
+      int last = Math.min(first + 2 * LINE_WORDS, log.length - 1);
+      if (first <= last) {
+        sum += log[first] + log[first + last >>> 1] + log[last];
+      }
+    }
+    return sum;
   }
 }

@@ -20,6 +20,9 @@ final class ColumnWorker {
   /** So few lines are sorted sooner one by one than by counting. */
   private static final int FEW_LINES = 16;
 
+  /** The slots of so many lines stay in the host's first cache until they are used. */
+  private static final int LINES_AT_A_TIME = 256;
+
   private final SlicedL2 l2;
   private final SmSpec spec;
   private final Routes routes;
@@ -83,15 +86,18 @@ final class ColumnWorker {
     }
     L2Column served = l2.column(column);
     served.anticipate();
-    approach(served, count);
-    served.fetch(places, approaches, count);
-    for (int at = 0; at != count; at++) {
-      serveLine(served, queue[at], places[at], approaches[at]);
+    for (int first = 0; first < count; first += LINES_AT_A_TIME) {
+      int end = Math.min(count, first + LINES_AT_A_TIME);
+      approach(served, first, end);
+      served.fetch();
+      for (int at = first; at != end; at++) {
+        serveLine(served, queue[at], places[at], approaches[at]);
+      }
     }
   }
 
-  private void approach(L2Column column, int count) {
-    for (int at = 0; at != count; at++) {
+  private void approach(L2Column column, int first, int end) {
+    for (int at = first; at != end; at++) {
       Parcel parcel = parcelOf(queue[at]);
       int line = queue[at] >> PARCEL_BITS;
       places[at] = parcel.place(line);
