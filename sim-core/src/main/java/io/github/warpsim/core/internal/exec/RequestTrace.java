@@ -80,12 +80,21 @@ public final class RequestTrace {
     }
   }
 
-  /**
-   * Adds a request that was {@link #pack}ed at an index, with its lines moved by a distance, and
-   * returns the index after it.
-   */
-  public int add(int slot, long[] packed, int index, long distance) {
-    return addLone(slot, packed[index]) ? index + 1 : addMoved(slot, packed, index, distance);
+  /** Adds a request for each slot, as they were {@link #pack}ed, with lines moved by a distance. */
+  public void add(int[] slots, long[] packed, long distance) {
+    int part = addLone(slots, packed);
+    for (int index = part; part != slots.length; part++) {
+      index = addMoved(slots[part], packed, index, distance);
+    }
+  }
+
+  /** Adds requests as far as they are lone ones, and returns how many. */
+  private int addLone(int[] slots, long[] packed) {
+    int part = 0;
+    while (part != slots.length && addLone(slots[part], packed[part])) {
+      part++;
+    }
+    return part;
   }
 
   private boolean addLone(int slot, long header) {
@@ -101,7 +110,7 @@ public final class RequestTrace {
     int at = extend(slot, length);
     long[] to = words;
     to[at] = packed[index];
-    for (int word = 1; word < length; word += 2) {
+    for (int word = 1; word != length; word += 2) {
       to[at + word] = packed[index + word] + distance;
       to[at + word + 1] = packed[index + word + 1];
     }

@@ -28,6 +28,7 @@ final class Repeats {
 
   private final RequestRecorder recorder;
   private final Part[] parts;
+  private final int[] slots;
   private @Nullable Memo[] memos = {};
 
   /** The memos that are in use, as bits, and an access like theirs. */
@@ -69,6 +70,7 @@ final class Repeats {
     this.aggregated = aggregated;
     this.recorder = recorder;
     this.parts = parts.toArray(Part[]::new);
+    slots = parts.stream().mapToInt(Part::slot).toArray();
   }
 
   @SuppressWarnings("ReferenceEquality") // a generation means something for one instance only
@@ -92,10 +94,7 @@ final class Repeats {
       return;
     }
     memo.repeats++;
-    int at = 0;
-    for (Part part : parts) {
-      at = path.trace.add(part.slot, memo.requests, at, access.base - memo.base);
-    }
+    path.trace.add(slots, memo.requests, access.base - memo.base);
   }
 
   /** Has every repeat so far counted, and forgets all requests. */

@@ -2,22 +2,20 @@ package io.github.warpsim.core.internal.timing;
 
 import java.util.Arrays;
 
-/**
- * An SM's schedulers by the time of their next event: a tournament tree. A node is a tick above a
- * scheduler's index.
- */
+/** An SM's schedulers by the time of their next event. A key is a tick above a scheduler's index. */
 final class SchedulerQueue {
-  private final long[] tree;
-  private final int leaves;
+  /** Keys are compared so many at a time, which is all of them on most chips. */
+  private static final int ROW = 4;
+
+  private final long[] keys;
   private final int indexBits;
   private long winner = Ticks.NEVER;
 
   /** There must be no more schedulers than warps. */
   SchedulerQueue(int schedulers) {
-    leaves = schedulers;
     indexBits = Scheduler.bitsFor(schedulers);
-    tree = new long[2 * leaves];
-    Arrays.fill(tree, Ticks.NEVER);
+    keys = new long[(schedulers + ROW - 1) / ROW * ROW];
+    Arrays.fill(keys, Ticks.NEVER);
   }
 
   /** Returns the tick of the first event. */
@@ -30,14 +28,23 @@ final class SchedulerQueue {
     return (int) winner & (1 << indexBits) - 1;
   }
 
-  /** Takes note that a scheduler's next event has moved. Who wins is unpredictable: no branch. */
+  /** Takes note that a scheduler's next event has moved. */
   void update(Scheduler scheduler) {
-    long least = scheduler.nextAt() << indexBits | scheduler.index;
-    for (int node = leaves + scheduler.index; node > 1; node >>= 1) {
-      tree[node] = least;
-      long sooner = tree[node ^ 1] - least;
-      least += sooner & sooner >> 63;
+    keys[scheduler.index] = scheduler.nextAt() << indexBits | scheduler.index;
+    long least = leastOfRow(0);
+    for (int row = ROW; row != keys.length; row += ROW) {
+      least = lesser(least, leastOfRow(row));
     }
     winner = least;
+  }
+
+  private long leastOfRow(int at) {
+    return lesser(lesser(keys[at + 3], keys[at + 2]), lesser(keys[at + 1], keys[at]));
+  }
+
+  /** Who wins is unpredictable, so there is no branch. */
+  private static long lesser(long one, long other) {
+    long sooner = other - one;
+    return one + (sooner & sooner >> 63);
   }
 }
