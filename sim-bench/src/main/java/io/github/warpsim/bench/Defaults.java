@@ -8,13 +8,17 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The settings that every benchmark inherits. The heap is set up much as the launcher does it. */
+/** The settings that every benchmark inherits. The heap is set up as the launcher does it. */
 @BenchmarkMode(Mode.AverageTime)
 @Fork(
     value = 1,
     jvmArgsAppend = {
       "-XX:+IgnoreUnrecognizedVMOptions",
       "-XX:+UseSerialGC",
+      "-XX:PretenureSizeThreshold=200k",
+      "-XX:TLABSize=128k",
+      "-XX:-ResizeTLAB",
+      "-XX:MaxNewSize=96m",
       "-XX:InitialRAMPercentage=10",
       "-XX:+UseCondCardMark",
       "-XX:+UseTransparentHugePages"

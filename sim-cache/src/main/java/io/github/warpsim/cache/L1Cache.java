@@ -38,7 +38,6 @@ public final class L1Cache {
   private int slot = ABSENT;
   private int hits;
 
-
   /** Receives the dirty sectors that leave the cache. */
   public interface WriteBacks {
     /** Receives some sectors of a line, as four bits. */

@@ -33,7 +33,6 @@ public final class L2Column {
   private final boolean hasLines;
   private final double[] cyclesBySectors = new double[SectoredCache.ALL_SECTORS + 1];
 
-
   L2Column(L2Spec spec, BackingMemory memory, int number) {
     this.spec = spec;
 

@@ -88,7 +88,6 @@ final class PolicyWays extends Ways {
     return 0;
   }
 
-
   @Override
   public void touch(int set, int way) {
     policy.touched(set, way);

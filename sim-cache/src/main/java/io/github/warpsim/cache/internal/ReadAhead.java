@@ -33,7 +33,7 @@ public final class ReadAhead {
   public static long read(long[] words, int[] pairs, int count) {
     long sum = 0;
     for (int at = 0; at != count; at++) {
-      sum += words[2 * pairs[at]];
+      sum += words[2 * pairs[at]] + words[2 * pairs[at] + 1];
     }
     return sum;
   }

@@ -97,7 +97,6 @@ final class StackedWays extends Ways {
     return wayAt(set, ways - 1);
   }
 
-
   @Override
   public void touch(int set, int way) {
     if (renewsOnUse) {

@@ -41,7 +41,6 @@ public abstract class Ways {
   /** Returns, quickly and with no effect, the way that a full set would probably give up. */
   public abstract int likelyVictim(int set);
 
-
   /** Notes that a way's line was used again. */
   public abstract void touch(int set, int way);
 

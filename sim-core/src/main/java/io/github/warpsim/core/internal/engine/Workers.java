@@ -1,9 +1,9 @@
 package io.github.warpsim.core.internal.engine;
 
-import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.HostThreads;
+import io.github.warpsim.core.spi.MemoryHierarchy;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -56,6 +56,9 @@ final class Workers implements HostThreads {
 
   @Override
   public void run(int tasks, Task task) {
-    team.run(tasks, (thread, index) -> task.run(index, thread, workers.get(thread).counters), takeChore());
+    team.run(
+        tasks,
+        (thread, index) -> task.run(index, thread, workers.get(thread).counters),
+        takeChore());
   }
 }

@@ -59,6 +59,9 @@ final class RunAhead implements Execution {
   /** For each code block, the first trace of shared requests alone that it has made. */
   private final long[] @Nullable [] usual;
 
+  /** The most words that a log has held, which is mostly all that the next will need. */
+  private int longestLog;
+
   /** The waker is told when a warp that had to wait can go on. */
   RunAhead(Sm sm, WarpTimer[] timers, Consumer<WarpTimer> waker) {
     this.sm = sm;
@@ -185,9 +188,7 @@ final class RunAhead implements Execution {
       int length = isUsual(path.trace, blockId) ? AS_USUAL : path.trace.length();
       timer.logEnd = at + HEADER_WORDS + Math.max(0, length);
       if (timer.logEnd > timer.log.length) {
-        // Until it ends, the leg that is being replayed can stay in the old log.
-        timer.log =
-            Arrays.copyOf(timer.log, Math.min(2 * timer.logEnd, timer.logEnd + SPARE_WORDS));
+        grow(timer);
       }
       if (length > 0) {
         System.arraycopy(path.trace.words(), 0, timer.log, at + HEADER_WORDS, length);
@@ -199,7 +200,15 @@ final class RunAhead implements Execution {
       timer.log[at] = Bits.join(blockId, outcome);
       timer.log[at + 1] = length;
     }
+    longestLog = Math.max(longestLog, timer.logEnd);
     return timer.logEnd != before;
+  }
+
+  /** Until it ends, the leg that is being replayed can stay in the old log. */
+  private void grow(WarpTimer timer) {
+    int end = timer.logEnd;
+    int length = end <= longestLog ? longestLog : Math.min(2 * end, end + SPARE_WORDS);
+    timer.log = Arrays.copyOf(timer.log, length);
   }
 
   private boolean isUsual(RequestTrace trace, int blockId) {

@@ -2,7 +2,9 @@ package io.github.warpsim.core.internal.timing;
 
 import java.util.Arrays;
 
-/** An SM's schedulers by the time of their next event. A key is a tick above a scheduler's index. */
+/**
+ * An SM's schedulers by the time of their next event. A key is a tick above a scheduler's index.
+ */
 final class SchedulerQueue {
   /** Keys are compared so many at a time, which is all of them on most chips. */
   private static final int ROW = 4;

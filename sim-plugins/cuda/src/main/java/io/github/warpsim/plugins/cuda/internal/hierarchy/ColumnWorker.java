@@ -11,8 +11,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the lines of an epoch for whichever columns of the L2 one host thread takes. It
- * finishes one column before the next, since the tags of one fit in the host's cache.
+ * Serves the lines of an epoch for whichever columns of the L2 one host thread takes. It finishes
+ * one column before the next, since the tags of one fit in the host's cache.
  */
 final class ColumnWorker {
   private static final int PARCEL_BITS = 6;

@@ -34,8 +34,8 @@ public final class CudaHierarchy implements MemoryHierarchy {
   private final SharedPart shared;
   private final int smCount;
   private final List<LoadStoreUnit> units = new ArrayList<>();
+  private final Exchange exchange;
   private CacheSpec l1;
-  private Exchange exchange;
 
   public CudaHierarchy(Parameters chip, List<Part<?>> parts) {
     CacheParameters caches = new CacheParameters(chip, parts);
@@ -45,7 +45,7 @@ public final class CudaHierarchy implements MemoryHierarchy {
     this.chip = chip;
     l2 = L2Spec.read(chip, caches, hertz);
     shared = new SharedPart(chip, l2, hertz);
-    exchange = new Exchange(shared, smSpec, l2, 0);
+    exchange = new Exchange(shared, smSpec, l2);
     l1 = smSpec.l1;
   }
 
@@ -75,15 +75,15 @@ public final class CudaHierarchy implements MemoryHierarchy {
   @Override
   public void beginLaunch(LaunchInfo launch) {
     l1 = smSpec.l1Beside(launch.occupancy().sharedBytesPerSm());
-    exchange = new Exchange(shared, smSpec, l2, launch.instructions().size());
+    exchange.beginLaunch(launch.instructions().size());
     units.clear();
     shared.beginLaunch(launch.grid().count());
   }
 
   @Override
   public synchronized SmMemory sm(int index) {
-    Uplink uplink = new Uplink(smSpec, shared, exchange.newOutbox(index));
-    LoadStoreUnit unit = new LoadStoreUnit(smSpec, l1, uplink, exchange.routes);
+    Uplink uplink = new Uplink(smSpec, shared, exchange.connect(index));
+    LoadStoreUnit unit = new LoadStoreUnit(smSpec, l1, uplink, exchange.routes());
     units.add(unit);
     return unit;
   }

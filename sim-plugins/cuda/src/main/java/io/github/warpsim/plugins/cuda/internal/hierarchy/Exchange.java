@@ -13,40 +13,45 @@ import io.github.warpsim.plugins.cuda.internal.hierarchy.Outbox.Message;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One launch's traffic between the SMs and what they share. Between epochs it answers every message
- * in three rounds, in each of which the tasks share nothing: groups post their lines, the L2's
- * columns are served, and groups take the answers.
+ * The traffic between the SMs and what they share. Between epochs it answers every message in three
+ * rounds, in each of which the tasks share nothing: groups post their lines, the L2's columns are
+ * served, and groups take the answers.
  */
 final class Exchange {
   /** Fewer lines than this are served sooner than another host thread can be woken. */
   private static final int LINES_WORTH_SHARING = 512;
 
-
-  final Routes routes;
   private final SharedPart shared;
   private final SmSpec smSpec;
   private final L2Spec l2Spec;
   private final Group[] groups;
 
+  /** By SM. Like the groups' parcels, they keep the room that they have grown between launches. */
+  private final Map<Integer, Outbox> outboxes = new HashMap<>();
+
   /** One for each host thread. */
   private final List<ColumnWorker> workers = new ArrayList<>();
+
   private final ColumnWorker.Post posted;
   private final Agenda hostAgenda = new Agenda();
   private final HostThreads.Task post = (group, thread, counters) -> post(group);
   private final HostThreads.Task serve =
       (column, thread, counters) -> workers.get(thread).serve(column);
   private final HostThreads.Task deliver = (group, thread, counters) -> deliver(group);
+  private Routes routes;
   private int lines;
 
-  Exchange(SharedPart shared, SmSpec smSpec, L2Spec l2Spec, int instructions) {
+  Exchange(SharedPart shared, SmSpec smSpec, L2Spec l2Spec) {
     this.shared = shared;
     this.smSpec = smSpec;
     this.l2Spec = l2Spec;
-    routes = new Routes(smSpec, instructions);
+    routes = new Routes(smSpec, 0);
     groups = new Group[shared.crossbar().groups()];
     posted = new ColumnWorker.Post(groups.length);
     for (int group = 0; group < groups.length; group++) {
@@ -56,10 +61,26 @@ final class Exchange {
     }
   }
 
-  Outbox newOutbox(int sm) {
+  /** Forgets the last launch, for one of so many instructions. */
+  void beginLaunch(int instructions) {
+    routes = new Routes(smSpec, instructions);
+    workers.clear();
+    lines = 0;
+    for (Group group : groups) {
+      group.outboxes.clear();
+      group.lastStore = 0;
+    }
+  }
+
+  Routes routes() {
+    return routes;
+  }
+
+  /** Returns an SM's outbox, empty, and takes messages from it for the rest of the launch. */
+  Outbox connect(int sm) {
     Group group = groups[shared.crossbar().groupOf(sm)];
-    Outbox outbox =
-        new Outbox(sm, shared.distances().from(sm, group.parcel.group, group.parcel.partition));
+    Outbox outbox = outboxes.computeIfAbsent(sm, Outbox::new);
+    outbox.beginLaunch(shared.distances().from(sm, group.parcel.group, group.parcel.partition));
     group.outboxes.add(outbox);
     group.outboxes.sort(Comparator.comparingInt(each -> each.sm));
     return outbox;

@@ -56,7 +56,7 @@ final class Outbox {
   final int sm;
 
   /** The latency from this SM to its partition's slice in each column. */
-  private final int[] latencies;
+  private int[] latencies = {};
 
   Message[] messages = new Message[0];
   int messageCount;
@@ -75,9 +75,15 @@ final class Outbox {
   /** The SM may issue nothing before this, because its stores are backed up. */
   long heldUntil;
 
-  Outbox(int sm, int[] latencies) {
-    this.latencies = latencies;
+  Outbox(int sm) {
     this.sm = sm;
+  }
+
+  /** Empties it. An SM's group, and so its latencies, depend on the launch. */
+  void beginLaunch(int[] latenciesByColumn) {
+    latencies = latenciesByColumn;
+    heldUntil = 0;
+    clear();
   }
 
   /** Starts a message. It counts only once it is closed with at least one line. */
