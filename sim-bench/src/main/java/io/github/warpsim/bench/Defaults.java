@@ -18,7 +18,9 @@ import org.openjdk.jmh.annotations.Warmup;
       "-XX:PretenureSizeThreshold=200k",
       "-XX:TLABSize=128k",
       "-XX:-ResizeTLAB",
-      "-XX:MaxNewSize=96m",
+      "-XX:MaxNewSize=192m",
+      "-XX:SurvivorRatio=2",
+      "-XX:TargetSurvivorRatio=90",
       "-XX:InitialRAMPercentage=10",
       "-XX:+UseCondCardMark",
       "-XX:+UseTransparentHugePages"

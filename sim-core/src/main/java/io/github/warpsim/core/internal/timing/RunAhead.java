@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunAhead implements Execution {
   /** A warp stops when the timer is this many words behind. */
-  private static final int LEAD_WORDS = 512;
+  private static final int LEAD_WORDS = 256;
 
   /**
    * In a log, a leg is a word of its block and outcome, one of its length, and then its requests.
