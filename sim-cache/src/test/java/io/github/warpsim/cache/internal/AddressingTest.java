@@ -30,7 +30,7 @@ class AddressingTest {
       @ForAll @Size(40) List<@IntRange(min = 126, max = 140) Integer> prints,
       @ForAll @IntRange(max = 39) int from) {
     Ways searched = Ways.of(2, 40, Recency.LEAST_RECENTLY_USED);
-    IntStream.range(0, 40).forEach(way -> searched.fill(1, way, prints.get(way)));
+    prints.forEach(print -> searched.take(1, 40, print));
     int found = prints.subList(from, 40).indexOf(128);
     assertThat(Math.min(40, searched.next(1, 128, from))).isEqualTo(found < 0 ? 40 : from + found);
   }

@@ -204,7 +204,16 @@ class HierarchyTest {
 
   @Test
   void theOutcomeDoesNotDependOnTheHostThreads() {
-    assertThat(randomTraffic(3)).isEqualTo(randomTraffic(1));
+    assertThat(outcomeOn(3)).isEqualTo(outcomeOn(1));
+  }
+
+  @Test
+  void aLaunchThatStopsInTheMiddleOfAnEpochLeavesNothingButTheL2() {
+    Rig used = crowdedRig();
+    randomTraffic(used, 550);
+    used.hierarchy.flush();
+    used.launch(0);
+    assertThat(randomTraffic(used, 1000)).isEqualTo(randomTraffic(crowdedRig(), 1000));
   }
 
   @ParameterizedTest
@@ -223,25 +232,33 @@ class HierarchyTest {
         .hasMessageContaining(rule);
   }
 
-  private static List<String> randomTraffic(int threads) {
-    Rig rig =
-        new Rig("l2.partitions=2", "l2.size=64KiB", "l2.partialWays=2", "dram.conflictCycles=50");
+  private static Rig crowdedRig() {
+    return new Rig(
+        "l2.partitions=2", "l2.size=64KiB", "l2.partialWays=2", "dram.conflictCycles=50");
+  }
+
+  private static List<String> outcomeOn(int threads) {
+    Rig rig = crowdedRig();
     rig.threads = threads;
+    List<String> outcome = new ArrayList<>(randomTraffic(rig, 1000));
+    rig.counters.forEach((id, metric, value) -> outcome.add(id + " " + metric + " " + value));
+    return outcome;
+  }
+
+  /** Issues a request each cycle, ends an epoch every hundred, and tells when each is ready. */
+  private static List<String> randomTraffic(Rig rig, int requests) {
     SplittableRandom random = new SplittableRandom(1);
     List<String> kinds = List.of(LOAD, "ld.global.cg", STORE, "atom.global", "ld.global.host");
-    List<String> outcome = new ArrayList<>();
-    for (int ticket = 0; ticket < 1000; ticket++) {
+    List<Integer> tickets = new ArrayList<>();
+    while (tickets.size() < requests) {
       String kind = kinds.get(random.nextInt(kinds.size()));
       long[] lines = random.longs(32, 0, 2000).toArray();
-      rig.issue(random.nextInt(Rig.SMS), rig.request(kind, random.nextInt() | 1, lines));
+      tickets.add(
+          rig.issue(random.nextInt(Rig.SMS), rig.request(kind, random.nextInt() | 1, lines)));
       if (++rig.now % 100 == 0) {
         rig.endEpoch();
       }
     }
-    for (int ticket = 0; ticket < 1000; ticket++) {
-      outcome.add("ready " + rig.ready(ticket));
-    }
-    rig.counters.forEach((id, metric, value) -> outcome.add(id + " " + metric + " " + value));
-    return outcome;
+    return tickets.stream().map(ticket -> "ready " + rig.ready(ticket)).toList();
   }
 }
