@@ -5,6 +5,7 @@ import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.Sm;
 import io.github.warpsim.core.internal.exec.SmState;
 import io.github.warpsim.core.internal.exec.Warp;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +23,30 @@ final class FunctionalSm extends Sm {
   /** The instructions that a block runs in an epoch, for each of its warps. */
   private static final int QUOTA = 4096;
 
+  private static final long NO_BLOCK = -1;
+
   private final @Nullable SplittableRandom shuffle;
+
+  /**
+   * For each place, the block that is to start there when its turn comes. A short block thus runs
+   * in the state of the one before it, which is still in the host's cache.
+   */
+  private final long[] unstarted;
 
   FunctionalSm(SmState state, int places, @Nullable SplittableRandom shuffle) {
     super(state, places);
     this.shuffle = shuffle;
+    unstarted = new long[places];
+    Arrays.fill(unstarted, NO_BLOCK);
   }
 
   @Override
   protected void arrive(int slot, long index, double cycle) {
-    startBlock(slot, index);
+    if (isWatched()) {
+      startBlock(slot, index);
+    } else {
+      unstarted[slot] = index;
+    }
   }
 
   @Override
@@ -39,13 +54,27 @@ final class FunctionalSm extends Sm {
     state.cycle = Math.max(state.cycle, endCycle - EPOCH_CYCLES);
     int first = shuffle == null ? 0 : shuffle.nextInt(blocks.length);
     for (int i = 0; i < blocks.length; i++) {
-      Block block = blocks[(first + i) % blocks.length];
+      int slot = (first + i) % blocks.length;
+      Block block = unstarted[slot] == NO_BLOCK ? blocks[slot] : startBlock(slot, unstarted[slot]);
+      unstarted[slot] = NO_BLOCK;
       if (block != null && block.liveWarps() > 0) {
         run(block);
         if (block.liveWarps() == 0) {
-          retire(block.slot(), 0);
+          end(block);
         }
       }
+    }
+  }
+
+  /** An observer keeps a block from its dispatch until its atomics have been applied. */
+  private boolean isWatched() {
+    return state.launch.observer != null;
+  }
+
+  private void end(Block block) {
+    retire(block.slot(), 0);
+    if (!isWatched()) {
+      recycle(block);
     }
   }
 
