@@ -54,6 +54,18 @@ class JavaApiTest {
   }
 
   @Test
+  void generatedWordsTakeNoMemoryUntilTheyAreWritten() {
+    long words = 8L << 30;
+    Pointer big = memory.malloc("big", 4 * words);
+    memory.generate(big, number -> Float.floatToIntBits((float) (words - number)));
+    Pointer end = big.plus(4 * (words - 3));
+    scale.launch(LaunchConfig.of(1, 2), end, 10);
+    assertThat(memory.downloadFloats(end, 3)).containsExactly(30, 20, 1);
+    refused(CudaError.INVALID_VALUE, () -> memory.generate(end, number -> 0));
+    refused(CudaError.INVALID_VALUE, () -> memory.generate(memory.malloc("odd", 6), number -> 0));
+  }
+
+  @Test
   void warmingTheCachesHidesNoUninitialisedReadAndCopiesNoUntouchedMemory() {
     try (Simulator warm = Simulator.builder("h100").caches(CacheStart.WARM).check(true).build()) {
       Pointer unset = warm.memory().malloc("unset", 32L << 30);

@@ -80,6 +80,20 @@ class RunTest {
   }
 
   @Test
+  void aLargeBufferHasItsInitialValuesAndCountsAsWritten() throws IOException {
+    Path workload =
+        workload(
+            """
+            "buffers": {"data": {"type": "f32", "count": 16777216, "init": {"iota": {"mod": 5}},
+                                 "expect": {"values": [0, 1, 2, 3, 4]}}},
+            "launches": [{"kernel": "scale", "grid": 2, "block": 256, "args": ["data", 1], "registers": 16}]
+            """);
+    assertThat(report(workload, "--check").findings())
+        .extracting(ReportedFinding::kind)
+        .doesNotContain("uninitialized-read");
+  }
+
+  @Test
   void structsSymbolsTexturesAndTemplatesTakeTheirValues() throws IOException {
     Path workload =
         workload(

@@ -9,6 +9,7 @@ import io.github.warpsim.memory.texture.TextureLayout;
 import jakarta.inject.Inject;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.LongToIntFunction;
 
 /**
  * A device's memory and the host's, behind the calls of the CUDA runtime. Misuse throws a {@link
@@ -205,6 +206,23 @@ public final class Memory {
   public void poke(Pointer to, ByteBuffer source) {
     Span span = allocations.span(to, source.remaining());
     span.store().write(span.offset(), source);
+  }
+
+  /**
+   * Sets every 32-bit word of an allocation to what a rule gives for its number, as {@link #poke}
+   * writes. The words are computed when they are needed, so data that a kernel reads once takes no
+   * memory. The rule may be called at any time and from any thread, and must always answer alike.
+   *
+   * @param allocation what {@link #malloc} or {@link #hostAlloc} returned, for whole words
+   */
+  public void generate(Pointer allocation, LongToIntFunction rule) {
+    Allocation whole = allocations.holding(allocation);
+    if (whole.start() != allocation.address() || whole.bytes() % Integer.BYTES != 0) {
+      throw new CudaException(
+          CudaError.INVALID_VALUE,
+          allocation + " is not the start of an allocation of whole 32-bit words; use poke");
+    }
+    whole.generate(rule);
   }
 
   private void copy(Pointer to, Pointer from, long bytes, MemcpyKind kind, boolean waits) {

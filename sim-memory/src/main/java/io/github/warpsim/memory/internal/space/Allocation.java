@@ -1,18 +1,17 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.spi.Region;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A buffer that kernels can address. Its bytes are in heap pages that are made when first written,
+ * A buffer that kernels can address. Its bytes are in heap pages that are made when first needed,
  * or in a buffer that is shared with the host. Different threads may use different pages at once.
  */
 public final class Allocation {
@@ -23,20 +22,14 @@ public final class Allocation {
     HOST
   }
 
-  private static final int PAGE_SHIFT = 18;
-
   /** The bytes of a heap page. */
-  public static final int PAGE_BYTES = 1 << PAGE_SHIFT;
+  public static final int PAGE_BYTES = Pages.BYTES;
 
   /** The bytes of each buffer but the last, for an allocation that is shared with the host. */
   public static final int SHARED_CHUNK_BYTES = 1 << 30;
 
-  private static final int[] ZEROS = new int[PAGE_BYTES / 4];
-
-  private static final VarHandle PAGE = MethodHandles.arrayElementVarHandle(int[][].class);
-
   private final Region region;
-  private final int[][] pages;
+  private final Pages pages;
   private final ByteBuffer @Nullable [] shared;
   private long lastRead;
   private long lastWritten;
@@ -45,8 +38,7 @@ public final class Allocation {
 
   Allocation(String name, long start, long bytes, Kind kind, @Nullable List<ByteBuffer> chunks) {
     region = new Region(name, start, bytes, kind == Kind.HOST);
-    pages = new int[chunks == null ? (int) ((bytes + PAGE_BYTES - 1) >> PAGE_SHIFT) : 0][];
-    Arrays.fill(pages, ZEROS);
+    pages = new Pages(chunks == null ? bytes : 0);
     shared =
         chunks == null
             ? null
@@ -120,8 +112,7 @@ public final class Allocation {
 
   /** Returns what undoes, once, the launches from now on: their stores and their traces. */
   public Runnable checkpoint() {
-    int[][] saved = new int[pages.length][];
-    Arrays.setAll(saved, page -> pages[page] == ZEROS ? ZEROS : pages[page].clone());
+    Runnable restorePages = pages.checkpoint();
     ByteBuffer[] chunks = shared == null ? new ByteBuffer[0] : shared;
     byte[][] savedChunks = new byte[chunks.length][];
     for (int i = 0; i < chunks.length; i++) {
@@ -131,7 +122,7 @@ public final class Allocation {
     long read = lastRead;
     long wrote = lastWritten;
     return () -> {
-      System.arraycopy(saved, 0, pages, 0, saved.length);
+      restorePages.run();
       for (int i = 0; i < chunks.length; i++) {
         chunks[i].put(0, savedChunks[i]);
       }
@@ -152,7 +143,7 @@ public final class Allocation {
       } else if (run == 1) {
         setNarrow(at, 1, part.get());
       } else {
-        part.asIntBuffer().get(writablePage(at), index(at), run / 4);
+        part.asIntBuffer().get(pages.writable(at), Pages.index(at), run / 4);
       }
       source.position(source.position() + run);
       at += run;
@@ -170,7 +161,7 @@ public final class Allocation {
       } else if (run == 1) {
         part.put((byte) (word(at & ~3) >> 8 * (at & 3)));
       } else {
-        part.asIntBuffer().put(pages[(int) (at >> PAGE_SHIFT)], index(at), run / 4);
+        part.asIntBuffer().put(pages.readable(at), Pages.index(at), run / 4);
       }
       target.position(target.position() + run);
       at += run;
@@ -183,6 +174,18 @@ public final class Allocation {
     return (offset & 3) != 0 || wanted < 4 ? 1 : Math.min(wanted & ~3, toPageEnd);
   }
 
+  /** Replaces every word by what a rule gives for its number. Its size must be whole words. */
+  public void generate(LongToIntFunction words) {
+    noteHostWrite(0, bytes());
+    if (shared == null) {
+      pages.follow(words);
+      return;
+    }
+    for (long offset = 0; offset < bytes(); offset += Integer.BYTES) {
+      setWord(offset, words.applyAsInt(offset / Integer.BYTES));
+    }
+  }
+
   /** Sets a range to one byte. */
   public void fill(long offset, long count, byte value) {
     Objects.checkFromIndexSize(offset, count, bytes());
@@ -191,7 +194,7 @@ public final class Allocation {
     Arrays.fill(pattern, value);
     for (long at = offset, end = offset + count; at < end; ) {
       int run = (int) Math.min(end - at, PAGE_BYTES - (at & PAGE_BYTES - 1));
-      if (value != 0 || shared != null || pages[(int) (at >> PAGE_SHIFT)] != ZEROS) {
+      if (value != 0 || shared != null || !pages.holdsZeros(at)) {
         write(at, ByteBuffer.wrap(pattern, 0, run));
       }
       at += run;
@@ -201,7 +204,7 @@ public final class Allocation {
   /** Returns the word at an aligned offset; its bytes past the end read as zeros. */
   int word(long offset) {
     return shared == null
-        ? pages[(int) (offset >> PAGE_SHIFT)][index(offset)]
+        ? pages.readable(offset)[Pages.index(offset)]
         : sharedWord(shared, offset);
   }
 
@@ -218,7 +221,7 @@ public final class Allocation {
 
   void setWord(long offset, int value) {
     if (shared == null) {
-      writablePage(offset)[index(offset)] = value;
+      pages.writable(offset)[Pages.index(offset)] = value;
     } else {
       chunk(shared, offset).putInt(inChunk(offset), value);
     }
@@ -236,20 +239,32 @@ public final class Allocation {
   }
 
   /**
-   * Returns the heap page that holds both offsets, to be read at {@link #index}; null if there is
-   * no one such page.
+   * Returns the heap page that holds both offsets, to be read at {@link Pages#index}; null if there
+   * is no one such page.
    */
   int @Nullable [] page(long first, long last) {
-    return shared == null && (first ^ last) >> PAGE_SHIFT == 0
-        ? pages[(int) (first >> PAGE_SHIFT)]
-        : null;
+    return inOnePage(first, last) ? pages.readable(first) : null;
+  }
+
+  private boolean inOnePage(long first, long last) {
+    return shared == null && (first ^ last) >> Pages.SHIFT == 0;
+  }
+
+  /** Returns the rule if both offsets are in one page that has not been made from it, or null. */
+  @Nullable LongToIntFunction rule(long first, long last) {
+    return inOnePage(first, last) ? pages.ruleAt(first) : null;
+  }
+
+  /** Notes that about so many more words near an offset have been taken from the {@link #rule}. */
+  void noteComputed(long offset, int words) {
+    pages.noteComputed(offset, words);
   }
 
   /** Loads consecutive words. */
   void getWords(long offset, int[] words, int to, int count) {
     int[] page = page(offset, offset + 4L * count - 1);
     if (page != null) {
-      System.arraycopy(page, index(offset), words, to, count);
+      System.arraycopy(page, Pages.index(offset), words, to, count);
     } else {
       for (int i = 0; i < count; i++) {
         words[to + i] = word(offset + 4L * i);
@@ -257,43 +272,25 @@ public final class Allocation {
     }
   }
 
-  /** Stores consecutive words. */
-  void setWords(long offset, int[] words, int from, int count) {
-    if (page(offset, offset + 4L * count - 1) != null) {
-      System.arraycopy(words, from, writablePage(offset), index(offset), count);
-    } else {
-      for (int i = 0; i < count; i++) {
-        setWord(offset + 4L * i, words[from + i]);
-      }
+  /** Stores words so many bytes apart, in their order. */
+  void setWords(long offset, int stride, int[] words, int from, int count) {
+    if (stride == Integer.BYTES && inOnePage(offset, offset + 4L * count - 1)) {
+      System.arraycopy(words, from, pages.writable(offset), Pages.index(offset), count);
+      return;
     }
-  }
-
-  /** Returns the index in its page of the word that holds an offset. */
-  static int index(long offset) {
-    return ((int) offset & PAGE_BYTES - 1) >> 2;
+    for (int i = 0; i != count; i++) {
+      setWord(offset + (long) stride * i, words[from + i]);
+    }
   }
 
   /**
    * Makes the page that a store is about to need, so that this is not left to the one thread that
-   * applies stores. Others may read the page meanwhile: the old and the new are both all zeros.
+   * applies stores.
    */
   void prepare(long offset) {
     if (shared == null) {
-      writablePage(offset);
+      pages.prepare(offset);
     }
-  }
-
-  private int[] writablePage(long offset) {
-    int number = (int) (offset >> PAGE_SHIFT);
-    int[] page = pages[number];
-    return page == ZEROS ? addPage(number) : page;
-  }
-
-  private int[] addPage(int number) {
-    long size = Math.min(PAGE_BYTES, bytes() - ((long) number << PAGE_SHIFT));
-    int[] page = new int[(int) (size + 3) / 4];
-    int[] first = (int[]) PAGE.compareAndExchange(pages, number, ZEROS, page);
-    return first == ZEROS ? page : first;
   }
 
   private static ByteBuffer chunk(ByteBuffer[] chunks, long offset) {

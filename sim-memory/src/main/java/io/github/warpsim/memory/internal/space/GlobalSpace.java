@@ -6,6 +6,7 @@ import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * replayed into an overlay of lines only when a load falls in a range that it has written.
  */
 final class GlobalSpace {
+  /** Only one computed load in so many is noted. A prime, so that each site has its turn. */
+  private static final int LOADS_PER_NOTE = 61;
+
   private final DeviceMemory memory;
   private final StoreLog log = new StoreLog();
   private final DirtyRanges dirty = new DirtyRanges();
@@ -22,6 +26,7 @@ final class GlobalSpace {
   private final Committer committer = new Committer();
   private final Replayer replayer = new Replayer();
   private int replayed;
+  private int computedLoads;
   private @Nullable Allocation lastFound;
 
   GlobalSpace(DeviceMemory memory) {
@@ -42,6 +47,16 @@ final class GlobalSpace {
       int own = stored ? overlay.locate(buffer, first, last) : Overlay.NONE;
       if (own >= 0) {
         Moves.load(access, overlay.words(), own + (int) (base - first));
+        return;
+      }
+      LongToIntFunction rule =
+          own == Overlay.NONE && access.bytes >= Integer.BYTES ? buffer.rule(first, last) : null;
+      if (rule != null) {
+        Moves.compute(access, rule, base);
+        if (++computedLoads % LOADS_PER_NOTE == 0) {
+          buffer.noteComputed(
+              first, LOADS_PER_NOTE * access.words() * Integer.bitCount(access.mask()));
+        }
         return;
       }
       int[] page = own == Overlay.NONE ? buffer.page(first, last) : null;
@@ -206,21 +221,20 @@ final class GlobalSpace {
     public void store(Allocation buffer, long offset, int bytes, int[] words, int from) {
       changed = changed || !compare || differs(buffer, offset, bytes, words, from);
       if (bytes > Integer.BYTES) {
-        buffer.setWords(offset, words, from, bytes >> 2);
+        buffer.setWords(offset, Integer.BYTES, words, from, bytes >> 2);
       } else {
         put(buffer, offset, bytes, words[from]);
       }
     }
 
     @Override
-    public void scatter(Allocation buffer, int[] words, int from, int end) {
+    public void storeSpaced(
+        Allocation buffer, long offset, int stride, int[] words, int from, int count) {
       if (compare) {
-        StoreLog.Visitor.super.scatter(buffer, words, from, end);
-        return;
-      }
-      changed = true;
-      for (int at = from; at < end; at += StoreLog.SCATTER_WORDS) {
-        buffer.setWord(StoreLog.offset(words, at), words[at + 2]);
+        StoreLog.Visitor.super.storeSpaced(buffer, offset, stride, words, from, count);
+      } else {
+        changed = true;
+        buffer.setWords(offset, stride, words, from, count);
       }
     }
 

@@ -4,6 +4,7 @@ import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.Arrays;
+import java.util.function.LongToIntFunction;
 
 /** Moves a checked access's data between registers and an array of words. */
 final class Moves {
@@ -13,8 +14,12 @@ final class Moves {
 
   /** Returns whether the lanes are adjacent and cover one run of memory in their order. */
   static boolean isOneRun(WarpAccess access) {
-    int lanes = access.mask() >>> Integer.numberOfTrailingZeros(access.mask());
-    return access.pattern.stride() == access.bytes && (lanes & lanes + 1) == 0;
+    return access.pattern.stride() == access.bytes && areAdjacent(access.mask());
+  }
+
+  static boolean areAdjacent(int lanes) {
+    int shifted = lanes >>> Integer.numberOfTrailingZeros(lanes);
+    return (shifted & shifted + 1) == 0;
   }
 
   /** Works out {@link WarpAccess#runLanes}. Short runs are not worth a copy each. */
@@ -41,6 +46,26 @@ final class Moves {
     for (int lane = 0; lane < Integer.SIZE; lane += run) {
       System.arraycopy(
           source, base + (int) access.pattern.offset(lane) >> 2, access.data, plane + lane, run);
+    }
+  }
+
+  /** Loads whole words from a rule for them, by which the access's base is the given byte. */
+  static void compute(WarpAccess access, LongToIntFunction rule, long base) {
+    LanePattern pattern = access.pattern;
+    int[] data = access.data;
+    if (access.runLanes == Integer.SIZE) {
+      int plane = access.frame + access.planes[0];
+      for (int lane = 0; lane < Integer.SIZE; lane++) {
+        data[plane + lane] = rule.applyAsInt((base >> 2) + lane);
+      }
+      return;
+    }
+    for (int word = 0; word != access.words(); word++) {
+      int plane = access.frame + access.planes[word];
+      for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
+        int lane = Integer.numberOfTrailingZeros(todo);
+        data[plane + lane] = rule.applyAsInt((base + pattern.offset(lane) >> 2) + word);
+      }
     }
   }
 

@@ -2,7 +2,6 @@ package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.internal.exec.Bits;
 import io.github.warpsim.core.internal.space.WarpAccess;
-import io.github.warpsim.core.spi.LanePattern;
 import java.util.Arrays;
 
 /** An SM's global stores and atomics of one epoch, in order and in flat arrays. */
@@ -12,17 +11,21 @@ final class StoreLog {
     /** A run of bytes: one or two in the low bits of a word, or whole words. */
     void store(Allocation buffer, long offset, int bytes, int[] words, int from);
 
-    /** Lone words, each after the two words of its offset, from one index to another. */
-    default void scatter(Allocation buffer, int[] words, int from, int end) {
-      for (int at = from; at < end; at += SCATTER_WORDS) {
-        store(buffer, offset(words, at), Integer.BYTES, words, at + 2);
+    /** Words that go so many bytes apart. */
+    default void storeSpaced(
+        Allocation buffer, long offset, int stride, int[] words, int from, int count) {
+      for (int i = 0; i != count; i++) {
+        store(buffer, offset + (long) stride * i, Integer.BYTES, words, from + i);
       }
     }
 
     void atomic(WarpAccess access);
   }
 
-  static final int SCATTER_WORDS = 3;
+  /** Stands for the bytes of a run in a store of evenly spaced words. */
+  private static final int SPACED = 0;
+
+  private static final int SPACED_HEADER = 4;
 
   /** For each entry: an atomic, or the buffer stored to. */
   private Object[] owners = new Object[16];
@@ -30,7 +33,10 @@ final class StoreLog {
   /** For each entry, where it starts in {@link #words}. */
   private int[] starts = new int[17];
 
-  /** A store is the bytes of a run, and then each run's offset (two words) and data. */
+  /**
+   * A store is the bytes of a run, and then each run's offset (two words) and data; or {@link
+   * #SPACED}, the first offset, the stride and the data.
+   */
   private int[] words = new int[256];
 
   private int size;
@@ -50,22 +56,25 @@ final class StoreLog {
   /** Logs the given lanes of a store, which are all in one buffer. */
   void addStore(Allocation buffer, WarpAccess access, int lanes) {
     int count = Integer.bitCount(lanes);
+    int firstLane = Integer.numberOfTrailingZeros(lanes);
+    long base = access.base - buffer.start();
+    long first = base + access.pattern.offset(firstLane);
+    long stride = access.pattern.stride();
+    buffer.prepare(first);
+    if (access.bytes == Integer.BYTES && stride == (int) stride && Moves.areAdjacent(lanes)) {
+      int at = add(buffer, SPACED_HEADER + count);
+      words[at] = SPACED;
+      words[putOffset(at + 1, first)] = (int) stride;
+      int plane = access.frame + access.planes[0];
+      System.arraycopy(access.data, plane + firstLane, words, at + SPACED_HEADER, count);
+      return;
+    }
     int laneWords = access.words();
     boolean oneRun = access.bytes >= 4 && lanes == access.mask() && Moves.isOneRun(access);
     int at = add(buffer, 1 + 2 * (oneRun ? 1 : count) + count * laneWords);
     words[at++] = oneRun ? count * access.bytes : access.bytes;
-    long base = access.base - buffer.start();
-    buffer.prepare(base + access.pattern.offset(Integer.numberOfTrailingZeros(lanes)));
     if (oneRun) {
       at = putOffset(at, base);
-    } else if (laneWords == 1) {
-      addLoneWords(at, base, access, lanes);
-      return;
-    }
-    if (laneWords == 1) {
-      int first = access.frame + access.planes[0] + Integer.numberOfTrailingZeros(lanes);
-      System.arraycopy(access.data, first, words, at, count);
-      return;
     }
     for (int todo = lanes; todo != 0; todo &= todo - 1) {
       int lane = Integer.numberOfTrailingZeros(todo);
@@ -78,19 +87,7 @@ final class StoreLog {
     }
   }
 
-  private void addLoneWords(int start, long base, WarpAccess access, int lanes) {
-    LanePattern pattern = access.pattern;
-    int[] data = access.data;
-    int plane = access.frame + access.planes[0];
-    int at = start;
-    for (int todo = lanes; todo != 0; todo &= todo - 1, at += SCATTER_WORDS) {
-      int lane = Integer.numberOfTrailingZeros(todo);
-      words[putOffset(at, base + pattern.offset(lane))] = data[plane + lane];
-    }
-  }
-
-  /** Returns the offset that starts at an index of a log's words. */
-  static long offset(int[] words, int at) {
+  private long offset(int at) {
     return Bits.join(words[at], words[at + 1]);
   }
 
@@ -117,12 +114,13 @@ final class StoreLog {
 
   private void visitStore(Allocation buffer, int start, int end, Visitor visitor) {
     int bytes = words[start];
-    if (bytes == Integer.BYTES) {
-      visitor.scatter(buffer, words, start + 1, end);
+    if (bytes == SPACED) {
+      int from = start + SPACED_HEADER;
+      visitor.storeSpaced(buffer, offset(start + 1), words[start + 3], words, from, end - from);
       return;
     }
     for (int at = start + 1; at < end; at += 2 + (bytes + 3 >> 2)) {
-      visitor.store(buffer, offset(words, at), bytes, words, at + 2);
+      visitor.store(buffer, offset(at), bytes, words, at + 2);
     }
   }
 

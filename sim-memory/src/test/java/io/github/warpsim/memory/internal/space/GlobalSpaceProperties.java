@@ -6,9 +6,14 @@ import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.ptx.StateSpace;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongToIntFunction;
+import java.util.stream.IntStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -21,7 +26,7 @@ class GlobalSpaceProperties {
 
   @Property(seed = "1", tries = 100)
   void anSmSeesItsOwnStoresAtOnceAndOthersAfterTheCommit(
-      @ForAll long seed, @ForAll boolean sharedWithHost) {
+      @ForAll long seed, @ForAll boolean sharedWithHost, @ForAll boolean generated) {
     SplittableRandom random = new SplittableRandom(seed);
     DeviceMemory memory = new DeviceMemory();
     int size = START + WINDOW;
@@ -34,7 +39,8 @@ class GlobalSpaceProperties {
             sharedWithHost ? List.of(ByteBuffer.allocate(size)) : null);
     GlobalSpace writer = new GlobalSpace(memory);
     GlobalSpace other = new GlobalSpace(memory);
-    byte[] own = new byte[size];
+    byte[] own = generated ? generate(buffer) : new byte[size];
+    assertLoads(other, access(buffer, random), own);
     byte[] committed = own.clone();
     for (int step = 0; step < 40; step++) {
       WarpAccess store = access(buffer, random);
@@ -50,32 +56,82 @@ class GlobalSpaceProperties {
     }
   }
 
+  @Property(seed = "1", tries = 20)
+  void aCheckpointBringsBackMadeAndUnmadePages(@ForAll long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    DeviceMemory memory = new DeviceMemory();
+    Allocation buffer = memory.place("b", 1L << 40, START + WINDOW, Allocation.Kind.DEVICE, null);
+    byte[] saved = generate(buffer);
+    buffer.fill(START, 3, (byte) 0);
+    Arrays.fill(saved, START, START + 3, (byte) 0);
+    Runnable restore = buffer.checkpoint();
+    GlobalSpace space = new GlobalSpace(memory);
+    for (int step = 0; step < 10; step++) {
+      space.store(access(buffer, random));
+    }
+    space.commit(false, atomic -> {});
+    restore.run();
+    ByteBuffer whole = ByteBuffer.allocate(saved.length);
+    buffer.read(0, whole);
+    assertThat(whole.array()).isEqualTo(saved);
+  }
+
+  @Example
+  void aGeneratedPageIsKeptOnlyOnceItHasBeenReadOverAndOver() {
+    DeviceMemory memory = new DeviceMemory();
+    Allocation buffer = memory.place("b", 1L << 40, START + WINDOW, Allocation.Kind.DEVICE, null);
+    byte[] expected = generate(buffer);
+    GlobalSpace space = new GlobalSpace(memory);
+    WarpAccess row = access(buffer, 4, -1, lane -> lane - 32, new int[128]);
+    int loadsOfAPage = Allocation.PAGE_BYTES / 128;
+    IntStream.range(0, loadsOfAPage).forEach(i -> space.load(row));
+    assertThat(buffer.rule(0, 0)).isNotNull();
+    IntStream.range(0, 2 * loadsOfAPage).forEach(i -> space.load(row));
+    assertThat(buffer.rule(0, 0)).isNull();
+    assertLoads(space, row, expected);
+  }
+
+  /** Gives a buffer a rule, and returns the bytes that it stands for. */
+  private static byte[] generate(Allocation buffer) {
+    LongToIntFunction rule = number -> (int) (number * 0x9E3779B1L + 1);
+    buffer.generate(rule);
+    ByteBuffer bytes = ByteBuffer.allocate((int) buffer.bytes()).order(ByteOrder.LITTLE_ENDIAN);
+    while (bytes.hasRemaining()) {
+      bytes.putInt(rule.applyAsInt(bytes.position() / 4));
+    }
+    return bytes.array();
+  }
+
   private static void assertLoads(GlobalSpace space, WarpAccess load, byte[] expected) {
     space.load(load);
     forEachByte(load, (offset, value) -> assertThat((byte) value).isEqualTo(expected[offset]));
   }
 
-  /** Returns an access whose lanes are in a row, all alike or scattered, with random data. */
+  /** Returns an access whose lanes are evenly spaced or scattered, with random data. */
   private static WarpAccess access(Allocation buffer, SplittableRandom random) {
-    WarpAccess access = new WarpAccess();
-    access.bytes = 1 << random.nextInt(5);
-    int elements = WINDOW / access.bytes;
-    int first = random.nextInt(elements - 32);
-    int shape = random.nextInt(3);
+    int bytes = 1 << random.nextInt(5);
+    int elements = WINDOW / bytes;
+    int step = random.nextBoolean() ? 1 : random.nextInt(-3, 4);
+    int first = random.nextInt(elements - 31 * Math.abs(step)) + Math.max(0, -31 * step);
+    IntUnaryOperator element =
+        random.nextInt(3) == 0 ? lane -> random.nextInt(elements) : lane -> first + step * lane;
+    int[] masks = {-1, 0x00FFFF00, random.nextInt() | 1};
+    return access(buffer, bytes, masks[random.nextInt(3)], element, random.ints(128).toArray());
+  }
+
+  private static WarpAccess access(
+      Allocation buffer, int bytes, int mask, IntUnaryOperator element, int[] data) {
     long[] addresses = new long[32];
     Arrays.setAll(
-        addresses,
-        lane ->
-            buffer.start()
-                + START
-                + (long) access.bytes
-                    * (shape == 2 ? random.nextInt(elements) : first + shape * lane));
-    int[] masks = {-1, 0x00FFFF00, random.nextInt() | 1};
+        addresses, lane -> buffer.start() + START + (long) bytes * element.applyAsInt(lane));
+    WarpAccess access = new WarpAccess();
+    access.bytes = bytes;
     access.pattern = new LanePattern();
-    access.base = access.pattern.set(masks[random.nextInt(3)], addresses);
+    access.base = access.pattern.set(mask, addresses);
+    access.runLanes = Moves.runLanes(access);
     access.space = StateSpace.GLOBAL;
     access.buffer = buffer;
-    access.useData(random.ints(128).toArray(), 0, new int[] {96, 0, 64, 32});
+    access.useData(data, 0, new int[] {96, 0, 64, 32});
     return access;
   }
 

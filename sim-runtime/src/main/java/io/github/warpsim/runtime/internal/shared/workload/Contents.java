@@ -10,6 +10,7 @@ import java.nio.FloatBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongToIntFunction;
 
 /**
  * A rule for a buffer's elements. Any stretch can be produced on its own, so a buffer is filled
@@ -29,13 +30,37 @@ sealed interface Contents {
    */
   void fill(ElementType type, long first, ByteBuffer target);
 
+  /** Contents of which any element can be worked out on its own. */
+  sealed interface Computed extends Contents {
+    /** Returns the bits of the element with a number. */
+    long element(ElementType type, long number);
+
+    @Override
+    default void fill(ElementType type, long first, ByteBuffer target) {
+      long number = first;
+      for (int at = 0; at < target.limit(); at += type.bytes()) {
+        Elements.put(type, target, at, element(type, number++));
+      }
+    }
+
+    /** Returns {@link #element} for a type of 32 bits. */
+    default LongToIntFunction words(ElementType type) {
+      return number -> (int) element(type, number);
+    }
+  }
+
   /** A list of elements, given as their bits, repeated without end. */
-  record Repeated(List<Long> bits) implements Contents {
+  record Repeated(List<Long> bits) implements Computed {
+    @Override
+    public long element(ElementType type, long number) {
+      return bits.get((int) (number % bits.size()));
+    }
+
     @Override
     public void fill(ElementType type, long first, ByteBuffer target) {
       int period = (int) Math.min((long) bits.size() * type.bytes(), target.limit());
       for (int at = 0; at < period; at += type.bytes()) {
-        Elements.put(type, target, at, bits.get((int) ((first + at / type.bytes()) % bits.size())));
+        Elements.put(type, target, at, element(type, first + at / type.bytes()));
       }
       for (int done = period; done < target.limit(); done *= 2) {
         target.put(done, target, 0, Math.min(done, target.limit() - done));
@@ -44,49 +69,51 @@ sealed interface Contents {
   }
 
   /** Element i is {@code start + i * step}, modulo {@code modulus} unless that is 0. */
-  record Iota(long start, long step, long modulus) implements Contents {
+  record Iota(long start, long step, long modulus) implements Computed {
     @Override
-    public void fill(ElementType type, long first, ByteBuffer target) {
-      long next = start + first * step;
-      for (int at = 0; at < target.limit(); at += type.bytes(), next += step) {
-        long value = modulus == 0 ? next : Math.floorMod(next, modulus);
-        double real = type == ElementType.F64 ? (double) value : (float) value;
-        Elements.put(type, target, at, type.isFloat() ? Elements.encodeReal(type, real) : value);
-      }
+    public long element(ElementType type, long number) {
+      long whole = start + number * step;
+      long value = modulus == 0 ? whole : Math.floorMod(whole, modulus);
+      double real = type == ElementType.F64 ? (double) value : (float) value;
+      return type.isFloat() ? Elements.encodeReal(type, real) : value;
     }
   }
 
   /** Integers in {@code [min, min + span)}. */
-  record RandomIntegers(long seed, long min, long span) implements Contents {
+  record RandomIntegers(long seed, long min, long span) implements Computed {
     @Override
-    public void fill(ElementType type, long first, ByteBuffer target) {
-      long state = state(seed, first);
-      for (int at = 0; at < target.limit(); at += type.bytes(), state += GAMMA) {
-        Elements.put(type, target, at, min + (mix(state) >>> 11) % span);
-      }
+    public long element(ElementType type, long number) {
+      return min + (draw(seed, number) >>> 11) % span;
     }
   }
 
   /** Floats in {@code [min, max)}, with 24 random bits each. */
-  record RandomReals(long seed, double min, double max) implements Contents {
+  record RandomReals(long seed, double min, double max) implements Computed {
+    @Override
+    public long element(ElementType type, long number) {
+      return Elements.encodeReal(type, real(number));
+    }
+
+    /** The usual case gets a loop with no choice in it. */
     @Override
     public void fill(ElementType type, long first, ByteBuffer target) {
-      int count = target.limit() / type.bytes();
-      long state = state(seed, first);
-      if (type == ElementType.F32) { // The usual case gets a loop with no choice in it.
-        FloatBuffer floats = target.asFloatBuffer();
-        for (int i = 0; i < count; i++, state += GAMMA) {
-          floats.put(i, (float) element(state));
-        }
+      if (type != ElementType.F32) {
+        Computed.super.fill(type, first, target);
         return;
       }
-      for (int i = 0; i < count; i++, state += GAMMA) {
-        Elements.put(type, target, i * type.bytes(), Elements.encodeReal(type, element(state)));
+      FloatBuffer floats = target.asFloatBuffer();
+      for (int i = 0; i < floats.limit(); i++) {
+        floats.put(i, (float) real(first + i));
       }
     }
 
-    private double element(long state) {
-      return min + (max - min) * ((int) (mix(state) >>> 40) * 0x1p-24);
+    @Override
+    public LongToIntFunction words(ElementType type) {
+      return number -> Float.floatToRawIntBits((float) real(number));
+    }
+
+    private double real(long number) {
+      return min + (max - min) * ((int) (draw(seed, number) >>> 40) * 0x1p-24);
     }
   }
 
@@ -107,13 +134,9 @@ sealed interface Contents {
     }
   }
 
-  /** Returns the state from which SplitMix64 makes its output number {@code index + 1}. */
-  private static long state(long seed, long index) {
-    return seed + (index + 1) * GAMMA;
-  }
-
-  private static long mix(long state) {
-    long z = state;
+  /** Returns SplitMix64's output number {@code index + 1}. */
+  private static long draw(long seed, long index) {
+    long z = seed + (index + 1) * GAMMA;
     z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
     z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
     return z ^ (z >>> 31);

@@ -116,12 +116,15 @@ final class PlanRunner {
     requireHeap();
     for (Placed placed : buffersAndSymbols.values()) {
       Plan.Buffer spec = placed.spec();
-      boolean needed =
-          buffers.containsKey(spec.name())
-              ? !spec.init().equals(Contents.ZEROS)
-              : spec.json().find("init").isPresent() || spec.expect().isEmpty();
-      if (needed) {
-        placed.initialise(memory, simulator.threads());
+      if (!buffers.containsKey(spec.name())) {
+        if (spec.json().find("init").isPresent() || spec.expect().isEmpty()) {
+          placed.initialise(memory, simulator.threads());
+        }
+      } else if (!spec.init().equals(Contents.ZEROS)) {
+        Placed.rule(spec)
+            .ifPresentOrElse(
+                rule -> memory.generate(placed.pointer(), rule),
+                () -> placed.initialise(memory, simulator.threads()));
       }
     }
   }
@@ -129,7 +132,7 @@ final class PlanRunner {
   private void requireHeap() {
     long needed =
         plan.buffers().stream()
-            .filter(b -> !b.init().equals(Contents.ZEROS))
+            .filter(b -> !b.init().equals(Contents.ZEROS) && Placed.rule(b).isEmpty())
             .mapToLong(Plan.Buffer::bytes)
             .sum();
     long heap = Runtime.getRuntime().maxMemory();

@@ -58,11 +58,33 @@ class ContentsTest {
         .isEqualTo(expected.stream().map(Double::floatValue).toList());
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "s32 | {values: [3, -1, 2]}",
+        "f32 | {fill: 0.1}",
+        "u32 | {iota: {start: 4, step: -2, mod: 5}}",
+        "f32 | {iota: {start: 16777210}}",
+        "s32 | {random: {seed: 7, min: -5, max: 10}}",
+        "f32 | {random: {seed: 7, min: -1, max: 3}}",
+      })
+  void aRuleGivesTheWordsThatAreWrittenOut(String name, String init) {
+    ElementType type = ElementType.valueOf(name.toUpperCase(Locale.ROOT));
+    Contents.Computed contents = (Contents.Computed) read(type, init);
+    ByteBuffer bytes = ByteBuffer.allocate(80).order(ByteOrder.LITTLE_ENDIAN);
+    contents.fill(type, 5, bytes);
+    assertThat(IntStream.range(5, 25).map(contents.words(type)::applyAsInt))
+        .isEqualTo(IntStream.range(0, 20).mapToObj(i -> bytes.getInt(4 * i)).toList());
+  }
+
+  private static Contents read(ElementType type, String init) {
+    return new ContentsReader(Path.of(""), type, 100).init(JsonFile.parse(init, "test"));
+  }
+
   private static List<Number> elements(ElementType type, String init, int first, int count) {
     ByteBuffer bytes = ByteBuffer.allocate(count * type.bytes()).order(ByteOrder.LITTLE_ENDIAN);
-    new ContentsReader(Path.of(""), type, 100)
-        .init(JsonFile.parse(init, "test"))
-        .fill(type, first, bytes);
+    read(type, init).fill(type, first, bytes);
     return IntStream.range(0, count)
         .mapToObj(i -> Elements.decode(type, Elements.get(type, bytes, i * type.bytes())))
         .toList();
