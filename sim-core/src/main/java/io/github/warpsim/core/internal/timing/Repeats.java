@@ -35,7 +35,6 @@ final class Repeats {
   private long used;
 
   private final WarpAccess kept = new WarpAccess();
-  private final long[] offsets = new long[Integer.SIZE];
 
   // What the latest accesses have had in common, and how many they are.
   private @Nullable LanePattern pattern;
@@ -156,6 +155,7 @@ final class Repeats {
       kept.pattern = new LanePattern();
       kept.missedLanes = -1;
     }
+    long[] offsets = recorder.laneOffsets;
     for (int lane = 0; lane < offsets.length; lane++) {
       offsets[lane] = access.pattern.offset(lane);
     }

@@ -33,6 +33,9 @@ final class RequestRecorder implements Worker.Recorder {
   /** This thread's one request, which is filled for each use. */
   final Request request = new Request();
 
+  /** Room to copy a pattern through. */
+  final long[] laneOffsets = new long[Integer.SIZE];
+
   private final TimedKernel kernel;
   private final RequestPlanner planner;
 

@@ -5,8 +5,8 @@ import io.github.warpsim.core.spi.Access;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
+import java.util.AbstractList;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -81,8 +81,20 @@ final class Samples {
     return merged;
   }
 
+  /** Few samples are looked at, so their addresses are boxed only then. */
   private static AccessSample publish(Site site, Sample sample) {
-    List<Long> addresses = Arrays.stream(sample.addresses).boxed().toList();
+    List<Long> addresses =
+        new AbstractList<>() {
+          @Override
+          public Long get(int lane) {
+            return sample.addresses[lane];
+          }
+
+          @Override
+          public int size() {
+            return sample.addresses.length;
+          }
+        };
     return new AccessSample(
         site, sample.space, sample.bytes, sample.block, sample.warp, sample.mask, addresses);
   }
