@@ -148,7 +148,7 @@ final class Shadow {
   private ShadowPage page(long offset, int bytes) {
     ShadowPage page = existingPage(offset);
     if (page == null) {
-      page = new ShadowPage(bytes);
+      page = new ShadowPage(census.stamps, bytes);
       pages[(int) (offset >> ShadowPage.SHIFT)] = page;
     }
     return page;

@@ -19,11 +19,13 @@ final class ShadowPage {
   /** Added to a layer, gives that of the earlier access that is most worth keeping. */
   static final int EARLIER = 1;
 
-  private final long[] @Nullable [] layers = new long[4][];
+  private final Stamps format;
+  private final @Nullable StampArray[] layers = new StampArray[4];
   private int cellShift;
   private boolean inRuns = true;
 
-  ShadowPage(int bytes) {
+  ShadowPage(Stamps format, int bytes) {
+    this.format = format;
     cellShift = Integer.numberOfTrailingZeros(bytes);
   }
 
@@ -38,27 +40,27 @@ final class ShadowPage {
 
   /** Returns the stamp at an offset in the page or in its buffer, or 0. */
   long get(int layer, long offset) {
-    long[] stamps = layers[layer];
+    StampArray stamps = layers[layer];
     if (stamps == null) {
       return 0;
     }
     int cell = cell(offset);
     if (!inRuns) {
-      return stamps[cell];
+      return stamps.get(cell);
     }
-    long first = stamps[cell >> Stamps.LANE_BITS];
+    long first = stamps.get(cell >> Stamps.LANE_BITS);
     return first == 0 ? 0 : first + Stamps.lane(cell);
   }
 
   /** Sets the stamp of a cell, or of the run that starts there. */
   void set(int layer, long offset, long stamp) {
     int runShift = inRuns ? Stamps.LANE_BITS : 0;
-    long[] stamps = layers[layer];
+    StampArray stamps = layers[layer];
     if (stamps == null) {
-      stamps = new long[BYTES >> cellShift + runShift];
+      stamps = new StampArray(format, BYTES >> cellShift + runShift, stamp);
       layers[layer] = stamps;
     }
-    stamps[cell(offset) >> runShift] = stamp;
+    stamps.set(cell(offset) >> runShift, stamp);
   }
 
   /** Makes room for a stamp for each lane, for accesses of a width. */
@@ -70,10 +72,11 @@ final class ShadowPage {
 
   private void refine(int shift) {
     for (int layer = 0; layer < layers.length; layer++) {
-      if (layers[layer] != null) {
-        long[] cells = new long[BYTES >> shift];
-        for (int cell = 0; cell < cells.length; cell++) {
-          cells[cell] = get(layer, (long) cell << shift);
+      StampArray coarse = layers[layer];
+      if (coarse != null) {
+        StampArray cells = coarse.blank(BYTES >> shift);
+        for (int cell = 0; cell < BYTES >> shift; cell++) {
+          cells.set(cell, get(layer, (long) cell << shift));
         }
         layers[layer] = cells;
       }

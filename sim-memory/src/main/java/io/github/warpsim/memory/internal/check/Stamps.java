@@ -86,6 +86,21 @@ final class Stamps {
     return (int) stamp & (1 << threadBits) - 1;
   }
 
+  /** Returns a stamp without its block and thread. */
+  long occasion(long stamp) {
+    return stamp & (1L << blockShift) - (1L << threadBits);
+  }
+
+  /** Returns a stamp's block and thread, or as much of them as fits. */
+  int threadInGrid(long stamp) {
+    return block(stamp) << threadBits | thread(stamp);
+  }
+
+  /** Returns the stamp of an {@link #occasion} and a {@link #threadInGrid}. */
+  long join(long occasion, int threadInGrid) {
+    return (long) (threadInGrid >>> threadBits) << blockShift | occasion | thread(threadInGrid);
+  }
+
   int warp(long stamp) {
     return thread(stamp) >> LANE_BITS;
   }
