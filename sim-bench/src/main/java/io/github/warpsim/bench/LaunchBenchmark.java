@@ -28,6 +28,7 @@ public class LaunchBenchmark extends Defaults {
     "apps-sgemm-tiled",
     "compute-divergent",
     "stride-gather",
+    "apps-spmv",
     "transpose-naive-strided-store"
   })
   public String kernel;
