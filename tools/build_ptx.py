@@ -22,13 +22,17 @@ def architecture(file: Path) -> str:
     return "-arch=sm_90a" if "sm_90a" in file.read_text() else "-arch=sm_90"
 
 
-def compile_ptx(source: Path) -> Path:
+def without_directories(ptx: str) -> str:
     """Line information keeps only file names, so that the PTX is the same on every machine."""
+    return re.sub(r'(\.file\s+\d+\s+")[^"]*/', r"\1", ptx)
+
+
+def compile_ptx(source: Path) -> Path:
     ptx = source.with_suffix(".ptx")
     flags = ASCEND_FLAGS if source.suffix == ".asc" else [architecture(source)]
     subprocess.run(["nvcc", *flags, "-O3", "-lineinfo", "-ptx", source.name, "-o", ptx.name],
                    cwd=source.parent, check=True)
-    ptx.write_text(re.sub(r'(\.file\s+\d+\s+")[^"]*/', r"\1", ptx.read_text()))
+    ptx.write_text(without_directories(ptx.read_text()))
     return ptx
 
 
