@@ -16,6 +16,8 @@ import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.core.internal.sampling.CacheHistory;
 import io.github.warpsim.core.internal.space.ModuleImage;
 import io.github.warpsim.core.internal.space.Spaces;
+import io.github.warpsim.core.internal.timing.IdealCompiler;
+import io.github.warpsim.core.internal.timing.IdealPlanner;
 import io.github.warpsim.core.internal.timing.LaunchTimer;
 import io.github.warpsim.core.internal.timing.SmSpec;
 import io.github.warpsim.core.internal.timing.TimedKernel;
@@ -24,6 +26,7 @@ import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.Check;
 import io.github.warpsim.core.spi.Consistency;
 import io.github.warpsim.core.spi.MemoryHierarchy;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.WarpScheduler;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.internal.ModuleCalls;
@@ -55,6 +58,8 @@ public final class Engine implements AutoCloseable {
   final EngineOptions options;
   final ThreadTeam team;
   final List<Advisor> advisors;
+
+  final Retimings retimings = new Retimings();
 
   private final Parameters parameters;
   private final Consistency consistency;
@@ -250,25 +255,51 @@ public final class Engine implements AutoCloseable {
     if (usesCaches) {
       caches.catchUp();
     }
-    Kernel kernel = kernel(info.launch());
-    if (smSpec == null) {
-      smSpec = SmSpec.from(parameters);
-    }
+
     MemoryHierarchy hierarchy = idleHierarchies.poll();
     if (hierarchy == null) {
       hierarchy = architecture.newHierarchy();
     } else if (usesCaches && info.launch().coldCaches()) {
       hierarchy.flush();
     }
-    SmSpec spec = smSpec;
+    return newTimer(info, state, hierarchy, Map.of());
+  }
+
+  /** Returns a timer for which some instructions have ideal costs, by id. */
+  LaunchTimer newTimer(
+      LaunchDescription info,
+      LaunchState state,
+      MemoryHierarchy hierarchy,
+      Map<Integer, Relief> reliefs) {
+    TimedKernel timed =
+        IdealCompiler.changesCode(reliefs)
+            ? assemble(info, new IdealCompiler(compiler, info.code(), reliefs))
+            : kernel(info.launch())
+                .timed
+                .computeIfAbsent(info.launch().registers(), budget -> assemble(info, compiler));
+    return new LaunchTimer(
+        smSpec(),
+        timed,
+        hierarchy,
+        scheduler,
+        () -> IdealPlanner.around(architecture.newPlanner(info), reliefs),
+        info,
+        info.launch().leadNanos(),
+        state);
+  }
+
+  private TimedKernel assemble(LaunchDescription info, PtxCompiler assembler) {
     ModuleCalls moduleCalls =
         calls.computeIfAbsent(info.launch().module(), module -> new ModuleCalls(module.program()));
-    TimedKernel timed =
-        kernel.timed.computeIfAbsent(
-            info.launch().registers(),
-            budget -> new TimedKernel(compiler, moduleCalls, kernel.code, budget, spec));
-    return new LaunchTimer(
-        spec, timed, hierarchy, scheduler, architecture, info, info.launch().leadNanos(), state);
+    return new TimedKernel(
+        assembler, moduleCalls, info.code(), info.launch().registers(), smSpec());
+  }
+
+  private SmSpec smSpec() {
+    if (smSpec == null) {
+      smSpec = SmSpec.from(parameters);
+    }
+    return smSpec;
   }
 
   /** Returns the hierarchy that the next timed launch will use. */

@@ -11,6 +11,7 @@ import java.util.function.BooleanSupplier;
  * @param instructionLimit the warp instructions after which a launch counts as hung
  * @param liftsCheckBudget whether every launch is checked whole
  * @param samples whether launches may be reused, and their time extrapolated
+ * @param retimes whether a launch may be timed again, to find what advice would save
  * @param cancelled asked after each epoch; if true the launch stops and says where its warps are
  */
 public record EngineOptions(
@@ -19,7 +20,14 @@ public record EngineOptions(
     long instructionLimit,
     boolean liftsCheckBudget,
     boolean samples,
+    boolean retimes,
     BooleanSupplier cancelled) {
+  /** Returns these with another limit on a launch's warp instructions. */
+  EngineOptions limitedTo(long instructions) {
+    return new EngineOptions(
+        threads, scheduleSeed, instructions, liftsCheckBudget, samples, retimes, cancelled);
+  }
+
   /** Returns these with one more reason to stop. */
   EngineOptions stoppingWhen(BooleanSupplier reason) {
     return new EngineOptions(
@@ -28,6 +36,7 @@ public record EngineOptions(
         instructionLimit,
         liftsCheckBudget,
         samples,
+        retimes,
         () -> reason.getAsBoolean() || cancelled.getAsBoolean());
   }
 }

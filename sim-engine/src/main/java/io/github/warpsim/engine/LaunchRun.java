@@ -45,6 +45,7 @@ public final class LaunchRun {
   private @Nullable LaunchResult result;
   private AccessWindow window = AccessWindow.NONE;
   private @Nullable DeviceRuntime deviceRuntime;
+  private boolean rehearsal;
   private long cyclesAtLastWait;
   private long firstDependencyWait = Long.MAX_VALUE;
   private long lastTrigger = -1;
@@ -112,6 +113,11 @@ public final class LaunchRun {
   /** Sets, before it starts, its access policy window. */
   public void setWindow(AccessWindow value) {
     window = value;
+  }
+
+  /** Says, before it starts, that its findings will not be read. */
+  public void setRehearsal() {
+    rehearsal = true;
   }
 
   /** Lets a launch that is about to start take short cuts, if it may, and returns its sampler. */
@@ -277,7 +283,13 @@ public final class LaunchRun {
     timer.gauge().extrapolated.add(model.expense(), scale);
     timer.count();
     Results results = new Results(info, List.of(total), findings);
-    endTimed(timer, results, timer.finishLike(model.profile(), scale, results.counters()), true, 0);
+    endTimed(
+        timer,
+        List.of(total),
+        results,
+        timer.finishLike(model.profile(), scale, results.counters()),
+        true,
+        0);
     result = results.build(null, checked, 0);
     return true;
   }
@@ -329,14 +341,27 @@ public final class LaunchRun {
     if (own != null && signs != null && expense != null) {
       own.measured(new Series.Model(profile, signs, expense, instructions));
     }
-    endTimed(timer, results, profile, fault == null, timedShare);
+    endTimed(timer, parts.workers.all(), results, profile, fault == null, timedShare);
     return results.build(fault, checked, timedShare);
   }
 
   private void endTimed(
-      LaunchTimer timer, Results results, Profile profile, boolean advises, double timedShare) {
+      LaunchTimer timer,
+      List<Worker> workers,
+      Results results,
+      Profile profile,
+      boolean advises,
+      double timedShare) {
+    // While it waited, others may have changed what it read.
+    boolean repeatable = engine.options.retimes() && cyclesAtLastWait == 0 && deviceRuntime == null;
     results.addTiming(
-        profile, engine.architecture.metrics(), advises ? engine.advisors : List.of());
+        profile,
+        engine.architecture.metrics(),
+        advises && !rehearsal ? engine.advisors : List.of(),
+        repeatable
+            ? new Retiming(engine, info, profile, results.warpInstructions(), workers)
+            : Profile.Retimer.NONE);
+    engine.retimings.earn(results.warpInstructions());
     long cycles = (long) engine.chip.cycles(profile.nanos());
     engine.ended(timer, cycles);
     if (sampler != null) {

@@ -54,6 +54,10 @@ final class Results {
     return counters;
   }
 
+  long warpInstructions() {
+    return warpInstructions;
+  }
+
   private void count(CodeBlock block, long runs, long lanes) {
     warpInstructions += runs * block.size;
     threadInstructions += lanes * block.size;
@@ -86,12 +90,14 @@ final class Results {
   }
 
   /** Adds the time, and what the advisors make of it. */
-  void addTiming(Profile timed, List<Metric> alwaysReported, List<Advisor> advisors) {
+  void addTiming(
+      Profile timed, List<Metric> alwaysReported, List<Advisor> advisors, Profile.Retimer retimer) {
     profile = timed;
     alwaysReported.forEach(metric -> metrics.put(metric.name(), 0L));
     timed.metrics().forEach(this::put);
+    Profile repeatable = timed.with(retimer);
     for (Advisor advisor : advisors) {
-      advisor.advise(timed).forEach(findings);
+      advisor.advise(repeatable).forEach(findings);
       advisor.metrics(timed).forEach(this::put);
     }
   }

@@ -15,7 +15,9 @@ import io.github.warpsim.memory.internal.advice.LastWaveAdvisor;
 import io.github.warpsim.memory.internal.advice.LocalMemoryAdvisor;
 import io.github.warpsim.memory.internal.advice.NarrowLoadAdvisor;
 import io.github.warpsim.memory.internal.advice.OccupancyAdvisor;
+import io.github.warpsim.memory.internal.advice.ReductionAdvisor;
 import io.github.warpsim.memory.internal.advice.ReloadAdvisor;
+import io.github.warpsim.memory.internal.advice.ReuseAdvisor;
 import io.github.warpsim.memory.internal.advice.ZeroCopyAdvisor;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
@@ -44,8 +46,8 @@ public final class MemoryAdvisors {
 
   /**
    * Returns the advisors for {@code contended-atomic}, {@code sum-in-memory}, {@code
-   * accidental-double}, {@code vector-width}, {@code repeated-load}, {@code idle-lanes} and {@code
-   * last-wave}, for a chip whose lanes load up to 16 bytes at once.
+   * accidental-double}, {@code vector-width}, {@code repeated-load}, {@code slow-reduction}, {@code
+   * idle-lanes} and {@code last-wave}, for a chip whose lanes load up to 16 bytes at once.
    */
   public static List<Advisor> tuning() {
     return List.of(
@@ -54,6 +56,8 @@ public final class MemoryAdvisors {
         new DoubleAdvisor(),
         new NarrowLoadAdvisor(),
         new ReloadAdvisor(),
+        new ReuseAdvisor(),
+        new ReductionAdvisor(),
         new DivergenceAdvisor(),
         new LastWaveAdvisor());
   }

@@ -245,7 +245,8 @@ final class UndefinedUses {
             source.fix,
             at.source().equals(line) ? null : at.source(),
             1,
-            0);
+            0,
+            false);
     tallies.put(key, new Tally(finding));
     // A warning waits, since an error on the same line says more.
     if (severity == Severity.ERROR) {

@@ -2,7 +2,9 @@ package io.github.warpsim.core.spi;
 
 import io.github.warpsim.core.Utilisation;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** What was measured in a timed launch. Implemented by the simulator only. */
 public interface LaunchProfile {
@@ -40,4 +42,14 @@ public interface LaunchProfile {
 
   /** Returns a sample of the launch's requests. */
   TrafficSample traffic();
+
+  /**
+   * Times the launch again with some instructions' costs made ideal, and returns how many
+   * nanoseconds sooner it would end. That takes host time, so ask only about advice that will be
+   * given. There is no answer outside {@link Advisor#advise}, or if the launch cannot be repeated
+   * cheaply.
+   *
+   * @param reliefs by instruction id
+   */
+  OptionalDouble timeSaved(Map<Integer, Relief> reliefs);
 }

@@ -92,7 +92,7 @@ public record FindingNote(
 
   private static String weight(ReportedFinding finding) {
     if (finding.savedNanos() > 0) {
-      return "could save up to " + Text.time(finding.savedNanos());
+      return Text.saving(finding);
     }
     return finding.count() > 1 ? "seen " + Text.plural(finding.count(), "time") : "";
   }

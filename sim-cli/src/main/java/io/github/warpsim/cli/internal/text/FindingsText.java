@@ -51,7 +51,7 @@ record FindingsText(SourceText sources, Style style) {
     text.append(style.of(finding.severity(), label));
     finding.kernel().ifPresent(kernel -> text.append(" in ").append(Text.fit(kernel, 48)));
     if (finding.savedNanos() > 0) {
-      text.append(", could save up to ").append(Text.time(finding.savedNanos()));
+      text.append(", ").append(Text.saving(finding));
     } else if (finding.count() > 1 && finding.severity() != Severity.ADVICE) {
       text.append(", seen ").append(Text.plural(finding.count(), "time"));
     }

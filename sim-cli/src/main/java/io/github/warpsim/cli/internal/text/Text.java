@@ -2,6 +2,7 @@ package io.github.warpsim.cli.internal.text;
 
 import io.github.warpsim.core.Dim3;
 import io.github.warpsim.core.Occupancy;
+import io.github.warpsim.runtime.report.ReportedFinding;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
@@ -64,6 +65,12 @@ public final class Text {
       column += word.length();
     }
     return lines.append('\n').toString();
+  }
+
+  /** Says what following a piece of advice would save. */
+  public static String saving(ReportedFinding advice) {
+    return (advice.savingTimed().orElse(false) ? "would save about " : "could save up to ")
+        + time(advice.savedNanos());
   }
 
   /** Returns a duration such as {@code 19.8 us}. */

@@ -8,6 +8,7 @@ import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /** The memory that holds a device's data. */
 public interface Spaces {
@@ -44,6 +45,14 @@ public interface Spaces {
     List<Touch> takeTouches();
 
     SmSpaces newSm();
+
+    /** Returns a view for an SM that repeats accesses, which adds nothing to the footprint. */
+    SmSpaces newRepeatingSm();
+
+    /**
+     * Tells whether it has written a buffer that any of the instructions with these ids has read.
+     */
+    boolean wroteInputOf(IntPredicate readers);
 
     /** Starts to keep what stores and atomics replace in global memory. */
     void beginTrial();

@@ -9,11 +9,11 @@ import io.github.warpsim.core.internal.exec.SmGeometry;
 import io.github.warpsim.core.internal.exec.SmState;
 import io.github.warpsim.core.internal.exec.Worker;
 import io.github.warpsim.core.internal.machine.MachineOp;
-import io.github.warpsim.core.spi.Architecture;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.MemoryHierarchy;
 import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.RequestPlanner;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.core.spi.TimingObserver;
 import io.github.warpsim.core.spi.WarpScheduler;
@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The timing side of one launch: it makes the timed SMs, and sums them up at the end. */
@@ -32,7 +33,7 @@ public final class LaunchTimer {
   private final TimedKernel kernel;
   private final MemoryHierarchy hierarchy;
   private final WarpScheduler.Factory policies;
-  private final Architecture architecture;
+  private final Supplier<RequestPlanner> planners;
   private final LaunchInfo launch;
   private final double leadNanos;
   private final SmGeometry chip;
@@ -51,7 +52,7 @@ public final class LaunchTimer {
       TimedKernel kernel,
       MemoryHierarchy hierarchy,
       WarpScheduler.Factory policies,
-      Architecture architecture,
+      Supplier<RequestPlanner> planners,
       LaunchInfo launch,
       double leadNanos,
       LaunchState state) {
@@ -59,11 +60,11 @@ public final class LaunchTimer {
     this.kernel = kernel;
     this.hierarchy = hierarchy;
     this.policies = policies;
-    this.architecture = architecture;
+    this.planners = planners;
     this.launch = launch;
     this.leadNanos = leadNanos;
     chip = state.chip;
-    gauge = new Gauge(kernel, () -> architecture.newPlanner(launch), recorders);
+    gauge = new Gauge(kernel, planners, recorders);
     hierarchy.beginLaunch(launch);
     if (state.usesClusters()) {
       state.clusterCosts = ClusterCosts.from(launch.parameters());
@@ -89,8 +90,7 @@ public final class LaunchTimer {
    * Returns a host thread's recorder. The {@link #gauge} can be read only if they watch the signs.
    */
   public Worker.Recorder newRecorder(Counters counters, boolean watchesSigns) {
-    RequestRecorder recorder =
-        new RequestRecorder(kernel, architecture.newPlanner(launch), counters);
+    RequestRecorder recorder = new RequestRecorder(kernel, planners.get(), counters);
     recorder.signs = watchesSigns ? gauge.newTracker() : null;
     recorders.add(recorder);
     return recorder;
@@ -173,7 +173,8 @@ public final class LaunchTimer {
         hierarchy.outline(counters),
         traffic,
         chip,
-        activity);
+        activity,
+        Profile.Retimer.NONE);
   }
 
   /**
@@ -197,7 +198,8 @@ public final class LaunchTimer {
         new Profile.Activity(
             activity.mostSmCycles() * scale,
             activity.smCycles() * scale,
-            activity.warpCycles() * scale));
+            activity.warpCycles() * scale),
+        Profile.Retimer.NONE);
   }
 
   /**

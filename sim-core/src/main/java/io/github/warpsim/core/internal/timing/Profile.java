@@ -7,6 +7,7 @@ import io.github.warpsim.core.spi.CacheOutline;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.TrafficSample;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** What was measured in a timed launch, and what it says about the launch's limit. */
 public record Profile(
@@ -26,7 +28,8 @@ public record Profile(
     Optional<CacheOutline> caches,
     TrafficSample traffic,
     SmGeometry chip,
-    Activity activity)
+    Activity activity,
+    Retimer retimer)
     implements LaunchProfile {
 
   /** A unit that is less busy than this does not limit the launch; waiting for results does. */
@@ -35,8 +38,37 @@ public record Profile(
   private static final List<Stall> MEMORY_STALLS =
       List.of(Stall.LONG_SCOREBOARD, Stall.SHORT_SCOREBOARD, Stall.LG_THROTTLE, Stall.MIO_THROTTLE);
 
+  /** Answers {@link #timeSaved}. */
+  public interface Retimer {
+    /** Never has an answer. */
+    Retimer NONE = reliefs -> OptionalDouble.empty();
+
+    OptionalDouble timeSaved(Map<Integer, Relief> reliefs);
+  }
+
   /** The cycles in which an SM had a warp: the most of any, their sum, and the sum over warps. */
   public record Activity(double mostSmCycles, double smCycles, double warpCycles) {}
+
+  /** Returns this profile with something that can time the launch again. */
+  public Profile with(Retimer other) {
+    return new Profile(
+        launch,
+        counters,
+        samples,
+        nanos,
+        activeNanos,
+        utilisation,
+        caches,
+        traffic,
+        chip,
+        activity,
+        other);
+  }
+
+  @Override
+  public OptionalDouble timeSaved(Map<Integer, Relief> reliefs) {
+    return retimer.timeSaved(reliefs);
+  }
 
   @Override
   public double smActiveShare() {

@@ -5,6 +5,7 @@ import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Region;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import io.github.warpsim.ptx.SourceLine;
@@ -12,11 +13,13 @@ import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
@@ -53,9 +56,19 @@ record AccessGroup(LaunchProfile profile, String variable, List<AccessSample> sa
     return List.copyOf(groups.values());
   }
 
-  /** A line gets one finding of a kind: the one that saves most, which also names the others. */
+  /**
+   * Returns the advice on some groups. A line gets one finding of a kind: the one that saves most,
+   * which also names the others. All are timed together, since one may hide what another costs, and
+   * they share that saving in proportion to their bounds.
+   *
+   * @param cure the instructions whose costs would be ideal if a group's advice were followed
+   * @param least the share of the launch's time below which a timed saving is not worth the advice
+   */
   static List<Finding> advise(
-      List<AccessGroup> groups, Function<AccessGroup, Optional<Finding>> advice) {
+      List<AccessGroup> groups,
+      Function<AccessGroup, Optional<Finding>> advice,
+      Function<AccessGroup, Map<Integer, Relief>> cure,
+      double least) {
     List<Map.Entry<AccessGroup, Finding>> found = new ArrayList<>();
     groups.forEach(
         group -> advice.apply(group).ifPresent(finding -> found.add(Map.entry(group, finding))));
@@ -66,7 +79,44 @@ record AccessGroup(LaunchProfile profile, String variable, List<AccessSample> sa
             byLine
                 .computeIfAbsent(entry.getValue().source(), line -> new ArrayList<>())
                 .add(entry));
-    return byLine.values().stream().map(AccessGroup::combined).toList();
+    List<Finding> bounded = byLine.values().stream().map(AccessGroup::combined).toList();
+    double bounds = bounded.stream().mapToDouble(Finding::savedNanos).sum();
+    if (found.isEmpty() || bounds < least * groups.get(0).profile.nanos()) {
+      return bounded;
+    }
+    LaunchProfile profile = groups.get(0).profile;
+    Map<Integer, Relief> reliefs = new HashMap<>();
+    found.forEach(entry -> reliefs.putAll(cure.apply(entry.getKey())));
+    OptionalDouble saved = Saving.timeSaved(profile, reliefs);
+    if (saved.isEmpty()) {
+      return bounded;
+    }
+    return saved.getAsDouble() < least * profile.nanos()
+        ? List.of()
+        : bounded.stream()
+            .map(each -> each.withTimedSaving(saved.getAsDouble() * each.savedNanos() / bounds))
+            .toList();
+  }
+
+  /** Returns one relief for all its instructions. */
+  Map<Integer, Relief> with(Relief relief) {
+    Map<Integer, Relief> reliefs = new HashMap<>();
+    samples.forEach(sample -> reliefs.put(sample.site().id(), relief));
+    return reliefs;
+  }
+
+  /** Returns the share of all warps' time that they spent waiting for it. */
+  double waitShare() {
+    return samples.stream()
+        .mapToInt(sample -> sample.site().id())
+        .distinct()
+        .mapToDouble(profile::waitShare)
+        .sum();
+  }
+
+  /** Returns the warps of the whole launch. */
+  static long warps(LaunchProfile profile) {
+    return profile.launch().grid().count() * profile.launch().occupancy().warpsPerBlock();
   }
 
   private static Finding combined(List<Map.Entry<AccessGroup, Finding>> ofLine) {
@@ -115,6 +165,12 @@ record AccessGroup(LaunchProfile profile, String variable, List<AccessSample> sa
     return region(profile, samples.get(0))
         .map(buffer -> (double) sum(MemoryMetrics.GLOBAL_LOAD.ideal()) / (double) buffer.bytes())
         .orElse(0.0);
+  }
+
+  /** Tells whether these global loads are broadcasts, or use most of what they move. */
+  boolean isRegular() {
+    return sum(MemoryMetrics.GLOBAL_LOAD.moved()) < 2 * sum(MemoryMetrics.GLOBAL_LOAD.ideal())
+        || samples.stream().allMatch(sample -> AddressPattern.of(sample).broadcast());
   }
 
   Site.Operation operation() {

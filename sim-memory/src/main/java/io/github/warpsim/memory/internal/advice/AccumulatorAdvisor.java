@@ -3,14 +3,15 @@ package io.github.warpsim.memory.internal.advice;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -29,13 +30,28 @@ public final class AccumulatorAdvisor implements Advisor {
                     && sample.site().operation() == Site.Operation.STORE
                     && sample.site().ordering() == Site.Ordering.WEAK
                     && sample.site().instruction().opcode().equals("st")),
-        AccumulatorAdvisor::finding);
+        AccumulatorAdvisor::finding,
+        AccumulatorAdvisor::cure,
+        Saving.WORTH_REWRITING);
+  }
+
+  /**
+   * The sum is neither stored nor loaded again, and the other loads no longer wait for its stores.
+   */
+  private static Map<Integer, Relief> cure(AccessGroup stores) {
+    Map<Integer, Relief> reliefs = stores.with(Relief.REMOVED);
+    for (AccessGroup loads : AccessGroup.byLine(stores.profile(), AccessGroup::isPlainLoad)) {
+      boolean ofTheSum =
+          loads.variable().equals(stores.variable())
+              && loads.samples().get(0).addresses().equals(stores.samples().get(0).addresses());
+      reliefs.putAll(loads.with(ofTheSum ? Relief.REMOVED : Relief.UNALIASED));
+    }
+    return reliefs;
   }
 
   private static Optional<Finding> finding(AccessGroup group) {
     LaunchProfile profile = group.profile();
-    LaunchInfo launch = profile.launch();
-    long warps = launch.grid().count() * launch.occupancy().warpsPerBlock();
+    long warps = AccessGroup.warps(profile);
     long stores = group.sum(MemoryMetrics.GLOBAL_STORE.requests());
     if (stores < LEAST_STEPS * warps) {
       return Optional.empty();
@@ -82,7 +98,7 @@ public final class AccumulatorAdvisor implements Advisor {
             .filter(each -> each.site().instruction().operand(0).equals(address))
             .filter(each -> each.addresses().equals(sample.addresses()))
             .count();
-    List<Instruction> loop = loopAround(code, store.index());
+    List<Instruction> loop = Executed.loopAround(code, store.index());
     Operand base = address.base();
     return unrolled >= LEAST_STEPS
         || (!loop.isEmpty() && (base == null || loop.stream().noneMatch(each -> sets(each, base))));
@@ -90,17 +106,5 @@ public final class AccumulatorAdvisor implements Advisor {
 
   private static boolean sets(Instruction instruction, Operand register) {
     return !instruction.operands().isEmpty() && instruction.operand(0).equals(register);
-  }
-
-  /** Returns the body of the innermost loop around an instruction of the function that is first. */
-  private static List<Instruction> loopAround(List<Instruction> code, int index) {
-    for (int at = index; at < code.size() && code.get(at).index() == at; at++) {
-      if (code.get(at).opcode().equals("bra")
-          && code.get(at).operand(0) instanceof Operand.Label label
-          && label.target() <= index) {
-        return code.subList(label.target(), at);
-      }
-    }
-    return List.of();
   }
 }

@@ -17,6 +17,9 @@ import java.util.stream.IntStream;
  * @param runs how many runs of lanes there are, each of which advances by that step
  */
 record AddressPattern(AccessSample sample, List<Integer> lanes, int distinct, long step, int runs) {
+  /** Lanes that want no more elements than this between them are a broadcast, in effect. */
+  static final int BROADCAST_ELEMENTS = 4;
+
   static AddressPattern of(AccessSample sample) {
     List<Integer> lanes =
         IntStream.range(0, WarpView.LANES)
@@ -54,6 +57,15 @@ record AddressPattern(AccessSample sample, List<Integer> lanes, int distinct, lo
   /** Returns whether the lanes cover one range with no gap, in any order. */
   boolean dense() {
     return highest() - lowest() == (distinct - 1L) * sample.bytes();
+  }
+
+  /** Returns whether the lanes' addresses differ and follow no pattern. */
+  boolean scattered() {
+    return step == 0 && distinct > 1;
+  }
+
+  boolean broadcast() {
+    return distinct <= BROADCAST_ELEMENTS;
   }
 
   /** Returns the size of {@link #step}, whichever way it goes. */

@@ -5,6 +5,7 @@ import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.BankLayout;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
@@ -17,6 +18,10 @@ import java.util.stream.Collectors;
 /** Finds shared accesses whose lanes collide in a bank, and says which do. */
 public final class BankAdvisor implements Advisor {
   private static final double LEAST_RATIO = 1.25;
+
+  /** A warp's lanes that choose banks at random take fewer passes than this, on average. */
+  private static final int BY_CHANCE = 4;
+
   private static final int LANES_NAMED = 4;
 
   /** Fewer evenly spaced lanes in a row than this make no pattern. */
@@ -40,14 +45,21 @@ public final class BankAdvisor implements Advisor {
     List<AccessGroup> groups =
         AccessGroup.byLine(
             profile, sample -> sample.space() == StateSpace.SHARED && conflicts(profile, sample));
-    return AccessGroup.advise(groups, this::finding);
+    return AccessGroup.advise(
+        groups, this::finding, group -> group.with(Relief.CONFLICT_FREE), Saving.WORTH_CHANGING);
   }
 
   private static boolean conflicts(LaunchProfile profile, AccessSample sample) {
     MemoryMetrics.Passes metrics = MemoryMetrics.shared(sample.site().operation());
     long passes = profile.counters().get(sample.site().id(), metrics.passes());
     long conflicts = profile.counters().get(sample.site().id(), metrics.conflicts());
-    return conflicts > 0 && passes >= LEAST_RATIO * (passes - conflicts);
+    if (conflicts == 0 || passes < LEAST_RATIO * (passes - conflicts)) {
+      return false;
+    }
+    // The bins of a histogram meet by chance, and no layout of one copy of them does better.
+    return !sample.site().operation().isAtomic()
+        || passes > BY_CHANCE * (passes - conflicts)
+        || !AddressPattern.of(sample).scattered();
   }
 
   private Optional<Finding> finding(AccessGroup group) {

@@ -6,6 +6,7 @@ import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
@@ -24,9 +25,6 @@ import java.util.stream.Collectors;
 public final class CoalescingAdvisor implements Advisor {
   /** One sector too many in five, as a misaligned warp of floats has, is the least reported. */
   private static final double LEAST_RATIO = 1.2;
-
-  /** Lanes that want no more elements than this between them are a broadcast, in effect. */
-  private static final int BROADCAST_ELEMENTS = 4;
 
   /** Lanes farther apart than this are more likely in different rows than in adjacent structs. */
   private static final int LARGEST_STRUCT = 256;
@@ -61,7 +59,14 @@ public final class CoalescingAdvisor implements Advisor {
             profile,
             sample -> isGlobal(sample) && !halos.contains(sample) && wastes(profile, sample),
             sample -> fields.contains(sample) ? "struct" : sample.site().source());
-    return AccessGroup.advise(groups, group -> finding(group, fields.containsAll(group.samples())));
+    Optional<Finding> rows = ThreadRows.advise(groups);
+    return rows.isPresent()
+        ? List.of(rows.get())
+        : AccessGroup.advise(
+            groups,
+            group -> finding(group, fields.containsAll(group.samples())),
+            group -> group.with(Relief.COALESCED),
+            Saving.WORTH_CHANGING);
   }
 
   private static boolean isGlobal(AccessSample sample) {
@@ -71,7 +76,7 @@ public final class CoalescingAdvisor implements Advisor {
         && operation != Site.Operation.PREFETCH;
   }
 
-  private static MemoryMetrics.Traffic traffic(AccessSample sample) {
+  static MemoryMetrics.Traffic traffic(AccessSample sample) {
     return MemoryMetrics.traffic(sample.site().operation(), StateSpace.GLOBAL);
   }
 
@@ -81,10 +86,13 @@ public final class CoalescingAdvisor implements Advisor {
     if (moved < LEAST_RATIO * ideal) {
       return false;
     }
+    if (AtomicAdvisor.fitsSharedMemory(profile, sample) && AddressPattern.of(sample).scattered()) {
+      // Their cost is that they queue, which has advice of its own.
+      return false;
+    }
     // The first GPUs cannot broadcast, and move a sector for every lane.
     boolean broadcast =
-        AddressPattern.of(sample).distinct() <= BROADCAST_ELEMENTS
-            && moved <= BROADCAST_ELEMENTS * ideal;
+        AddressPattern.of(sample).broadcast() && moved <= AddressPattern.BROADCAST_ELEMENTS * ideal;
     return !broadcast;
   }
 
@@ -125,9 +133,7 @@ public final class CoalescingAdvisor implements Advisor {
 
   private Optional<Finding> finding(AccessGroup group, boolean struct) {
     MemoryMetrics.Traffic traffic = traffic(group.samples().get(0));
-    long moved = group.sum(traffic.moved());
-    long ideal = group.sum(traffic.ideal());
-    Saving saving = Saving.ofBytes(group.profile(), moved - ideal);
+    Saving saving = Saving.ofBytes(group.profile(), waste(group));
     if (!saving.matters()) {
       return Optional.empty();
     }
@@ -141,21 +147,30 @@ public final class CoalescingAdvisor implements Advisor {
         struct
             ? GlobalPatterns.struct(pattern, group.onOneLine(), words)
             : GlobalPatterns.diagnose(pattern, granule, words);
-    long requests = group.sum(traffic.requests());
-    String message =
-        "%s use %s sectors a request where %s would do: %s"
-            .formatted(
-                group.subject(),
-                AccessGroup.mean((double) moved / Request.SECTOR_BYTES, requests),
-                AccessGroup.mean((double) ideal / Request.SECTOR_BYTES, requests),
-                diagnosis.cause());
+
     return Optional.of(
         Finding.advice(
             "uncoalesced",
             worst.site().source(),
-            message,
+            group.subject() + " " + sectors(group) + ": " + diagnosis.cause(),
             diagnosis.cure(),
             saving.savedOnSmsUsed()));
+  }
+
+  /** Says how many sectors a group's requests take, and how many they need. */
+  static String sectors(AccessGroup group) {
+    MemoryMetrics.Traffic traffic = traffic(group.samples().get(0));
+    long requests = group.sum(traffic.requests());
+    return "use %s sectors a request where %s would do"
+        .formatted(
+            AccessGroup.mean((double) group.sum(traffic.moved()) / Request.SECTOR_BYTES, requests),
+            AccessGroup.mean((double) group.sum(traffic.ideal()) / Request.SECTOR_BYTES, requests));
+  }
+
+  /** Returns the bytes that a group moves beyond the ideal. */
+  static long waste(AccessGroup group) {
+    MemoryMetrics.Traffic traffic = traffic(group.samples().get(0));
+    return group.sum(traffic.moved()) - group.sum(traffic.ideal());
   }
 
   @Override

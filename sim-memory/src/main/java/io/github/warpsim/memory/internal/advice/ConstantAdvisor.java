@@ -4,6 +4,7 @@ import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.FixTerm;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
@@ -21,7 +22,11 @@ public final class ConstantAdvisor implements Advisor {
             sample ->
                 profile.counters().get(sample.site().id(), METRICS.conflicts()) > 0
                     && (sample.space() == StateSpace.CONST || sample.space() == StateSpace.PARAM));
-    return AccessGroup.advise(groups, ConstantAdvisor::finding);
+    return AccessGroup.advise(
+        groups,
+        ConstantAdvisor::finding,
+        group -> group.with(Relief.CONFLICT_FREE),
+        Saving.WORTH_CHANGING);
   }
 
   private static Optional<Finding> finding(AccessGroup group) {

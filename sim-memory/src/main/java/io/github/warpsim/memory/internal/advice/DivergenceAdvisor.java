@@ -2,7 +2,6 @@ package io.github.warpsim.memory.internal.advice;
 
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.FixTerm;
-import io.github.warpsim.core.Utilisation;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.WarpView;
@@ -11,7 +10,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Finds launches that are limited by instructions, most of whose lanes are switched off. */
 public final class DivergenceAdvisor implements Advisor {
@@ -25,12 +23,7 @@ public final class DivergenceAdvisor implements Advisor {
     if (share < LEAST_IDLE) {
       return List.of();
     }
-    Map<String, Double> shares =
-        profile.utilisation().stream()
-            .map(Utilisation::unit)
-            .filter(unit -> unit.equals("issue") || unit.endsWith("-pipe"))
-            .collect(Collectors.toMap(unit -> unit, unit -> share));
-    double saved = new Saving(profile, shares).savedNanos();
+    double saved = Saving.ofInstructions(profile, share).savedNanos();
     if (!Saving.worthRewriting(profile, saved / 2)) {
       return List.of();
     }

@@ -3,6 +3,7 @@ package io.github.warpsim.memory.internal.advice;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.ptx.Instruction;
 import java.util.Collection;
 import java.util.Collections;
@@ -10,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Finds lines that widen floats to double and narrow the result again. */
 public final class DoubleAdvisor implements Advisor {
@@ -41,14 +43,20 @@ public final class DoubleAdvisor implements Advisor {
     List<Executed> worst =
         Collections.max(
             accidental, Comparator.comparingLong(code -> Executed.count(code, doubles)));
-    return List.of(
+    Finding bounded =
         Finding.advice(
             "accidental-double",
             worst.get(0).instruction().source(),
             "floats are widened to double and narrowed again%s; doubles and their conversions are slower than floats"
                 .formatted(accidental.size() > 1 ? ", on " + accidental.size() + " lines" : ""),
             "unless the precision is needed, write literals as floats (0.5f), and call the float functions (sqrtf)",
-            saved));
+            saved);
+    Map<Integer, Relief> reliefs =
+        accidental.stream()
+            .flatMap(List::stream)
+            .filter(each -> doubles.test(each.instruction()))
+            .collect(Collectors.toMap(Executed::id, each -> Relief.SINGLE_PRECISION));
+    return Saving.timed(profile, bounded, reliefs, Saving.WORTH_REWRITING).stream().toList();
   }
 
   private static double count(Collection<List<Executed>> lines, Predicate<Instruction> wanted) {

@@ -3,6 +3,7 @@ package io.github.warpsim.memory.internal.advice;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.SourceLine;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,18 @@ record Executed(int id, Instruction instruction, long runs) {
         .collect(
             Collectors.groupingBy(
                 each -> each.instruction.source(), LinkedHashMap::new, Collectors.toList()));
+  }
+
+  /** Returns the body of the innermost loop around an instruction of the function that is first. */
+  static List<Instruction> loopAround(List<Instruction> code, int index) {
+    for (int at = index; at < code.size() && code.get(at).index() == at; at++) {
+      if (code.get(at).opcode().equals("bra")
+          && code.get(at).operand(0) instanceof Operand.Label label
+          && label.target() <= index) {
+        return code.subList(label.target(), at);
+      }
+    }
+    return List.of();
   }
 
   static long count(List<Executed> code, Predicate<Instruction> wanted) {

@@ -43,7 +43,7 @@ final class GlobalPatterns {
     if (pattern.stride() > SHORT_STRIDE) {
       return new Diagnosis(
           "neighbouring lanes are " + pattern.describeStride() + " apart, as down a column",
-          "let %s run along a row; if the other side needs columns, as in a transpose, pass a tile through shared memory"
+          "let %s run along a row: swap the indices, or let a warp share each row; if the other side needs columns, as in a transpose, pass a tile through shared memory"
               .formatted(words.of(FixTerm.THREAD_INDEX)));
     }
     if (pattern.stride() > 0) {

@@ -8,6 +8,7 @@ import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
@@ -69,20 +70,24 @@ public final class LocalMemoryAdvisor implements Advisor {
     }
     AccessSample worst =
         group.worst(id -> profile.counters().get(id, loaded) + profile.counters().get(id, stored));
-    long warps = profile.launch().grid().count() * profile.launch().occupancy().warpsPerBlock();
+    long warps = AccessGroup.warps(profile);
     String traffic =
         "each warp makes %s loads and %s stores in local memory, which is as slow as global"
             .formatted(
                 AccessGroup.mean((double) group.sum(MemoryMetrics.LOCAL_LOAD.requests()), warps),
                 AccessGroup.mean((double) group.sum(MemoryMetrics.LOCAL_STORE.requests()), warps));
     Diagnosis diagnosis = diagnose(profile.launch(), spills);
-    return Optional.of(
+    Finding bounded =
         Finding.advice(
             "local-memory",
             worst.site().source(),
             diagnosis.cause() + ": " + traffic,
             diagnosis.cure(),
-            saving.savedOnSmsUsed()));
+            saving.savedOnSmsUsed());
+    // The registers that end a spill also change the occupancy.
+    return spills
+        ? Optional.of(bounded)
+        : Saving.timed(profile, bounded, group.with(Relief.REMOVED), Saving.WORTH_CHANGING);
   }
 
   private static Diagnosis diagnose(LaunchInfo launch, boolean spills) {

@@ -21,29 +21,27 @@ public final class NarrowLoadAdvisor implements Advisor {
   private static final Set<String> RELIEVED =
       Set.of("issue", "l1", "block-dispatch", "integer-pipe");
 
-  /** The share of its peak rate that a well-fed unit reaches. */
-  private static final double REACHABLE = 0.9;
-
   @Override
   public List<Finding> advise(LaunchProfile profile) {
     LaunchInfo launch = profile.launch();
-    // Fewer, wider threads help only a grid that has threads to spare.
-    if (2 * launch.grid().count()
-        < (long) launch.parameters().integer("sm.count") * launch.occupancy().blocks()) {
-      return List.of();
-    }
-    List<AccessGroup> streams =
+    boolean threadsToSpare =
+        2 * launch.grid().count()
+            >= (long) launch.parameters().integer("sm.count") * launch.occupancy().blocks();
+    List<AccessGroup> rows =
         AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
-            .filter(NarrowLoadAdvisor::isNarrowStream)
+            .filter(group -> (threadsToSpare || hasNeighbours(group)) && isNarrowRow(group))
             .toList();
+    List<AccessGroup> streams =
+        rows.stream().filter(group -> group.timesOver() < ReuseAdvisor.MANY_TIMES).toList();
     if (streams.isEmpty()) {
       return List.of();
     }
     AccessGroup worst =
-        Collections.max(streams, Comparator.comparingDouble(NarrowLoadAdvisor::waiting));
+        Collections.max(streams, Comparator.comparingDouble(AccessGroup::waitShare));
     AccessSample sample = worst.samples().get(0);
-    double floor = Saving.busiest(profile, unit -> !RELIEVED.contains(unit)) / REACHABLE;
-    double waiting = streams.stream().mapToDouble(NarrowLoadAdvisor::waiting).sum();
+    double floor = Saving.busiest(profile, unit -> !RELIEVED.contains(unit)) / Saving.REACHABLE;
+    // Coefficients that are read beside a stream are widened with it.
+    double waiting = rows.stream().mapToDouble(AccessGroup::waitShare).sum();
     double saved =
         profile.activeNanos()
             * Math.min(1 - floor, waiting * (1 - (double) sample.bytes() / WIDE_BYTES));
@@ -68,22 +66,30 @@ public final class NarrowLoadAdvisor implements Advisor {
             saved));
   }
 
-  private static double waiting(AccessGroup group) {
+  /**
+   * Tells whether a warp goes on to load the elements after its first ones, so that wider loads
+   * need not leave the grid with fewer threads.
+   */
+  private static boolean hasNeighbours(AccessGroup group) {
+    AccessSample first = group.samples().get(0);
+    long start = AddressPattern.of(first).lowest();
+    long warpBytes = (long) WarpView.LANES * first.bytes();
+    long blockBytes = group.profile().launch().block().count() * first.bytes();
     return group.samples().stream()
-        .mapToDouble(sample -> group.profile().waitShare(sample.site().id()))
-        .sum();
+        .filter(other -> other.block() == first.block() && other.warp() == first.warp())
+        .map(other -> AddressPattern.of(other).lowest() - start)
+        .anyMatch(distance -> distance == warpBytes || distance == blockBytes);
   }
 
-  /** Returns whether whole warps read aligned rows of narrow elements, a few times at most. */
-  private static boolean isNarrowStream(AccessGroup group) {
-    return group.timesOver() < ReloadAdvisor.MANY_TIMES
-        && group.samples().stream()
-            .map(AddressPattern::of)
-            .allMatch(
-                row ->
-                    row.sample().bytes() <= Integer.BYTES
-                        && row.distinct() == WarpView.LANES
-                        && row.dense()
-                        && row.lowest() % WIDE_BYTES == 0);
+  /** Returns whether whole warps read aligned rows of narrow elements. */
+  private static boolean isNarrowRow(AccessGroup group) {
+    return group.samples().stream()
+        .map(AddressPattern::of)
+        .allMatch(
+            row ->
+                row.sample().bytes() <= Integer.BYTES
+                    && row.distinct() == WarpView.LANES
+                    && row.dense()
+                    && row.lowest() % WIDE_BYTES == 0);
   }
 }

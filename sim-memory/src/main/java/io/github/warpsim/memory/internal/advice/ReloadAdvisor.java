@@ -2,114 +2,97 @@ package io.github.warpsim.memory.internal.advice;
 
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.FixTerm;
-import io.github.warpsim.core.Vocabulary;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
-import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import io.github.warpsim.ptx.SourceLine;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** Finds global data that is loaded again, and could stay in registers or shared memory. */
+/** Finds global data that a thread loads on one line and again on another, and could keep. */
 public final class ReloadAdvisor implements Advisor {
-  /** A buffer that is read this often is shared by threads, and not only revisited by each. */
-  static final double MANY_TIMES = 4;
+  /** What a thread can keep in registers, and a block in shared memory, and still have company. */
+  private static final int REGISTER_BYTES = 256;
 
-  private static final Metric ISSUED = Metric.of("smsp__inst_executed.sum");
-
-  private static final Map<String, String> READS_BELOW_L1 =
-      Map.of(
-          "crossbar", "lts__t_sectors_srcunit_tex_op_%s.sum",
-          "l2", "lts__t_sectors_srcunit_tex_op_%s.sum",
-          "dram", "dram__sectors_%s.sum");
+  private static final int SHARED_BYTES = 48 * 1024;
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    List<AccessGroup> reread =
-        AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
-            .filter(group -> avoidableBytes(group) > 0)
-            .toList();
-    if (reread.isEmpty()) {
+    if (Saving.brief(profile)) {
       return List.of();
     }
-    double saved =
-        saving(profile, reread.stream().mapToDouble(ReloadAdvisor::avoidableBytes).sum())
-            .savedNanos();
-    if (!Saving.worthRewriting(profile, saved / 2)) {
-      return List.of();
+    return AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
+        .filter(
+            group ->
+                group.timesOver() < ReuseAdvisor.MANY_TIMES
+                    && !group.onOneLine()
+                    && group.isRegular())
+        .flatMap(group -> finding(group).stream())
+        .toList();
+  }
+
+  private static Optional<Finding> finding(AccessGroup all) {
+    LaunchProfile profile = all.profile();
+    Set<SourceLine> lines = linesThatRepeat(all);
+    AccessGroup again =
+        new AccessGroup(
+            profile,
+            all.variable(),
+            all.samples().stream().filter(load -> lines.contains(load.site().source())).toList());
+    Metric requested = MemoryMetrics.GLOBAL_LOAD.requested();
+    long once = all.sum(requested) - again.sum(requested);
+    long blockBytes = once / profile.launch().grid().count();
+    long threadBytes = blockBytes / profile.launch().block().count();
+    if (2 * again.sum(requested) < once
+        || again.samples().isEmpty()
+        || (threadBytes > REGISTER_BYTES && blockBytes > SHARED_BYTES)) {
+      return Optional.empty();
     }
-    AccessGroup worst =
-        Collections.max(reread, Comparator.comparingDouble(ReloadAdvisor::avoidableBytes));
-    Optional<AccessSample> again = secondVisit(worst);
-    Vocabulary words = profile.launch().vocabulary();
-    return List.of(
+    double relieved =
+        Saving.ofLoads(profile, (double) again.sum(MemoryMetrics.GLOBAL_LOAD.moved())).savedNanos();
+    double bound =
+        Math.max(
+            relieved,
+            profile.activeNanos() * Math.min(again.waitShare(), 1 - Saving.busy(profile, "dram")));
+    if (!Saving.worthRewriting(profile, bound)) {
+      return Optional.empty();
+    }
+    Finding bounded =
         Finding.advice(
             "repeated-load",
-            again.orElse(worst.samples().get(0)).site().source(),
-            "%s go over it %s times: %s"
-                .formatted(
-                    worst.subject(),
-                    AccessGroup.mean(worst.timesOver(), 1),
-                    again.isPresent()
-                        ? "a thread loads again what it loaded on an earlier line"
-                        : "many threads load the same elements"),
-            again.isPresent()
-                ? "keep a thread's elements in a small array between the passes (%s its loops), or in shared memory"
-                    .formatted(words.of(FixTerm.UNROLL))
-                : "let each thread compute several neighbouring results from the values that it loads; if a block's threads share them, load a tile into shared memory once, before "
-                    + words.of(FixTerm.BLOCK_BARRIER),
-            saved));
+            again.samples().get(0).site().source(),
+            "%s go over it %s times: a thread loads again what it loaded on an earlier line"
+                .formatted(all.subject(), AccessGroup.mean((double) all.sum(requested), once)),
+            threadBytes <= REGISTER_BYTES
+                ? "keep a thread's %s bytes in a small array between the passes, with a size that is known when compiling (%s its loops)"
+                    .formatted(threadBytes, profile.launch().vocabulary().of(FixTerm.UNROLL))
+                : "keep a block's %s bytes in shared memory between the passes"
+                    .formatted(blockBytes),
+            bound);
+    // Other warps may hide the waiting, so it counts only if timing bears it out.
+    return Saving.timed(profile, bounded, again.with(Relief.REMOVED), Saving.WORTH_REWRITING)
+        .filter(found -> found.savingTimed() || Saving.worthRewriting(profile, relieved / 2));
   }
 
-  private static double avoidableBytes(AccessGroup group) {
-    double times = group.timesOver();
-    long moved = group.sum(MemoryMetrics.GLOBAL_LOAD.moved());
-    // Scattered loads have advice of their own, and a kernel that uses shared memory has its tiles.
-    boolean regular = moved < 2 * group.sum(MemoryMetrics.GLOBAL_LOAD.ideal());
-    boolean untiled = group.profile().counters().total(MemoryMetrics.SHARED_WAVEFRONTS) == 0;
-    boolean avoidable =
-        times >= MANY_TIMES ? untiled : times > 1.5 && secondVisit(group).isPresent();
-    return regular && avoidable ? moved * (1 - 1 / times) : 0;
-  }
-
-  /** Returns a load whose addresses the same warp has loaded on an earlier line. */
-  private static Optional<AccessSample> secondVisit(AccessGroup group) {
+  /** Returns the lines that load addresses which the same warp has loaded on an earlier line. */
+  private static Set<SourceLine> linesThatRepeat(AccessGroup group) {
     Map<List<Object>, SourceLine> seen = new HashMap<>();
+    Set<SourceLine> lines = new HashSet<>();
     for (AccessSample load : group.samples()) {
       SourceLine line = load.site().source();
       SourceLine earlier =
           seen.putIfAbsent(List.of(load.block(), load.warp(), load.addresses()), line);
       if (earlier != null && !earlier.equals(line)) {
-        return Optional.of(load);
+        lines.add(line);
       }
     }
-    return Optional.empty();
-  }
-
-  /** Below the L1, a unit is spared only what it reads beyond the loads that would remain. */
-  private static Saving saving(LaunchProfile profile, double bytes) {
-    Counters counters = profile.counters();
-    double remaining =
-        (counters.total(MemoryMetrics.GLOBAL_LOAD.moved()) - bytes) / Request.SECTOR_BYTES;
-    Map<String, Double> shares = new HashMap<>();
-    shares.put("l1", bytes / Request.LINE_BYTES / Saving.pipePasses(profile));
-    double loads = (double) counters.total(MemoryMetrics.GLOBAL_LOAD.requests());
-    double spared = loads * bytes / (double) counters.total(MemoryMetrics.GLOBAL_LOAD.moved());
-    shares.put("issue", spared / (double) Math.max(1, counters.total(ISSUED)));
-    READS_BELOW_L1.forEach(
-        (unit, name) -> {
-          double reads = (double) counters.total(Metric.of(name.formatted("read")));
-          double writes = (double) counters.total(Metric.of(name.formatted("write")));
-          shares.put(unit, Math.max(0, reads - remaining) / Math.max(1, reads + writes));
-        });
-    return new Saving(profile, shares);
+    return lines;
   }
 }

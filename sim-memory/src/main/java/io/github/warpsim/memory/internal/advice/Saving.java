@@ -1,16 +1,22 @@
 package io.github.warpsim.memory.internal.advice;
 
+import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Utilisation;
 import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The time that removing some of a launch's work would save. A launch takes about as long as its
@@ -23,9 +29,26 @@ final class Saving {
   /** Even a unit that is not the busiest adds queueing; a guess, used only for ranking. */
   private static final double OFF_THE_BOTTLENECK = 0.1;
 
-  private static final double WORTH_REWRITING = 0.1;
+  /**
+   * The shares of a launch's time that pay for a change to one access, and to a kernel's structure.
+   */
+  static final double WORTH_CHANGING = 0.02;
+
+  static final double WORTH_REWRITING = 0.1;
+
+  /** The share of its peak rate that a well-fed unit reaches. */
+  static final double REACHABLE = 0.9;
 
   private static final double LEAST_ACTIVE = 0.7;
+  private static final long SPARE_WARPS = 16;
+
+  static final Metric ISSUED = Metric.of("smsp__inst_executed.sum");
+
+  private static final Map<String, String> READS_BELOW_L1 =
+      Map.of(
+          "crossbar", "lts__t_sectors_srcunit_tex_op_%s.sum",
+          "l2", "lts__t_sectors_srcunit_tex_op_%s.sum",
+          "dram", "dram__sectors_%s.sum");
 
   private static final Metric DRAM_READS = Metric.of("dram__sectors_read.sum");
   private static final Metric DRAM_WRITES = Metric.of("dram__sectors_write.sum");
@@ -76,9 +99,47 @@ final class Saving {
             dramShare));
   }
 
+  /**
+   * Returns the saving if global loads of this many bytes were not made. Below the L1, a unit is
+   * spared only what it reads beyond the loads that would remain.
+   */
+  static Saving ofLoads(LaunchProfile profile, double bytes) {
+    Counters counters = profile.counters();
+    double moved = (double) counters.total(MemoryMetrics.GLOBAL_LOAD.moved());
+    double remaining = (moved - bytes) / Request.SECTOR_BYTES;
+    double loads = (double) counters.total(MemoryMetrics.GLOBAL_LOAD.requests()) * bytes / moved;
+    Map<String, Double> shares = new HashMap<>();
+    shares.put("l1", bytes / Request.LINE_BYTES / pipePasses(profile));
+    shares.put("issue", loads / (double) Math.max(1, counters.total(ISSUED)));
+    READS_BELOW_L1.forEach(
+        (unit, name) -> {
+          double reads = (double) counters.total(Metric.of(name.formatted("read")));
+          double writes = (double) counters.total(Metric.of(name.formatted("write")));
+          shares.put(unit, Math.max(0, reads - remaining) / Math.max(1, reads + writes));
+        });
+    return new Saving(profile, shares);
+  }
+
+  /** Returns this saving with other shares for some units. */
+  Saving and(Map<String, Double> others) {
+    Map<String, Double> all = new HashMap<>(shares);
+    all.putAll(others);
+    return new Saving(profile, all);
+  }
+
   /** Returns the saving if shared memory's banks made this many fewer passes. */
   static Saving ofPasses(LaunchProfile profile, long passes) {
     return ofUnit(profile, "l1", passes / pipePasses(profile));
+  }
+
+  /** Returns the saving if the SMs issued this share fewer instructions, of every kind. */
+  static Saving ofInstructions(LaunchProfile profile, double share) {
+    return new Saving(
+        profile,
+        profile.utilisation().stream()
+            .map(Utilisation::unit)
+            .filter(unit -> unit.equals("issue") || unit.endsWith("-pipe"))
+            .collect(Collectors.toMap(unit -> unit, unit -> share)));
   }
 
   /** Returns the saving if one unit lost this share of its work. */
@@ -111,6 +172,12 @@ final class Saving {
     return profile.activeNanos() < LEAST_ACTIVE * profile.nanos();
   }
 
+  /** Tells whether a quarter of the launch's threads would still give each scheduler a warp. */
+  static boolean hasWarpsToSpare(LaunchProfile profile) {
+    return AccessGroup.warps(profile)
+        >= SPARE_WARPS * profile.launch().parameters().integer("sm.count");
+  }
+
   private double smsUsed() {
     LaunchInfo launch = profile.launch();
     return Math.min(1, (double) launch.grid().count() / launch.parameters().integer("sm.count"));
@@ -125,13 +192,8 @@ final class Saving {
   }
 
   double savedNanos() {
-    double after =
-        profile.utilisation().stream()
-            .mapToDouble(unit -> unit.fraction() - cut(unit))
-            .max()
-            .orElse(0);
     return profile.activeNanos()
-        * Math.max(busiest(profile) - after, OFF_THE_BOTTLENECK * largestCut());
+        * Math.max(busiest(profile) - busiestAfter(), OFF_THE_BOTTLENECK * largestCut());
   }
 
   static double busiest(LaunchProfile profile) {
@@ -153,6 +215,42 @@ final class Saving {
   /** Returns whether a saving pays for a change to the kernel's structure. */
   static boolean worthRewriting(LaunchProfile profile, double savedNanos) {
     return !brief(profile) && savedNanos >= WORTH_REWRITING * profile.nanos();
+  }
+
+  /**
+   * Returns advice with the saving that timing the launch again shows, or else as it is.
+   *
+   * @param least the share of the launch's time below which a timed saving is not worth the advice
+   */
+  static Optional<Finding> timed(
+      LaunchProfile profile, Finding bounded, Map<Integer, Relief> reliefs, double least) {
+    OptionalDouble saved = timeSaved(profile, reliefs);
+    return saved.isEmpty()
+        ? Optional.of(bounded)
+        : Optional.of(bounded.withTimedSaving(saved.getAsDouble()))
+            .filter(timed -> timed.savedNanos() >= least * profile.nanos());
+  }
+
+  /** A launch that is mostly fixed cost would save nothing, though a larger one might. */
+  static OptionalDouble timeSaved(LaunchProfile profile, Map<Integer, Relief> reliefs) {
+    return 2 * profile.activeNanos() < profile.nanos()
+        ? OptionalDouble.empty()
+        : profile.timeSaved(reliefs);
+  }
+
+  /**
+   * Returns the saving if, besides, the work that is left were spread over the whole chip and kept
+   * its busiest unit well fed.
+   */
+  double savedIfSpread() {
+    return profile.activeNanos() * Math.max(0, 1 - busiestAfter() / REACHABLE);
+  }
+
+  private double busiestAfter() {
+    return profile.utilisation().stream()
+        .mapToDouble(unit -> unit.fraction() - cut(unit))
+        .max()
+        .orElse(0);
   }
 
   private double largestCut() {

@@ -10,6 +10,7 @@ import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /** Gives each launch its view of a device's memory. */
 public final class DeviceSpaces implements Spaces {
@@ -57,14 +58,29 @@ public final class DeviceSpaces implements Spaces {
       }
 
       @Override
+      public boolean wroteInputOf(IntPredicate readers) {
+        return memory.uses().all().stream()
+            .anyMatch(use -> use.written && use.readers.stream().anyMatch(readers));
+      }
+
+      @Override
       public SmSpaces newSm() {
+        return newSm(touches);
+      }
+
+      @Override
+      public SmSpaces newRepeatingSm() {
+        return newSm(new TouchRecorder());
+      }
+
+      private SmSpaces newSm(TouchRecorder recorder) {
         SuspectReads own = new SuspectReads(unset, textures);
         suspects.add(own);
         KernelHeap.View heap = memory.heap().new View();
         Bounds bounds = new Bounds(memory, heap, layout, constants, regions, launch);
         allBounds.add(bounds);
         return new SmView(
-            bounds, memory, heap, constants, layout.parameters(), own, touches.new View());
+            bounds, memory, heap, constants, layout.parameters(), own, recorder.new View());
       }
 
       @Override

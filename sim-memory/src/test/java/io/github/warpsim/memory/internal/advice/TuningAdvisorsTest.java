@@ -46,9 +46,9 @@ class TuningAdvisorsTest {
   @Test
   void sevenOfEightPassesOverABufferCouldBeSpared() {
     load.busy("l1", 0.8).blocks = 8 * 32;
-    assertSaves(new ReloadAdvisor(), row(), 700);
+    assertSaves(new ReuseAdvisor(), row(), 700);
     load.blocks = 32;
-    assertThat(new ReloadAdvisor().advise(row())).isEmpty();
+    assertThat(new ReuseAdvisor().advise(row())).isEmpty();
   }
 
   @Test

@@ -31,9 +31,9 @@ public final class Findings {
         List.of(finding.kind(), finding.kernel(), place, finding.related()),
         finding,
         (first, again) ->
-            (again.severity().compareTo(first.severity()) < 0 ? again : first)
-                .withTotals(
-                    first.count() + again.count(), first.savedNanos() + again.savedNanos()));
+            again.severity().compareTo(first.severity()) < 0
+                ? again.plus(first)
+                : first.plus(again));
   }
 
   /** Returns them, the most important first. */

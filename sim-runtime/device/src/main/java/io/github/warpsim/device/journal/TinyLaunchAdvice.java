@@ -72,6 +72,7 @@ public final class TinyLaunchAdvice {
         tiny.size(),
         // Launches in different streams overlap.
         overhead * Math.min(1, Activity.span(tiny) / taken),
+        Optional.empty(),
         Optional.empty());
   }
 }

@@ -13,7 +13,13 @@ import java.util.regex.Pattern;
  */
 final class TritonFixes {
   private static final Set<String> COMPILERS_OWN =
-      Set.of("bank-conflict", "constant-divergence", "vector-width", "repeated-load", "idle-lanes");
+      Set.of(
+          "bank-conflict",
+          "constant-divergence",
+          "vector-width",
+          "repeated-load",
+          "slow-reduction",
+          "idle-lanes");
 
   /**
    * A program that tests a counter and then sets it with an atomic, as Triton's locks do. The
@@ -44,7 +50,8 @@ final class TritonFixes {
             fix(finding),
             finding.related(),
             finding.count(),
-            finding.savedNanos()));
+            finding.savedNanos(),
+            finding.savingTimed()));
   }
 
   private static String fix(Finding finding) {

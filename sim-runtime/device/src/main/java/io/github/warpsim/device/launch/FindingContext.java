@@ -42,6 +42,7 @@ record FindingContext(Launcher launcher, DeviceKernel kernel, ByteBuffer argumen
         Optional.ofNullable(related).map(line -> place(line, isOwnLine(finding))),
         finding.count(),
         finding.savedNanos(),
+        Optional.of(true).filter(unused -> finding.savingTimed()),
         advice
             ? Optional.empty()
             : Optional.of(cause(finding)).filter(cause -> !cause.sentences().isEmpty()));

@@ -169,6 +169,7 @@ public class LaunchCommand implements Command {
     launcher.memory.allocations().forEach(buffer -> undo.add(buffer.checkpoint()));
     LaunchRun rehearsal = launcher.accept(launch, List.of(), listener(text -> {}));
     rehearsal.setWindow(window);
+    rehearsal.setRehearsal();
     if (rehearsal.advance() != LaunchRun.State.ENDED) {
       rehearsal.kill();
     }

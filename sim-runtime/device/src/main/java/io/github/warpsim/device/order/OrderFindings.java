@@ -209,6 +209,7 @@ final class OrderFindings {
         place.flatMap(own -> place(related)),
         1,
         0,
+        Optional.empty(),
         Optional.empty());
   }
 

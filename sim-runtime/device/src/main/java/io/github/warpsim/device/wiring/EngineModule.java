@@ -47,14 +47,14 @@ public final class EngineModule extends AbstractModule {
       ChipSpec chip,
       Set<Check> checks,
       Settings settings) {
+    boolean repeatable = architecture.allowsSampling() && chip.partsAllowSampling();
     boolean samples =
         settings.shortCuts()
             && settings.mode() != Mode.DETAILED
             && settings.scheduleSeed() == 0
             && !settings.rehearses()
             && !settings.debugging().observes()
-            && architecture.allowsSampling()
-            && chip.partsAllowSampling()
+            && repeatable
             && checks.stream().allMatch(Check::allowsSampling);
     EngineOptions options =
         new EngineOptions(
@@ -63,6 +63,7 @@ public final class EngineModule extends AbstractModule {
             settings.instructionLimit(),
             settings.checking() == Checking.WHOLE,
             samples,
+            repeatable,
             settings.cancelled());
     return new Engine(parameters, architecture, spaces, compiler, scheduler, advisors, options);
   }

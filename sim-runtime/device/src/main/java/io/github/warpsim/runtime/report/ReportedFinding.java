@@ -12,7 +12,9 @@ import java.util.Optional;
  * @param fix what to do about it
  * @param related the other line involved, such as the store that a load races with
  * @param count how many times it was seen
- * @param savedNanos for advice, the time that following it would plausibly save
+ * @param savedNanos for advice, the time that following it would save
+ * @param savingTimed true if that was found by timing the launches again; absent if it is an upper
+ *     bound
  * @param cause the calls and buffers behind an error or a warning in a kernel
  */
 public record ReportedFinding(
@@ -27,6 +29,7 @@ public record ReportedFinding(
     Optional<Place> related,
     long count,
     double savedNanos,
+    Optional<Boolean> savingTimed,
     Optional<Cause> cause) {
   /** A line of a file. */
   public record Place(String file, int line) {
@@ -50,6 +53,7 @@ public record ReportedFinding(
         Optional.empty(),
         1,
         0,
+        Optional.empty(),
         Optional.empty());
   }
 
@@ -67,6 +71,7 @@ public record ReportedFinding(
         related,
         count,
         savedNanos,
+        savingTimed,
         cause);
   }
 
@@ -85,11 +90,28 @@ public record ReportedFinding(
         related,
         count,
         savedNanos,
+        savingTimed,
         otherCause);
   }
 
   /** Returns this finding with another count and saving. */
   public ReportedFinding withTotals(long otherCount, double otherSavedNanos) {
+    return withTotals(otherCount, otherSavedNanos, savingTimed);
+  }
+
+  /**
+   * Returns this finding with the count and saving of a repeat added. A bound in either makes the
+   * sum one.
+   */
+  public ReportedFinding plus(ReportedFinding repeat) {
+    return withTotals(
+        count + repeat.count,
+        savedNanos + repeat.savedNanos,
+        savingTimed.flatMap(timed -> repeat.savingTimed));
+  }
+
+  private ReportedFinding withTotals(
+      long otherCount, double otherSavedNanos, Optional<Boolean> timed) {
     return new ReportedFinding(
         kind,
         severity,
@@ -102,6 +124,7 @@ public record ReportedFinding(
         related,
         otherCount,
         otherSavedNanos,
+        timed,
         cause);
   }
 

@@ -129,6 +129,7 @@ final class MergedReport {
         f.related(),
         f.count(),
         f.savedNanos(),
+        f.savingTimed(),
         f.cause());
   }
 }

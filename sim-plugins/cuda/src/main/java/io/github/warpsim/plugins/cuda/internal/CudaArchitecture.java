@@ -103,7 +103,7 @@ public final class CudaArchitecture implements Architecture {
     advisors.add(MemoryAdvisors.occupancy(occupancy::of));
     advisors.add(new CacheAdvisor());
     advisors.addAll(MemoryAdvisors.tuning());
-    return advisors;
+    return List.of(new CausesFirst(advisors));
   }
 
   @Override

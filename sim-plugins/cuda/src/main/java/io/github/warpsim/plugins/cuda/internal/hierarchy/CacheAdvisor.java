@@ -92,6 +92,11 @@ public final class CacheAdvisor implements Advisor {
     return metrics;
   }
 
+  /** Tells whether a finding is that the L1 thrashes. */
+  public static boolean isAboutL1(Finding finding) {
+    return finding.kind().equals("cache-thrashing") && finding.message().startsWith("the L1");
+  }
+
   private static Finding inL1(
       LaunchProfile profile, SourceLine line, Fetches fetches, double saving) {
     return thrashing(

@@ -1,0 +1,68 @@
+// A 5 by 5 weighted blur. The input has 4 more columns and rows than the output, so no thread needs a guard.
+#include "walks.h"
+__constant__ float weights[5][5];
+
+KERNEL down_columns(float* out, const float* in, int width) {
+  int y = blockIdx.x * blockDim.x + threadIdx.x, x = blockIdx.y * blockDim.y + threadIdx.y;
+  float sum = 0;
+  for (int dy = 0; dy < 5; dy++)
+    for (int dx = 0; dx < 5; dx++) sum += weights[dy][dx] * in[(y + dy) * (width + 4) + x + dx];
+  out[y * width + x] = sum;
+}
+
+KERNEL along_rows(float* out, const float* in, int width) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  float sum = 0;
+  for (int dy = 0; dy < 5; dy++)
+    for (int dx = 0; dx < 5; dx++) sum += weights[dy][dx] * in[(y + dy) * (width + 4) + x + dx];
+  out[y * width + x] = sum;
+}
+
+KERNEL shared_tile(float* out, const float* in, int width) {
+  __shared__ float tile[12][36];
+  int left = blockIdx.x * 32, top = blockIdx.y * 8;
+  for (int at = threadIdx.y * 32 + threadIdx.x; at < 12 * 36; at += 256)
+    tile[at / 36][at % 36] = in[(top + at / 36) * (width + 4) + left + at % 36];
+  __syncthreads();
+  float sum = 0;
+  for (int dy = 0; dy < 5; dy++)
+    for (int dx = 0; dx < 5; dx++) sum += weights[dy][dx] * tile[threadIdx.y + dy][threadIdx.x + dx];
+  out[(top + threadIdx.y) * width + left + threadIdx.x] = sum;
+}
+
+template <int ROWS>
+__device__ void several_rows(float* out, const float* in, int width) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = (blockIdx.y * blockDim.y + threadIdx.y) * ROWS;
+  float sums[ROWS] = {};
+#pragma unroll
+  for (int row = 0; row < ROWS + 4; row++)
+#pragma unroll
+    for (int dx = 0; dx < 5; dx++) {
+      float value = in[(y + row) * (width + 4) + x + dx];
+#pragma unroll
+      for (int i = 0; i < ROWS; i++)
+        if (row >= i && row < i + 5) sums[i] += weights[row - i][dx] * value;
+    }
+  for (int i = 0; i < ROWS; i++) out[(y + i) * width + x] = sums[i];
+}
+
+KERNEL four_rows(float* out, const float* in, int width) { several_rows<4>(out, in, width); }
+
+KERNEL eight_rows(float* out, const float* in, int width) { several_rows<8>(out, in, width); }
+
+// Four by four results a thread, with 16-byte accesses.
+KERNEL tuned(float* __restrict__ out, const float* __restrict__ in, int width) {
+  int x = (blockIdx.x * blockDim.x + threadIdx.x) * 4, y = (blockIdx.y * blockDim.y + threadIdx.y) * 4;
+  float sums[4][4] = {};
+#pragma unroll
+  for (int row = 0; row < 8; row++) {
+    const float4* from = (const float4*)&in[(y + row) * (width + 4) + x];
+    float4 low = from[0], high = from[1];
+    float values[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+    for (int i = 0; i < 4; i++)
+      for (int j = 0; j < 4; j++)
+        for (int dx = 0; dx < 5; dx++)
+          if (row >= i && row < i + 5) sums[i][j] += weights[row - i][dx] * values[j + dx];
+  }
+  for (int i = 0; i < 4; i++) *(float4*)&out[(y + i) * width + x] = make_float4(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
+}
