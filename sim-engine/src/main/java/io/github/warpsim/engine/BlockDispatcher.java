@@ -1,5 +1,6 @@
 package io.github.warpsim.engine;
 
+import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.internal.exec.Sm;
 import java.util.Arrays;
 import java.util.Collections;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class BlockDispatcher extends Dispatcher {
   private int cursor;
 
+  /** From this block on, an SM is filled before the next gets a block. */
+  private long fillsFrom = Long.MAX_VALUE;
+
   BlockDispatcher(
       long blocks,
       int smCount,
@@ -20,6 +24,15 @@ final class BlockDispatcher extends Dispatcher {
     super(blocks, Collections.nCopies(smCount, 1), pace, factory, shuffle);
   }
 
+  /**
+   * After the first wave of an untimed grid, fills an SM before the next gets a block. Neighbouring
+   * blocks then run one after another, and find their data in the host's cache.
+   */
+  BlockDispatcher keepingNeighbours(Occupancy occupancy) {
+    fillsFrom = (long) sms.length * occupancy.blocks();
+    return this;
+  }
+
   @Override
   boolean dealNext() {
     for (int full = 0; full < sms.length; full++) {
@@ -27,7 +40,9 @@ final class BlockDispatcher extends Dispatcher {
       if (sm.hasRoom()) {
         sm.accept(dealt++, Math.max(freeAt, sm.roomSince() + pace.relaunchCycles()), null);
         freeAt += pace.blockCycles();
-        cursor = (cursor + (shuffle == null ? 1 : shuffle.nextInt(sms.length))) % sms.length;
+        if (dealt <= fillsFrom) {
+          cursor = (cursor + (shuffle == null ? 1 : shuffle.nextInt(sms.length))) % sms.length;
+        }
         return true;
       }
       cursor = (cursor + 1) % sms.length;

@@ -390,7 +390,11 @@ public final class LaunchRun {
           Math.min(
               engine.chip.smCount(),
               engine.options.scheduleSeed() == 0 ? info.grid().count() : Long.MAX_VALUE);
-      return new BlockDispatcher(info.grid().count(), (int) sms, pace(), factory, shuffle(-1));
+      BlockDispatcher blocks =
+          new BlockDispatcher(info.grid().count(), (int) sms, pace(), factory, shuffle(-1));
+      return sampler == null || info.mode().isTimed()
+          ? blocks
+          : blocks.keepingNeighbours(info.occupancy());
     }
     double clusterCycles =
         info.mode().isTimed() ? info.parameters().cycles("cluster.launchCycles") : 0;

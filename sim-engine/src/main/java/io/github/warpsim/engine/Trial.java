@@ -40,13 +40,14 @@ final class Trial {
     int places = (int) Math.min(info.occupancy().blocks(), info.grid().count());
     dispatcher =
         new BlockDispatcher(
-            0,
-            engine.chip.smCount(),
-            Dispatcher.Pace.INSTANT,
-            index ->
-                new FunctionalSm(
-                    new SmState(state, index, info.spaces().newSm(), null), places, null),
-            null);
+                0,
+                engine.chip.smCount(),
+                Dispatcher.Pace.INSTANT,
+                index ->
+                    new FunctionalSm(
+                        new SmState(state, index, info.spaces().newSm(), null), places, null),
+                null)
+            .keepingNeighbours(info.occupancy());
   }
 
   /**

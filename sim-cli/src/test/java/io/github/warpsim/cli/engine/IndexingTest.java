@@ -13,7 +13,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** An access that goes by its index must do what one that goes by its lanes' addresses does. */
+/**
+ * An access that goes by its index, or by a linear form, must do what one that goes by its lanes'
+ * addresses does.
+ */
 class IndexingTest {
   private static final int THREADS = 96;
   private static final int WORDS = 1024;
@@ -25,7 +28,7 @@ class IndexingTest {
       .target sm_90
       .address_size 64
       .visible .entry copy(.param .u64 from, .param .u64 to, .param .u32 first, .param .u32 step) {
-        .reg .b32 %%i, %%t, %%first, %%step, %%v;
+        .reg .b32 %%i, %%j, %%t, %%first, %%step, %%v;
         .reg .b64 %%from, %%to, %%bytes, %%a, %%b;
         .reg .pred %%p;
         ld.param.u64 %%from, [from];
@@ -42,8 +45,8 @@ class IndexingTest {
         st.global.u32 [%%b], %%v;
         setp.lt.u32 %%p, %%t, 40;
         @%%p st.global.u32 [%%b+2048], %%t;
-        add.u32 %%i, %%i, 7;
-        st.global.u32 [%%a+2048], %%i;
+        add.u32 %3$s, %%i, 7;
+        st.global.u32 [%%a+2048], %3$s;
         ret;
       }
       """;
@@ -64,15 +67,19 @@ class IndexingTest {
     "s32, 2147483568, 1"
   })
   void resultsCountersAndFaultsAreThoseOfPlainAddresses(String type, int first, int step) {
-    assertThat(outcome(type, "", first, step)).isEqualTo(outcome(type, PLAIN, first, step));
+    List<Object> plain = outcome(type, PLAIN, "%i", first, step);
+    assertThat(outcome(type, "", "%i", first, step)).isEqualTo(plain);
+    // An index that is set only once has a linear form.
+    assertThat(outcome(type, "", "%j", first, step)).isEqualTo(plain);
   }
 
-  private static List<Object> outcome(String type, String start, int first, int step) {
+  private static List<Object> outcome(
+      String type, String start, String later, int first, int step) {
     try (Simulator gpu = Simulator.builder("h100").build()) {
       Pointer from = gpu.memory().upload("from", IntStream.range(0, 2 * WORDS).toArray());
       Pointer to = gpu.memory().upload("to", new int[2 * WORDS]);
       long shift = 4 * (WORDS - (type.equals("s32") ? first : Integer.toUnsignedLong(first)));
-      Kernel kernel = gpu.loadPtx(COPY.formatted(type, start), "copy.ptx").kernel("copy");
+      Kernel kernel = gpu.loadPtx(COPY.formatted(type, start, later), "copy.ptx").kernel("copy");
       kernel.setRegisters(32);
       LaunchReport report =
           kernel.launch(LaunchConfig.of(1, THREADS), from.plus(shift), to.plus(shift), first, step);

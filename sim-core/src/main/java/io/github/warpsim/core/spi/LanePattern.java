@@ -27,11 +27,7 @@ public final class LanePattern {
     if ((lanes & mask) == -1 && hasOffsets(addresses, base)) {
       return base;
     }
-    int rest = lanes & (lanes - 1);
-    int second = Integer.numberOfTrailingZeros(rest);
-    long step = rest == 0 ? 0 : (addresses[second] - base) / (second - first);
     long changed = lanes ^ mask;
-    long uneven = 0;
     long low = 0;
     long high = 0;
     long bits = 0;
@@ -39,19 +35,62 @@ public final class LanePattern {
       int lane = Integer.numberOfTrailingZeros(todo);
       long offset = addresses[lane] - base;
       changed |= offset ^ offsets[lane];
-      uneven |= offset ^ step * (lane - first);
       low = Math.min(low, offset);
       high = Math.max(high, offset);
       bits |= offset;
       offsets[lane] = offset;
     }
+    describe(lanes, low, high, bits);
+    generation += changed == 0 ? 0 : 1;
+    return base;
+  }
+
+  /**
+   * Takes the pattern of elements of an array, whose size is the scale. The lanes' indices are the
+   * words from a place on. The mask must not be 0.
+   */
+  public void setIndexed(int lanes, int[] indices, int from, int scale, boolean signed) {
+    int flip = signed ? 0 : Integer.MIN_VALUE;
+    int first = indices[from + Integer.numberOfTrailingZeros(lanes)] ^ flip;
+    int low = first;
+    int high = first;
+    long bits = 0;
+    for (int todo = lanes; todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      int index = indices[from + lane] ^ flip;
+      long offset = ((long) index - first) * scale;
+      low = Math.min(low, index);
+      high = Math.max(high, index);
+      bits |= offset;
+      offsets[lane] = offset;
+    }
+    describe(lanes, ((long) low - first) * scale, ((long) high - first) * scale, bits);
+    generation++;
+  }
+
+  private void describe(int lanes, long low, long high, long bits) {
     mask = lanes;
     lowest = low;
     highest = high;
     offsetBits = bits;
-    stride = uneven == 0 ? step : IRREGULAR;
-    generation += changed == 0 ? 0 : 1;
-    return base;
+    stride = findStride();
+  }
+
+  private long findStride() {
+    int rest = mask & mask - 1;
+    if (rest == 0) {
+      return 0;
+    }
+    int first = Integer.numberOfTrailingZeros(mask);
+    int second = Integer.numberOfTrailingZeros(rest);
+    long step = second - first == 1 ? offsets[second] : offsets[second] / (second - first);
+    for (int todo = rest; todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      if (offsets[lane] != step * (lane - first)) {
+        return IRREGULAR;
+      }
+    }
+    return step;
   }
 
   private boolean hasOffsets(long[] addresses, long base) {

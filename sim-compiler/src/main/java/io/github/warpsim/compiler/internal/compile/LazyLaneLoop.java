@@ -16,6 +16,7 @@ final class LazyLaneLoop extends Step {
   private final CodeBlock block;
   private final int index;
   private final Segment segment;
+  private final boolean loops;
 
   // A generated step's one field is final, so other threads may pick it up at any time.
   private @Nullable Step forWhole;
@@ -25,17 +26,17 @@ final class LazyLaneLoop extends Step {
     this.block = block;
     this.index = index;
     this.segment = segment;
+    loops = segment.ops().stream().anyMatch(op -> op.writes().get(0).varying);
   }
 
   @Override
   public boolean run(Path path) {
-    Step step = path.mask == -1 ? forWhole : forAny;
-    return (step == null ? compile(path.mask == -1) : step).run(path);
+    boolean whole = loops && path.mask == -1;
+    Step step = whole ? forWhole : forAny;
+    return (step == null ? compile(whole) : step).run(path);
   }
 
-  private synchronized Step compile(boolean forAllLanes) {
-    boolean loops = segment.ops().stream().anyMatch(op -> op.writes().get(0).varying);
-    boolean whole = forAllLanes && loops;
+  private synchronized Step compile(boolean whole) {
     Step step = whole ? forWhole : forAny;
     if (step == null) {
       step = load(bytecode(whole));

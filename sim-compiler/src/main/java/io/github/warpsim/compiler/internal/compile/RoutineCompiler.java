@@ -46,6 +46,7 @@ final class RoutineCompiler {
           routine.function.kernel() ? List.of() : frame.signature(routine.function.parameters());
       routine.parameters.forEach(parameter -> parameter.varying = true);
       routine.flow.blocks().forEach(block -> lower(code, block));
+      code.linearity.dropUnused(blocks);
     } catch (UnsupportedFormException problem) {
       Instruction instruction = code.instruction();
       String file = context.module().program().file();

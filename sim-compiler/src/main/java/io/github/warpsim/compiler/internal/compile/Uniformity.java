@@ -71,7 +71,7 @@ final class Uniformity {
 
   private void depend(Op op, Value value) {
     List<Op> ops = dependents.get(value.id);
-    if (value.varying && ops.isEmpty()) {
+    if ((value.varying || value.laneMask) && ops.isEmpty()) {
       unvisited.add(value);
     }
     ops.add(op);

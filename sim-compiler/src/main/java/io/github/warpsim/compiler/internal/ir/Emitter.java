@@ -35,6 +35,7 @@ public final class Emitter {
   public final KernelContext context;
   public final Terms terms;
   public final Indexing indexing;
+  public final Linearity linearity;
 
   private final List<Value> reads = new ArrayList<>();
   private final List<Value> writes = new ArrayList<>();
@@ -64,6 +65,7 @@ public final class Emitter {
     this.context = context;
     terms = new Terms(frame, context);
     indexing = new Indexing(frame);
+    linearity = new Linearity(routine, frame, op -> ops.add(op));
   }
 
   /** Starts a block, and returns the list that its operations will be added to. */
@@ -78,6 +80,7 @@ public final class Emitter {
 
   public void start(Instruction next) {
     instruction = next;
+    linearity.start(next);
   }
 
   public Instruction instruction() {
@@ -177,13 +180,21 @@ public final class Emitter {
     for (int i = 0; i < targets.size(); i++) {
       compute(targets.get(i), results.get(i));
     }
+    if (assignments.size() == 1
+        && targets.size() == 1
+        && assignments.get(0) instanceof Assignment.ToOperand to) {
+      linearity.note(destination(to.destination()), results.get(0));
+    }
   }
 
   /** Sets a destination operand, in the lanes that pass the guard. */
   public void assign(Operand destination, Type type, Term result) {
     if (!(destination instanceof Operand.Sink)) {
       Operand.Register register = destination(destination);
-      assign(frame.register(register), Terms.widened(result, type, register));
+      Value target = frame.register(register);
+      Term term = guarded(target, Terms.widened(result, type, register));
+      compute(target, term);
+      linearity.note(register, term);
     }
   }
 
@@ -236,9 +247,14 @@ public final class Emitter {
 
   public Guard guard() {
     Instruction.Guard guard = instruction.guard();
-    return guard == null
-        ? Guard.ALWAYS
-        : new Guard(input(guard.predicate(), Type.PRED), guard.negated());
+    if (guard == null) {
+      return Guard.ALWAYS;
+    }
+    Term predicate = terms.of(guard.predicate(), Type.PRED);
+    Term lanes = linearity.lanes(predicate);
+    Value value = lanes == null ? input(predicate) : input(new Term.Read(intoTemporary(lanes)));
+    value.laneMask = lanes != null;
+    return new Guard(value, guard.negated());
   }
 
   /** Returns a value, scalar or varying, in which the next effect finds an operand. */

@@ -65,7 +65,7 @@ public final class Frame {
 
   /** Returns whether at most one instruction sets a register. */
   boolean isSetOnce(Operand.Register register) {
-    return !setAgain.get(register.id());
+    return register.id() >= 0 && !setAgain.get(register.id());
   }
 
   Value carry() {

@@ -2,6 +2,7 @@ package io.github.warpsim.compiler.internal.step;
 
 import io.github.warpsim.compiler.internal.ir.Emitter;
 import io.github.warpsim.compiler.internal.ir.Indexing;
+import io.github.warpsim.compiler.internal.ir.Linear;
 import io.github.warpsim.compiler.internal.ir.Term;
 import io.github.warpsim.compiler.internal.isa.UnsupportedFormException;
 import io.github.warpsim.core.internal.exec.AccessSite;
@@ -23,21 +24,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param leader an earlier access of the block with the same lanes and pattern, if there is one
  * @param product for {@code a[i]}, the scaled index; the register then holds only {@code a}
+ * @param linear the form that takes the register's place; with a leader, neither is needed
  */
 public record Address(
     @Nullable Value register,
     long offset,
     Emitter.@Nullable Leader leader,
-    Indexing.@Nullable Product product) {
+    Indexing.@Nullable Product product,
+    @Nullable LinearAddress linear) {
   /** Makes an address that is just a register and an offset. */
   public Address(@Nullable Value register, long offset) {
-    this(register, offset, null, null);
+    this(register, offset, null, null, null);
   }
 
   /** Lowers an instruction's address operand, as an input of its next effect. */
   public static Address lower(Emitter code, int position, AccessSite site) {
     if (code.operand(position) instanceof Operand.Address operand
         && operand.base() instanceof Operand.Register base) {
+      Linear.Sum sum = code.linearity.address(code.terms.of(base, typeOf(base)));
+      if (sum != null) {
+        Emitter.Leader own = new Emitter.Leader(site, operand.offset());
+        Emitter.Leader leader = code.leader(code.frame.register(base), own);
+        LinearAddress linear = leader == null ? new LinearAddress(code, sum) : null;
+        return new Address(null, operand.offset(), leader, null, linear);
+      }
       Indexing.Element element = code.indexing.element(code.frame.register(base));
       if (element != null) {
         Indexing.Product product = element.product();
@@ -46,7 +56,8 @@ public record Address(
             code.input(new Term.Read(element.pointer())),
             operand.offset(),
             code.leader(product.key(), new Emitter.Leader(site, operand.offset())),
-            product);
+            product,
+            null);
       }
     }
     Address address = lower(code, position, site.space());
@@ -56,6 +67,7 @@ public record Address(
             address.register,
             address.offset,
             code.leader(address.register, new Emitter.Leader(site, address.offset)),
+            null,
             null);
   }
 
@@ -70,13 +82,7 @@ public record Address(
   /** Lowers such an address that is not an operand by itself. */
   public static Address lower(Emitter code, Operand.Address address, StateSpace space) {
     if (address.base() instanceof Operand.Register register) {
-      Type type =
-          switch (register.type().bits()) {
-            case Long.SIZE -> Type.U64;
-            case Short.SIZE -> Type.U16;
-            default -> Type.U32;
-          };
-      return new Address(code.input(register, type), address.offset());
+      return new Address(code.input(register, typeOf(register)), address.offset());
     }
     if (!(address.base() instanceof Operand.Symbol symbol)) {
       return new Address(null, address.offset());
@@ -93,6 +99,19 @@ public record Address(
     return start instanceof Term.Constant constant
         ? new Address(null, constant.bits() + window + address.offset())
         : new Address(code.input(start), window + address.offset());
+  }
+
+  private static Type typeOf(Operand.Register register) {
+    return switch (register.type().bits()) {
+      case Long.SIZE -> Type.U64;
+      case Short.SIZE -> Type.U16;
+      default -> Type.U32;
+    };
+  }
+
+  /** Tells whether it differs between lanes although its inputs are scalars. */
+  boolean isLinear() {
+    return linear != null || (leader != null && register == null);
   }
 
   /** Returns one lane's address, without any product. */
@@ -121,6 +140,8 @@ public record Address(
       } else {
         cursor.followInto(worker.cursor(leader.site()), start);
       }
+    } else if (linear != null) {
+      linear.aim(path, lanes, offset, cursor);
     } else if (leader == null) {
       cursor.aim(path, lanes, register, offset);
     } else {

@@ -76,6 +76,14 @@ public abstract class Collective extends Step implements Waitable {
    */
   protected abstract void deliver(Path path, int lanes, int group, long[] offers);
 
+  /**
+   * Sets the results of a whole warp on one path straight from its registers, and returns true; or
+   * leaves them to {@link #deliver}. No check is watching.
+   */
+  protected boolean deliverWhole(Path path) {
+    return false;
+  }
+
   protected boolean ordersMemory() {
     return false;
   }
@@ -84,6 +92,9 @@ public abstract class Collective extends Step implements Waitable {
   public final boolean run(Path path) {
     int lanes = parts.guard.lanes(path);
     if (lanes == 0) {
+      return true;
+    }
+    if (lanes == -1 && runWhole(path)) {
       return true;
     }
     int wanted = 0;
@@ -104,6 +115,13 @@ public abstract class Collective extends Step implements Waitable {
     path.park(Path.State.AT_COLLECTIVE, this);
     meet(path.warp);
     return path.state == Path.State.READY;
+  }
+
+  private boolean runWhole(Path path) {
+    return (parts.members == null || !parts.members.varying)
+        && members(path, 0) == -1
+        && path.warp.launch().observer == null
+        && deliverWhole(path);
   }
 
   private void reportOutside(Path path, int lanes, int members) {

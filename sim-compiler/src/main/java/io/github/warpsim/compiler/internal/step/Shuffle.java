@@ -5,8 +5,10 @@ import io.github.warpsim.core.internal.exec.Path;
 import io.github.warpsim.core.internal.exec.UndefinedRegisters;
 import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.spi.UndefinedValues;
+import io.github.warpsim.core.spi.WarpView;
 import io.github.warpsim.ptx.Type;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,7 @@ public final class Shuffle extends Collective {
   }
 
   private final Direction direction;
+  private final Value offered;
   private final Value selector;
   private final Value bounds;
   private final Value result;
@@ -27,6 +30,7 @@ public final class Shuffle extends Collective {
 
   private Shuffle(Emitter code, Parts parts) {
     super(parts);
+    offered = Objects.requireNonNull(parts.offered());
     direction =
         Direction.valueOf(code.choice("up", "down", "bfly", "idx").toUpperCase(Locale.ROOT));
     selector = code.input(code.operand(2), Type.B32);
@@ -47,19 +51,46 @@ public final class Shuffle extends Collective {
     }
   }
 
-  private void deliverTo(Path path, int lane, int group, long[] offers) {
-    int amount = path.get(selector, lane) & 31;
-    int packed = path.get(bounds, lane);
+  @Override
+  protected boolean deliverWhole(Path path) {
+    if (!offered.varying || selector.varying || bounds.varying) {
+      return false;
+    }
+    int[] registers = path.warp.registers;
+    int[] offers = path.warp.sm.worker.uniformWords;
+    System.arraycopy(registers, path.frame + offered.slot, offers, 0, WarpView.LANES);
+    int amount = path.get(selector, 0);
+    int packed = path.get(bounds, 0);
+    int results = path.frame + result.slot;
+    int flags = inRange == null ? -1 : path.frame + inRange.slot;
+    for (int lane = 0; lane < WarpView.LANES; lane++) {
+      int source = source(lane, amount, packed);
+      registers[results + lane] = offers[source < 0 ? lane : source];
+      if (flags >= 0) {
+        registers[flags + lane] = ~source >>> 31;
+      }
+    }
+    return true;
+  }
+
+  /** Returns the lane that another reads, or -1 if that is out of range. */
+  private int source(int lane, int selected, int packed) {
+    int amount = selected & 31;
     int segment = packed >> 8 & 31;
     int limit = lane & segment | packed & 31 & ~segment;
+    if (direction == Direction.UP) {
+      return lane - amount >= limit ? lane - amount : -1;
+    }
     int source =
-        switch (direction) {
-          case UP -> lane - amount;
-          case DOWN -> lane + amount;
-          case BFLY -> lane ^ amount;
-          case IDX -> lane & segment | amount & ~segment;
-        };
-    boolean valid = direction == Direction.UP ? source >= limit : source <= limit;
+        direction == Direction.DOWN
+            ? lane + amount
+            : direction == Direction.BFLY ? lane ^ amount : lane & segment | amount & ~segment;
+    return source <= limit ? source : -1;
+  }
+
+  private void deliverTo(Path path, int lane, int group, long[] offers) {
+    int source = source(lane, path.get(selector, lane), path.get(bounds, lane));
+    boolean valid = source >= 0;
     source = valid ? source : lane;
     path.set(result, lane, (group >>> source & 1) != 0 ? offers[source] : 0);
     if (inRange != null) {

@@ -39,7 +39,7 @@ public final class Transfers {
     List<Value> values = data.unpack(code);
     // One local address is a different word in each lane, and a generic address may be local.
     code.emitLoad(
-        space != StateSpace.LOCAL && space != StateSpace.GENERIC,
+        space != StateSpace.LOCAL && space != StateSpace.GENERIC && !address.isLinear(),
         () ->
             values.get(0).varying
                 ? new MemoryStep(site, guard, address, values)

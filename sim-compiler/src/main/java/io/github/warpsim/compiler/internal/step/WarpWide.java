@@ -51,6 +51,12 @@ public abstract class WarpWide extends Collective {
     execute(path);
   }
 
+  @Override
+  protected final boolean deliverWhole(Path path) {
+    execute(path);
+    return true;
+  }
+
   private Fault incomplete(Path path, int group) {
     return new Fault(
         Fault.Kind.OTHER,

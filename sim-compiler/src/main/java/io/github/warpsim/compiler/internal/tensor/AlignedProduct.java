@@ -16,6 +16,7 @@ final class AlignedProduct implements Product {
   private static final int FRACTION_BITS = 25;
 
   private static final int F32_FRACTION_BITS = 23;
+  private static final int F16_MAX_EXPONENT = 15;
 
   /** With 8-bit floats, wgmma keeps only this many, in the result as well. */
   private static final int FP8_FRACTION_BITS = 13;
@@ -77,16 +78,69 @@ final class AlignedProduct implements Product {
       accumulateByCell(matrices);
       return;
     }
-    findExponents(matrices);
-    for (int start = 0; start < shape.k(); start += termsPerSum) {
-      matrices.aPeaks.find(matrices.aExponents, shape.m(), shape.k(), start, termsPerSum, aMarks);
-      matrices.bPeaks.find(matrices.bExponents, shape.n(), shape.k(), start, termsPerSum, bMarks);
+    if (cutsNothing(matrices)) {
+      for (int start = 0; start < shape.k(); start += termsPerSum) {
+        ExactSums.addTerms(matrices, shape, start, start + termsPerSum);
+        roundSums(matrices.sums);
+      }
+      return;
+    }
+    int k = shape.k();
+    for (int start = 0; start < k; start += termsPerSum) {
+      matrices.aPeaks.find(
+          matrices.a, aExponentOf, matrices.aExponents, shape.m(), k, start, termsPerSum, aMarks);
+      matrices.bPeaks.find(
+          matrices.b, bExponentOf, matrices.bExponents, shape.n(), k, start, termsPerSum, bMarks);
       for (int row = 0; row < shape.m(); row++) {
         findLargest(matrices, row, start);
+        align(matrices, row);
       }
-      alignAddends(matrices);
       matrices.vectors.addTerms(matrices, shape, start, start + termsPerSum);
       roundTotals(matrices, start);
+    }
+  }
+
+  /**
+   * Tells whether no term and no addend has a bit that its alignment would cut off. The first rows
+   * are enough to rule out most data.
+   */
+  private boolean cutsNothing(MatrixBuffers matrices) {
+    int k = shape.k();
+    if (greatestTerm(matrices, k, k) - lowestTermBit(matrices, k, k) > fractionBits) {
+      return false;
+    }
+    int aCells = shape.m() * k;
+    int bCells = shape.n() * k;
+    int term = greatestTerm(matrices, aCells, bCells);
+    int addend = exponent(ExactSums.greatest(matrices.sums, places.length), sumExponentOf);
+    int largest = Math.max(term, addend);
+    if (termsPerSum < k) {
+      // A later sum's addend holds the earlier terms, each less than four times its power of two.
+      int growth = Integer.numberOfTrailingZeros(4 * k);
+      largest = Math.max(Math.max(term + growth, addend) + 1, sumType.minExponent);
+      if (sumType == MatrixElement.F16 && largest > F16_MAX_EXPONENT) {
+        return false;
+      }
+    }
+    int lowest =
+        Math.min(
+            lowestTermBit(matrices, aCells, bCells),
+            ExactSums.lowestBit(matrices.sums, places.length));
+    return largest <= Float.MAX_EXPONENT && largest - lowest <= fractionBits;
+  }
+
+  private int greatestTerm(MatrixBuffers matrices, int aCells, int bCells) {
+    return exponent(ExactSums.greatest(matrices.a, aCells), aExponentOf)
+        + exponent(ExactSums.greatest(matrices.b, bCells), bExponentOf);
+  }
+
+  private static int lowestTermBit(MatrixBuffers matrices, int aCells, int bCells) {
+    return ExactSums.lowestBit(matrices.a, aCells) + ExactSums.lowestBit(matrices.b, bCells);
+  }
+
+  private void roundSums(double[] sums) {
+    for (int cell = 0; cell < places.length; cell++) {
+      sums[cell] = round(sums[cell]);
     }
   }
 
@@ -100,26 +154,29 @@ final class AlignedProduct implements Product {
     for (int column = 0; column < n; column++) {
       int least =
           Math.max(LEAST_EXPONENT, exponent(matrices.sums[row * n + column], sumExponentOf));
-      int largest = least;
-      if (top + bTops[column] > least) {
-        int shared = Peaks.shared(marks, matrices.bPeaks.marks[column], termsPerSum);
-        largest = Math.max(least, top + bTops[column] - levels + shared);
-        if (shared == 0 && largest > least) {
-          largest = largest(matrices, row * shape.k() + start, column * shape.k() + start, least);
-        }
+      int shared = Peaks.shared(marks, matrices.bPeaks.marks[column], termsPerSum);
+      int largest = Math.max(least, top + bTops[column] - levels + shared);
+      // One test, which seldom holds, in place of two that the host could not predict.
+      if ((shared - 1 & least - largest) < 0) {
+        largest = largest(matrices, row * shape.k() + start, column * shape.k() + start, least);
       }
       matrices.largest[row * n + column] = largest;
     }
   }
 
-  /** Sets the scale of each sum, and starts its total with the accumulator. */
-  private void alignAddends(MatrixBuffers matrices) {
+  /**
+   * Sets the scale of each sum in a row. Its total starts with the accumulator, and with 1 for each
+   * negative term, which will be rounded down instead of cut off.
+   */
+  private void align(MatrixBuffers matrices, int row) {
     CellVectors vectors = matrices.vectors;
-    for (int cell = 0; cell < places.length; cell++) {
-      int largest = Math.min(matrices.largest[cell], -LEAST_EXPONENT);
-      double halfScale = Rounding.powerOfTwo(fractionBits - largest - 1);
-      vectors.halfScales[places[cell]] = halfScale;
-      vectors.totals[places[cell]] = CellVectors.cutDoubled(matrices.sums[cell] * halfScale);
+    long signs = matrices.aPeaks.signs[row];
+    for (int column = 0, cell = row * shape.n(); column < shape.n(); column++, cell++) {
+      double scale =
+          Rounding.powerOfTwo(fractionBits - Math.min(matrices.largest[cell], -LEAST_EXPONENT));
+      int negative = Peaks.negativeTerms(signs, matrices.bPeaks.signs[column]);
+      vectors.scales[places[cell]] = scale * CellVectors.NUDGE;
+      vectors.totals[places[cell]] = (int) (matrices.sums[cell] * scale) + negative;
     }
   }
 

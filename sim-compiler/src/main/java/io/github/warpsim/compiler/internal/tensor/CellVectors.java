@@ -11,8 +11,15 @@ final class CellVectors {
   /** The largest product is a warp's part of a wgmma: 16 by 256. */
   private static final int MOST_PLACES = 16 * (256 + 1);
 
-  /** Half the power of two that aligns each cell's terms. */
-  final double[] halfScales = new double[MOST_PLACES];
+  /**
+   * A product has at most 22 significant bits. Times this it is never a whole number, and has
+   * passed none, so rounding it down cuts a positive product off, and leaves a negative one 1 too
+   * low.
+   */
+  static final double NUDGE = 1 + 0x1p-30;
+
+  /** The power of two that aligns each cell's terms, times {@link #NUDGE}. */
+  final double[] scales = new double[MOST_PLACES];
 
   /** The sums of the aligned terms, which are whole numbers. */
   final double[] totals = new double[MOST_PLACES];
@@ -36,7 +43,7 @@ final class CellVectors {
     return shape.m() * (shape.n() + 1);
   }
 
-  /** Adds a run of terms to {@link #totals}, each scaled and cut off towards zero. */
+  /** Adds a run of terms to {@link #totals}, each scaled and rounded down. */
   void addTerms(MatrixBuffers matrices, MatrixShape shape, int start, int end) {
     int length = length(shape);
     for (int term = start; term < end; term++) {
@@ -48,7 +55,7 @@ final class CellVectors {
       }
       repeat(a, shape.m(), length);
       repeat(b, shape.n() + 1, length);
-      addCut(totals, a, b, halfScales, length);
+      addFloors(totals, a, b, scales, length);
     }
   }
 
@@ -58,18 +65,11 @@ final class CellVectors {
     }
   }
 
-  /**
-   * Returns twice a number, cut off towards zero. A cast would not be vectorised, so this rounds
-   * down the positive and the negative part.
-   */
-  static double cutDoubled(double half) {
-    double size = Math.abs(half);
-    return Math.floor(size + half) - Math.floor(size - half);
-  }
-
-  private static void addCut(double[] totals, double[] a, double[] b, double[] scales, int length) {
+  /** A cast, which would cut towards zero, is not vectorised. */
+  private static void addFloors(
+      double[] totals, double[] a, double[] b, double[] scales, int length) {
     for (int i = 0; i < length; i++) {
-      totals[i] += cutDoubled(a[i] * b[i] * scales[i]);
+      totals[i] += Math.floor(a[i] * b[i] * scales[i]);
     }
   }
 }

@@ -24,6 +24,9 @@ final class Fragment {
   /** By element and then lane. */
   private final int[] cells;
 
+  /** Whether each word holds two elements that are neighbours in a row. */
+  private final boolean inPairs;
+
   private Fragment(
       MatrixElement type, int rows, int columns, IntBinaryOperator cellOfLaneAndElement) {
     this.type = type;
@@ -33,6 +36,7 @@ final class Fragment {
     for (int i = 0; i < cells.length; i++) {
       cells[i] = cellOfLaneAndElement.applyAsInt(i % WarpView.LANES, i / WarpView.LANES);
     }
+    inPairs = type.bits == Short.SIZE && cells[WarpView.LANES] == cells[0] + 1;
   }
 
   /** A or B: a register for each tile. Tiles go down a band of 16 rows, and then along k. */
@@ -132,12 +136,29 @@ final class Fragment {
 
   private void readNarrow(int[] registers, int frame, int[] planes, double[] matrix) {
     float[] values = type.valuesByBits();
+    if (inPairs) {
+      readPairs(registers, frame, planes, values, matrix);
+      return;
+    }
     for (int element = 0; element < elementsPerLane(); element++) {
       int plane = frame + planes[element * type.bits / Integer.SIZE];
       int shift = element * type.bits % Integer.SIZE;
       for (int lane = 0; lane < WarpView.LANES; lane++) {
         matrix[cells[element * WarpView.LANES + lane]] =
             values[(registers[plane + lane] >>> shift) & (values.length - 1)];
+      }
+    }
+  }
+
+  private void readPairs(
+      int[] registers, int frame, int[] planes, float[] values, double[] matrix) {
+    for (int word = 0; word < words(); word++) {
+      int plane = frame + planes[word];
+      for (int lane = 0; lane < WarpView.LANES; lane++) {
+        int pair = registers[plane + lane];
+        int cell = cells[2 * word * WarpView.LANES + lane];
+        matrix[cell] = values[pair & values.length - 1];
+        matrix[cell + 1] = values[pair >>> Short.SIZE & values.length - 1];
       }
     }
   }

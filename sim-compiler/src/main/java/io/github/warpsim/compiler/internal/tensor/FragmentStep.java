@@ -90,7 +90,8 @@ final class FragmentStep extends WarpWide {
 
   @Override
   protected void execute(Path path) {
-    int[] words = MatrixBuffers.own().words;
+    MatrixBuffers buffers = MatrixBuffers.own();
+    int[] words = buffers.words;
     boolean store = site.site().operation().writes();
     long start = address.of(path, 0);
     long pitch =
@@ -99,10 +100,17 @@ final class FragmentStep extends WarpWide {
       transfer.permutation.scatter(path.warp.registers, path.frame, planes, words);
     }
     SiteCursor cursor = path.warp.sm.worker.cursor(site);
-    long[] addresses = MatrixBuffers.own().addresses;
+    long[] addresses = buffers.addresses;
     UndefinedFragments undefined = UndefinedFragments.of(path, transfer.permutation, planes, store);
-    for (FragmentTransfer.Piece piece : transfer.pieces) {
-      cursor.aim(transfer.aim(piece, start, pitch, addresses), addresses);
+    for (int index = 0; index < transfer.pieces.size(); index++) {
+      FragmentTransfer.Piece piece = transfer.pieces.get(index);
+      long origin = start + transfer.offset(piece, 0, pitch);
+      if (transfer.piecesAlike && cursor.isAimedBy(pitch)) {
+        cursor.moveTo(origin);
+      } else {
+        cursor.aim(transfer.aim(piece, start, pitch, addresses), addresses);
+        cursor.aimedBy(pitch, origin);
+      }
       cursor.access.useData(words, 0, piece.planes());
       if (undefined == null) {
         path.warp.sm.memory.access(path, cursor);

@@ -37,6 +37,9 @@ final class FragmentTransfer {
   /** What each lane moves in every piece. */
   final int bytes;
 
+  /** Whether the lanes of every piece lie as those of the first do, whatever the stride. */
+  final boolean piecesAlike;
+
   final Permutation permutation;
   final Fragment fragment;
   private final boolean linesAreRows;
@@ -65,17 +68,31 @@ final class FragmentTransfer {
       }
     }
     permutation = findPermutation();
+    piecesAlike = pieces.stream().allMatch(this::liesLikeFirst);
+  }
+
+  private boolean liesLikeFirst(Piece piece) {
+    Piece first = pieces.get(0);
+    // With lines this far apart, no step along a line is taken for one to the next.
+    long pitch = 4L * lineBytes;
+    long distance = offset(piece, 0, pitch) - offset(first, 0, pitch);
+    return IntStream.range(0, piece.places().length)
+        .allMatch(lane -> offset(piece, lane, pitch) - offset(first, lane, pitch) == distance);
+  }
+
+  /** Returns how far from the matrix's start a lane of a piece points. */
+  long offset(Piece piece, int lane, long pitch) {
+    int place = piece.places()[lane];
+    return (place >> Integer.numberOfTrailingZeros(lineBytes)) * pitch + (place & lineBytes - 1);
   }
 
   /** Sets the address of each lane of a piece, and returns those lanes. */
   int aim(Piece piece, long start, long pitch, long[] addresses) {
-    int[] places = piece.places();
-    int lineShift = Integer.numberOfTrailingZeros(lineBytes);
-    for (int lane = 0; lane < places.length; lane++) {
-      addresses[lane] =
-          start + (places[lane] >> lineShift) * pitch + (places[lane] & (lineBytes - 1));
+    int lanes = piece.places().length;
+    for (int lane = 0; lane < lanes; lane++) {
+      addresses[lane] = start + offset(piece, lane, pitch);
     }
-    return -1 >>> (WarpView.LANES - places.length);
+    return -1 >>> (WarpView.LANES - lanes);
   }
 
   private void addTiles(int tilesPerPiece) {

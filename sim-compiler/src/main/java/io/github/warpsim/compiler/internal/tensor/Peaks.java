@@ -1,5 +1,7 @@
 package io.github.warpsim.compiler.internal.tensor;
 
+import io.github.warpsim.core.internal.exec.Bits;
+
 /**
  * Where each row of a factor has its greatest exponents. From these, the greatest exponent among a
  * dot product's terms is nearly always found without going through them.
@@ -12,10 +14,16 @@ final class Peaks {
   private static final int MOST_ROWS = 256;
   private static final int MOST_LEVELS = 4;
 
+  /** The bits of a double's fraction that are in its high word. */
+  private static final int HIGH_FRACTION_BITS = 20;
+
   /** The greatest exponent of each row. */
   final int[] tops = new int[MOST_ROWS];
 
   final long[] marks = new long[MOST_ROWS];
+
+  /** A bit for each positive term of a row in the low word, and for each negative in the high. */
+  final long[] signs = new long[MOST_ROWS];
 
   static int levels(int terms) {
     return Math.min(MOST_LEVELS, Long.SIZE / terms);
@@ -31,21 +39,51 @@ final class Peaks {
     return marks;
   }
 
-  /** Takes a run of terms from each of the rows, which are k long. */
-  void find(int[] exponents, int rows, int k, int start, int terms, long[] marksByDepth) {
-    int unmarked = marksByDepth.length - 1;
+  /**
+   * Takes a run of terms from each row of a factor.
+   *
+   * @param exponentOf the exponents by the exponent field of a double
+   * @param exponents takes the exponent of each of those terms
+   */
+  void find(
+      double[] factor,
+      int[] exponentOf,
+      int[] exponents,
+      int rows,
+      int k,
+      int start,
+      int terms,
+      long[] marksByDepth) {
     for (int row = 0, first = start; row < rows; row++, first += k) {
       int top = Integer.MIN_VALUE;
-      for (int i = 0; i < terms; i++) {
-        top = Math.max(top, exponents[first + i]);
-      }
-      long found = 0;
-      for (int i = 0; i < terms; i++) {
-        found |= marksByDepth[Math.min(top - exponents[first + i], unmarked)] << i;
+      int negative = 0;
+      int zero = 0;
+      for (int i = first + terms - 1; i >= first; i--) {
+        int high = (int) (Double.doubleToRawLongBits(factor[i]) >>> Integer.SIZE);
+        int exponent = exponentOf[high >>> HIGH_FRACTION_BITS & exponentOf.length - 1];
+        exponents[i] = exponent;
+        top = Math.max(top, exponent);
+        negative += negative + (high >>> 31);
+        zero += zero + ((high & Integer.MAX_VALUE) - 1 >>> 31);
       }
       tops[row] = top;
-      marks[row] = found;
+      signs[row] = Bits.join(~negative & ~zero & -1 >>> Integer.SIZE - terms, negative & ~zero);
+      marks[row] = marks(exponents, first, terms, top, marksByDepth);
     }
+  }
+
+  private static long marks(int[] exponents, int first, int terms, int top, long[] marksByDepth) {
+    int unmarked = marksByDepth.length - 1;
+    long found = 0;
+    for (int i = first + terms - 1; i >= first; i--) {
+      found += found + marksByDepth[Math.min(top - exponents[i], unmarked)];
+    }
+    return found;
+  }
+
+  /** Returns how many products of two rows are negative, given their {@link #signs}. */
+  static int negativeTerms(long a, long b) {
+    return Long.bitCount(a & Long.rotateLeft(b, Integer.SIZE));
   }
 
   /**

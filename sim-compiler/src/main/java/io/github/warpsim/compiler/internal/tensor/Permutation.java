@@ -59,11 +59,15 @@ final class Permutation {
 
   /** Fills the registers. Planes beyond the permutation's own repeat them, as wmma's halves do. */
   void gather(int[] words, int[] registers, int frame, int[] planes) {
-    int next = 0;
-    for (int plane : planes) {
-      next %= places.length;
-      gatherPlane(words, next, registers, frame + plane);
-      next += PLANE_BYTES / unit;
+    int perPlane = PLANE_BYTES / unit;
+    int own = places.length / perPlane;
+    for (int word = 0; word < planes.length; word++) {
+      int plane = frame + planes[word];
+      if (word < own) {
+        gatherPlane(words, word * perPlane, registers, plane);
+      } else {
+        System.arraycopy(registers, frame + planes[word - own], registers, plane, WarpView.LANES);
+      }
     }
   }
 

@@ -18,6 +18,14 @@ final class Products {
   /** Exact sums, which saturate or wrap once, at the end. On single bits a product is an and. */
   static Product integer(MatrixShape shape, boolean saturating, boolean xor) {
     int k = shape.k();
+    if (!xor && shape.m() > 1) {
+      return matrices -> {
+        ExactSums.addTerms(matrices, shape, 0, k);
+        for (int cell = 0; saturating && cell < shape.m() * shape.n(); cell++) {
+          matrices.sums[cell] = (int) matrices.sums[cell];
+        }
+      };
+    }
     return byCell(
         shape,
         (matrices, inA, inB, start) -> {

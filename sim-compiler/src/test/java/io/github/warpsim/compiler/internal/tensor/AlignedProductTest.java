@@ -11,6 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AlignedProductTest {
   private enum Data {
     SMALL_INTEGERS,
+    FEW_BITS,
     NORMAL,
     SPREAD,
     MOSTLY_ZERO,
@@ -20,6 +21,12 @@ class AlignedProductTest {
   }
 
   private final Random random = new Random(21);
+
+  // Data with few bits lie on both sides of the limit up to which sums are exact.
+  private boolean narrow;
+  private int significant;
+  private int leastBit;
+  private int spread;
 
   @ParameterizedTest
   @CsvSource({
@@ -37,7 +44,8 @@ class AlignedProductTest {
     AlignedProduct product =
         new AlignedProduct(new MatrixShape(m, n, k), factor, factor, sum, terms);
     MatrixBuffers matrices = MatrixBuffers.own();
-    for (int trial = 0; trial < 100_000 / (m * n); trial++) {
+    for (int trial = 0; trial < 200_000 / (m * n); trial++) {
+      narrow = trial % 3 == 0;
       fill(matrices.a, m * k, factor);
       fill(matrices.b, n * k, factor);
       fill(matrices.sums, m * n, sum);
@@ -68,7 +76,11 @@ class AlignedProductTest {
   }
 
   private void fill(double[] matrix, int cells, MatrixElement type) {
-    Data data = Data.values()[random.nextInt(Data.values().length)];
+    Data data = narrow ? Data.FEW_BITS : Data.values()[random.nextInt(Data.values().length)];
+    significant =
+        1 + random.nextInt(type.bits == Byte.SIZE ? 3 : type == MatrixElement.F32 ? 24 : 8);
+    leastBit = random.nextInt(-6, 1);
+    spread = 1 + random.nextInt(type.bits == Byte.SIZE ? 4 : 8);
     for (int cell = 0; cell < cells; cell++) {
       matrix[cell] = (random.nextBoolean() ? 1 : -1) * value(data, type);
     }
@@ -77,6 +89,7 @@ class AlignedProductTest {
   private double value(Data data, MatrixElement type) {
     return switch (data) {
       case SMALL_INTEGERS -> random.nextInt(8);
+      case FEW_BITS -> fewBits();
       case NORMAL -> near(type, -2, 1);
       case SPREAD -> near(type, -6, 7);
       case MOSTLY_ZERO -> random.nextInt(8) == 0 ? near(type, -6, 7) : 0;
@@ -89,6 +102,10 @@ class AlignedProductTest {
             default -> random.nextInt(3);
           };
     };
+  }
+
+  private double fewBits() {
+    return Math.scalb((double) random.nextInt(1 << significant), leastBit + random.nextInt(spread));
   }
 
   private double near(MatrixElement type, int leastExponent, int greatestExponent) {

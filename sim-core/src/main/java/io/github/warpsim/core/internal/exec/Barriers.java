@@ -22,6 +22,10 @@ public final class Barriers {
 
   private final Block block;
   private final LaunchState launch;
+
+  /** The barriers below this number are all that have been used. */
+  private int used;
+
   private final @Nullable Barrier[] barriers = new Barrier[COUNT];
 
   /** A barrier instruction. */
@@ -60,7 +64,8 @@ public final class Barriers {
   }
 
   void reset() {
-    for (Barrier barrier : barriers) {
+    for (int number = 0; number < used; number++) {
+      Barrier barrier = barriers[number];
       if (barrier != null) {
         Arrays.fill(barrier.lanes, 0);
         clear(barrier);
@@ -74,6 +79,7 @@ public final class Barriers {
     if (barrier == null) {
       barrier = new Barrier(block.warps.length);
       barriers[number] = barrier;
+      used = Math.max(used, number + 1);
     }
     Warp warp = path.warp;
     checkConvergence(barrier, number, path, arrival);
@@ -158,7 +164,7 @@ public final class Barriers {
   }
 
   void lanesExited(Warp warp) {
-    for (int number = 0; number < COUNT; number++) {
+    for (int number = 0; number < used; number++) {
       Barrier barrier = barriers[number];
       if (barrier != null && barrier.first != null) {
         count(barrier, number, warp);

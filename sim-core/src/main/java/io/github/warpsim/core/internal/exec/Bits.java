@@ -51,6 +51,14 @@ public final class Bits {
     return ifFalse ^ (ifTrue ^ ifFalse) & -predicate;
   }
 
+  public static long multiply(long a, long b) {
+    return a * b;
+  }
+
+  public static int exclusiveOr(int a, int b) {
+    return a ^ b;
+  }
+
   public static long add(long a, long b) {
     return a + b;
   }

@@ -72,7 +72,8 @@ public final class LaunchState {
   /** How long a fence for the whole device makes a warp wait; 0 in functional mode. */
   public int fenceCycles;
 
-  private final int[][][] threadIndices;
+  /** By a warp's index in its block. */
+  final WarpShape[] shapes;
 
   public LaunchState(
       SmGeometry chip,
@@ -96,18 +97,10 @@ public final class LaunchState {
     sharedEnd = kernel.sharedEnd(dynamicSharedBytes);
     int warpSize = chip.warpSize();
     warpsPerBlock = (int) ((block.count() + warpSize - 1) / warpSize);
-    threadIndices = new int[warpsPerBlock][3][warpSize];
-    for (int thread = 0; thread < block.count(); thread++) {
-      int[][] warp = threadIndices[thread / warpSize];
-      warp[0][thread % warpSize] = thread % block.x();
-      warp[1][thread % warpSize] = thread / block.x() % block.y();
-      warp[2][thread % warpSize] = thread / block.x() / block.y();
+    shapes = new WarpShape[warpsPerBlock];
+    for (int warp = 0; warp < warpsPerBlock; warp++) {
+      shapes[warp] = new WarpShape(block, warpSize, warp);
     }
-  }
-
-  /** Returns the x, y and z of each lane of a warp. */
-  int[][] threadIndices(int warp) {
-    return threadIndices[warp];
   }
 
   /**

@@ -46,6 +46,35 @@ public final class MemoryPort {
 
   /** Makes the access that a cursor has been aimed for. The caller has set where its data is. */
   public void access(Path path, SiteCursor cursor) {
+    if (!cursor.access.isCheckedFor(cursor.pattern, cursor.base) || !repeat(path, cursor)) {
+      resolve(path, cursor);
+    }
+  }
+
+  /**
+   * Makes a plain global access that differs from the site's last only by its base, and returns
+   * true; or leaves it to the general way.
+   */
+  private boolean repeat(Path path, SiteCursor cursor) {
+    if (sm.launch.observer != null || dataCache != null) {
+      return false;
+    }
+    WarpAccess access = cursor.access;
+    access.warp = path.warp;
+    access.base = cursor.base;
+    if (cursor.loadsGlobal) {
+      spaces.loadGlobal(access);
+      path.noteLoad(cursor.site, false, access.base, access);
+    } else if (cursor.storesGlobal) {
+      spaces.storeGlobal(access);
+    } else {
+      return false;
+    }
+    record(path, cursor.site, access);
+    return true;
+  }
+
+  private void resolve(Path path, SiteCursor cursor) {
     LanePattern pattern = cursor.pattern;
     StateSpace space = cursor.site.space();
     if (space != StateSpace.GENERIC) {
@@ -161,13 +190,9 @@ public final class MemoryPort {
   /** Keeps what a hang's report needs. An atomic's word is set when its result arrives. */
   private static void noteRead(Path path, AccessSite site, WarpAccess access) {
     if (access.space == StateSpace.GLOBAL || access.space == StateSpace.SHARED) {
-      path.lastLoadSite = site.index();
-      path.lastLoadShared = access.space == StateSpace.SHARED;
-      path.lastLoadAddress =
-          path.lastLoadShared
-              ? access.base + ((long) access.holder().clusterRank() << BlockView.SHARED_OFFSET_BITS)
-              : access.base;
-      path.lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 0);
+      boolean shared = access.space == StateSpace.SHARED;
+      long rank = shared ? access.holder().clusterRank() : 0;
+      path.noteLoad(site, shared, access.base + (rank << BlockView.SHARED_OFFSET_BITS), access);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.exec;
 
+import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.WarpView;
 import io.github.warpsim.ptx.SourceLine;
 import java.util.Arrays;
@@ -250,6 +251,13 @@ public final class Path {
     jump(site.next());
   }
 
+  void noteLoad(AccessSite site, boolean shared, long address, WarpAccess access) {
+    lastLoadSite = site.index();
+    lastLoadShared = shared;
+    lastLoadAddress = address;
+    lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 0);
+  }
+
   /** Stops the path until {@link Warp#wake}. */
   public void park(State reason, Waitable at) {
     state = reason;
@@ -298,6 +306,9 @@ public final class Path {
 
   /** Returns the path's lanes whose predicate is true. */
   public int ballot(Value predicate) {
+    if (predicate.laneMask) {
+      return get(predicate, firstLane()) & mask;
+    }
     if (!predicate.varying) {
       return scalars[scalarFrame + predicate.slot] != 0 ? mask : 0;
     }

@@ -2,7 +2,9 @@ package io.github.warpsim.core.internal.exec;
 
 import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.LanePattern;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.WarpView;
+import io.github.warpsim.ptx.StateSpace;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +12,15 @@ import org.jspecify.annotations.Nullable;
  * Where a site last pointed on one host thread. Most sites keep their pattern and move their base.
  */
 public final class SiteCursor {
+  private static final int[] ZEROS = new int[WarpView.LANES];
+
   public final AccessSite site;
   public final WarpAccess access = new WarpAccess();
+
+  /** Whether the site loads from global memory, or stores to it, and names that space. */
+  final boolean loadsGlobal;
+
+  final boolean storesGlobal;
 
   /** The address of the lowest lane, and the pattern, before a generic address is resolved. */
   long base;
@@ -20,16 +29,30 @@ public final class SiteCursor {
 
   private final LanePattern own = new LanePattern();
 
-  /** The low words of {@link #own}'s offsets, or those of an index; valid if {@link #narrow}. */
+  /**
+   * The low words of {@link #own}'s offsets, or those of an index. A gather's pattern is seldom
+   * seen twice, so they are worked out only when another seems to be the same.
+   */
   private final int[] offsets = new int[WarpView.LANES];
 
-  private boolean narrow;
+  private long offsetsAt = -1;
 
   /** Where the array starts that an index points into. */
   private long arrayStart;
 
+  /** For a site whose pattern follows from one number: that number, as of {@link #keyedAt}. */
+  private long key;
+
+  private long keyedAt = -1;
+
+  /** How far the base then was from the origin that came with the key. */
+  private long lead;
+
   SiteCursor(AccessSite site) {
     this.site = site;
+    boolean global = site.space() == StateSpace.GLOBAL;
+    loadsGlobal = global && site.site().operation() == Site.Operation.LOAD;
+    storesGlobal = global && site.site().operation() == Site.Operation.STORE;
     pattern = own;
     access.site = site.site();
     access.space = site.space();
@@ -41,10 +64,23 @@ public final class SiteCursor {
   /** Points the given lanes at addresses, which are indexed by lane. */
   public void aim(int lanes, long[] addresses) {
     base = own.set(lanes, addresses);
-    narrow = own.highest() - own.lowest() >>> 31 == 0 && own.lowest() > Integer.MIN_VALUE;
-    for (int lane = 0; lane < offsets.length; lane++) {
-      offsets[lane] = (int) own.offset(lane);
-    }
+  }
+
+  /** Notes the number that the present pattern follows from, and an address that moves with it. */
+  public void aimedBy(long number, long origin) {
+    lead = base - origin;
+    key = number;
+    keyedAt = own.generation();
+  }
+
+  /** Tells whether the pattern is still the one that followed from a number. */
+  public boolean isAimedBy(long number) {
+    return key == number && keyedAt == own.generation();
+  }
+
+  /** Keeps the pattern, and moves it with its origin. */
+  public void moveTo(long origin) {
+    base = origin + lead;
   }
 
   /** Points the given lanes at a register, or at nothing, plus an offset. */
@@ -57,14 +93,26 @@ public final class SiteCursor {
                 ? own.stride() == 0
                 : matches(path, register, first));
     if (!unchanged) {
-      long[] addresses = path.warp.sm.worker.laneValues;
-      for (int todo = lanes; todo != 0; todo &= todo - 1) {
-        int lane = Integer.numberOfTrailingZeros(todo);
-        addresses[lane] = register == null ? 0 : path.getLong(register, lane);
-      }
-      aim(lanes, addresses);
+      aim(lanes, addresses(path, lanes, register));
     }
     base = first + offset;
+  }
+
+  private static long[] addresses(Path path, int lanes, @Nullable Value register) {
+    long[] addresses = path.warp.sm.worker.laneValues;
+    if (register == null || !register.varying) {
+      Arrays.fill(addresses, 0);
+      return addresses;
+    }
+    int[] registers = path.warp.registers;
+    int low = path.frame + register.slot;
+    int high = register.wide ? path.frame + register.highSlot : -1;
+    for (int todo = lanes; todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      int word = registers[low + lane];
+      addresses[lane] = high < 0 ? word : Bits.join(word, registers[high + lane]);
+    }
+    return addresses;
   }
 
   /** Points the given lanes at elements of an array, whose size is the scale. */
@@ -74,19 +122,13 @@ public final class SiteCursor {
     long fromLeast = (signed ? first - Integer.MIN_VALUE : first) * scale;
     boolean unchanged =
         own.mask() == lanes
-            && narrow
             && fromLeast + own.lowest() >= 0
             && fromLeast + own.highest() < (long) scale << Integer.SIZE
-            && (!index.varying || differences(path, index.slot, (int) first) == 0);
-    if (!unchanged) {
-      long[] addresses = path.warp.sm.worker.laneValues;
-      for (int todo = lanes; todo != 0; todo &= todo - 1) {
-        int lane = Integer.numberOfTrailingZeros(todo);
-        addresses[lane] = widen(path.get(index, lane), signed) * scale;
-        offsets[lane] = path.get(index, lane) - (int) first;
-      }
-      own.set(lanes, addresses);
-      narrow = true;
+            && (index.varying ? repeats(path, index.slot, (int) first, scale) : own.stride() == 0);
+    if (!unchanged && index.varying) {
+      own.setIndexed(lanes, path.warp.registers, path.frame + index.slot, scale, signed);
+    } else if (!unchanged) {
+      own.setIndexed(lanes, ZEROS, 0, scale, signed);
     }
     arrayStart = start;
     base = start + first * scale;
@@ -120,11 +162,35 @@ public final class SiteCursor {
   /** Compares low words, which is enough while no lane's offset carries into the high word. */
   private boolean matches(Path path, Value register, long first) {
     long low = register.wide ? first & 0xFFFF_FFFFL : first - Integer.MIN_VALUE;
-    if (!narrow || (low + own.lowest() | low + own.highest()) >>> 32 != 0) {
+    if ((own.highest() | -own.lowest()) >>> 30 != 0
+        || (low + own.lowest() | low + own.highest()) >>> 32 != 0) {
       return false;
     }
-    return differences(path, register.slot, (int) first) == 0
+    return repeats(path, register.slot, (int) first, 1)
         && (!register.wide || isAll(path, register.highSlot, Bits.high(first)));
+  }
+
+  /** Tells whether the lanes' words, times a scale, are as far from the first's as before. */
+  private boolean repeats(Path path, int slot, int first, int scale) {
+    int last = WarpView.LANES - 1 - Integer.numberOfLeadingZeros(own.mask());
+    int distance = path.warp.registers[path.frame + slot + last] - first;
+    if (distance * scale != (int) own.offset(last)) {
+      return false;
+    }
+    if (offsetsAt != own.generation()) {
+      narrowOffsets(scale);
+    }
+    return differences(path, slot, first) == 0;
+  }
+
+  private void narrowOffsets(int scale) {
+    int shift = Integer.numberOfTrailingZeros(scale);
+    for (int todo = own.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      offsets[lane] =
+          (int) (scale == 1 << shift ? own.offset(lane) >> shift : own.offset(lane) / scale);
+    }
+    offsetsAt = own.generation();
   }
 
   /** Returns zero if each lane's word is the first's plus its offset. */

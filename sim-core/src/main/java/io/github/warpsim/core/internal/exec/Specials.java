@@ -11,15 +11,15 @@ public final class Specials {
   private Specials() {}
 
   public static int threadX(Path path, int lane) {
-    return path.warp.threadX[lane];
+    return path.warp.shape.threadX[lane];
   }
 
   public static int threadY(Path path, int lane) {
-    return path.warp.threadY[lane];
+    return path.warp.shape.threadY[lane];
   }
 
   public static int threadZ(Path path, int lane) {
-    return path.warp.threadZ[lane];
+    return path.warp.shape.threadZ[lane];
   }
 
   public static int blockIndex(Path path, int axis) {

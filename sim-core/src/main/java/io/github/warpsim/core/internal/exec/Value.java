@@ -14,6 +14,12 @@ public final class Value {
   /** Whether each lane has its own. Otherwise the path holds it once, as a scalar. */
   public boolean varying;
 
+  /**
+   * Whether it is a guard that has a bit for each lane, so that lanes differ even if it is a
+   * scalar.
+   */
+  public boolean laneMask;
+
   /** Its scalar's index, or where the lanes' low words start; -1 if it lives only in JVM locals. */
   public int slot = -1;
 

@@ -30,11 +30,7 @@ public final class Warp implements WarpOrdering, WarpView {
 
   public final StackTops stackTops = new StackTops();
 
-  /** Each lane's {@code threadIdx}. */
-  final int[] threadX;
-
-  final int[] threadY;
-  final int[] threadZ;
+  public final WarpShape shape;
 
   /** Cycles that the current block's steps ask the warp to wait when it ends. */
   public int stallCycles;
@@ -83,10 +79,7 @@ public final class Warp implements WarpOrdering, WarpView {
   Warp(Block block, LaunchState launch, int index) {
     this.block = block;
     this.index = index;
-    int[][] threads = launch.threadIndices(index);
-    threadX = threads[0];
-    threadY = threads[1];
-    threadZ = threads[2];
+    shape = launch.shapes[index];
   }
 
   void start(SmState on, int place) {
@@ -284,7 +277,7 @@ public final class Warp implements WarpOrdering, WarpView {
 
   @Override
   public Dim3 thread(int lane) {
-    return new Dim3(threadX[lane], threadY[lane], threadZ[lane]);
+    return new Dim3(shape.threadX[lane], shape.threadY[lane], shape.threadZ[lane]);
   }
 
   @Override

@@ -21,6 +21,12 @@ public interface SmSpaces extends GlobalView {
 
   void store(WarpAccess access);
 
+  /** Makes a global load that needs no {@link #check}, as the site's last check holds for it. */
+  void loadGlobal(WarpAccess access);
+
+  /** Makes a global store of that kind. */
+  void storeGlobal(WarpAccess access);
+
   /**
    * Answers a texture instruction for the given lanes.
    *

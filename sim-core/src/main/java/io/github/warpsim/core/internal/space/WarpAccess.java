@@ -132,6 +132,19 @@ public final class WarpAccess implements Access {
     return false;
   }
 
+  /**
+   * Tells whether an access with a pattern and a base is as the last one that was checked, and
+   * within the same bounds.
+   */
+  @SuppressWarnings("ReferenceEquality") // a generation means something for one instance only
+  public boolean isCheckedFor(LanePattern next, long nextBase) {
+    return nextBase <= greatestBase
+        && nextBase >= leastBase
+        && (nextBase & bytes - 1) == 0
+        && next == lastPattern
+        && next.generation() == lastGeneration;
+  }
+
   /** Returns what a texture access asks, and the texels that it reads. */
   public TextureFetch fetch() {
     if (fetch == null) {

@@ -1,6 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.spi.ByteSet;
+import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Region;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -393,6 +394,18 @@ public final class Allocation {
       for (int i = 0; i < count; i++) {
         words[to + i] = word(offset + 4L * i);
       }
+    }
+  }
+
+  /** Loads a word for each lane of a pattern, into the words from a place on. */
+  void gather(long base, LanePattern pattern, int[] words, int to) {
+    if (shared == null) {
+      pages.gather(base, pattern, words, to);
+      return;
+    }
+    for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      words[to + lane] = sharedWord(shared, base + pattern.offset(lane));
     }
   }
 

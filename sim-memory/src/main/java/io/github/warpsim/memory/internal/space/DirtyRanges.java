@@ -1,5 +1,7 @@
 package io.github.warpsim.memory.internal.space;
 
+import io.github.warpsim.core.spi.Request;
+
 /** A few ranges of addresses that between them cover every store of an SM's epoch. */
 final class DirtyRanges {
   private static final int MOST = 8;
@@ -11,7 +13,13 @@ final class DirtyRanges {
   private final long[] lasts = new long[MOST];
   private int count;
 
+  /** A bit for each 4 GiB of addresses, modulo 64, that a store or the bytes before it are in. */
+  private long regions;
+
   void add(long first, long last) {
+    long from = first - Request.LINE_BYTES >> Integer.SIZE;
+    long to = last >> Integer.SIZE;
+    regions |= to - from > 1 ? -1 : 1L << from | 1L << to;
     int index = 0;
     while (index < count && (first > lasts[index] + NEAR || last < firsts[index] - NEAR)) {
       index++;
@@ -26,6 +34,11 @@ final class DirtyRanges {
     lasts[index] = Math.max(lasts[index], last);
   }
 
+  /** Returns false only if no store is in the 128 bytes from an address on. */
+  boolean mayHold(long address) {
+    return (regions >>> (address >> Integer.SIZE) & 1) != 0;
+  }
+
   boolean overlaps(long first, long last) {
     for (int i = 0; i < count; i++) {
       if (first <= lasts[i] && last >= firsts[i]) {
@@ -37,5 +50,6 @@ final class DirtyRanges {
 
   void clear() {
     count = 0;
+    regions = 0;
   }
 }

@@ -1,9 +1,9 @@
 package io.github.warpsim.memory.internal.space;
 
 import io.github.warpsim.core.internal.space.WarpAccess;
-import io.github.warpsim.core.spi.LanePattern;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
+import io.github.warpsim.core.spi.WarpView;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +29,22 @@ final class GlobalSpace {
     this.memory = memory;
   }
 
+  /** Copies a whole warp's consecutive words, and returns true, if they are plainly in one page. */
+  boolean loadRun(WarpAccess access) {
+    if (access.runLanes != WarpView.LANES
+        || dirty.mayHold(access.base)
+        || !(access.buffer instanceof Allocation buffer)) {
+      return false;
+    }
+    long offset = access.base - buffer.start();
+    int[] page = buffer.page(offset, offset + Integer.BYTES * WarpView.LANES - 1);
+    if (page != null) {
+      int plane = access.frame + access.planes[0];
+      System.arraycopy(page, Pages.index(offset), access.data, plane, WarpView.LANES);
+    }
+    return page != null;
+  }
+
   void load(WarpAccess access) {
     long first = access.base + access.pattern.lowest();
     long last = access.base + access.pattern.highest() + access.bytes - 1;
@@ -51,24 +67,14 @@ final class GlobalSpace {
         return;
       }
       if (own == Overlay.NONE && access.bytes >= Integer.BYTES) {
-        gather(access, buffer, base);
+        for (int word = 0; word < access.words(); word++) {
+          buffer.gather(
+              base + 4L * word, access.pattern, access.data, access.frame + access.planes[word]);
+        }
         return;
       }
     }
     loadByLane(access, stored);
-  }
-
-  /** The loop is short so that the host waits for many lanes' words at once. */
-  private static void gather(WarpAccess access, Allocation buffer, long base) {
-    LanePattern pattern = access.pattern;
-    int[] data = access.data;
-    for (int word = 0; word < access.words(); word++) {
-      int plane = access.frame + access.planes[word];
-      for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
-        int lane = Integer.numberOfTrailingZeros(todo);
-        data[plane + lane] = buffer.word(base + 4L * word + pattern.offset(lane));
-      }
-    }
   }
 
   private void loadByLane(WarpAccess access, boolean stored) {

@@ -1,5 +1,6 @@
 package io.github.warpsim.memory.internal.space;
 
+import io.github.warpsim.core.spi.LanePattern;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -52,6 +53,16 @@ final class Pages {
 
   int[] readable(long offset) {
     return table[number(offset)];
+  }
+
+  /** The loop is short so that the host waits for many lanes' words at once. */
+  void gather(long base, LanePattern pattern, int[] words, int to) {
+    int[][] all = table;
+    for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      long offset = base + pattern.offset(lane);
+      words[to + lane] = all[number(offset)][index(offset)];
+    }
   }
 
   int[] writable(long offset) {

@@ -55,12 +55,31 @@ final class SmView implements SmSpaces {
       throw fault;
     }
     if (access.space == StateSpace.GLOBAL) {
-      if (touches.wants(access.buffer)) {
-        touches.record(access, 0);
-      }
+      touch(access);
     } else if (access.space == StateSpace.CONST && touches.wants(constants)) {
       touches.record(access, constants.start());
     }
+  }
+
+  private void touch(WarpAccess access) {
+    if (touches.wants(access.buffer)) {
+      touches.record(access, 0);
+    }
+  }
+
+  @Override
+  public void loadGlobal(WarpAccess access) {
+    touch(access);
+    if (!global.loadRun(access)) {
+      global.load(access);
+    }
+  }
+
+  @Override
+  public void storeGlobal(WarpAccess access) {
+    touch(access);
+    suspects.storing(access);
+    global.store(access);
   }
 
   @Override
