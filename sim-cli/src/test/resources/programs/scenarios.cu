@@ -392,6 +392,34 @@ static void endless() {
   printf("returned\n");
 }
 
+__global__ void addAt(int* data, int index, int value) { data[index] += value; }
+
+__global__ void shout(int round) { printf("%3000d\n", round); }
+
+// These calls repeat, so most go ahead of the simulator. With managed memory none does.
+static void loop(const std::string& ending, bool managed) {
+  int *data = zeros(2), *shared;
+  if (managed) OK(cudaMallocManaged(&shared, 4));
+  cudaEvent_t event;
+  OK(cudaEventCreate(&event));
+  for (int i = 0; i < 600; i++) {
+    if (ending == "print") shout<<<1, 1>>>(i);
+    addAt<<<1, i == 300 ? 2048 : 1>>>(data, ending == "fault" && i == 400 ? 9 : 0, i);
+    EXPECT((cudaGetLastError() == cudaSuccess) == (i != 300));
+    OK(cudaMemsetAsync(data + 1, 0, 4));
+    OK(cudaEventRecord(event));
+    if (i == 200) EXPECT(first(data) == 20100);
+  }
+  if (ending == "abort") fflush(stdout), _exit(9);
+  if (ending == "fault") {
+    EXPECT(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+    EXPECT(cudaGetLastError() == cudaErrorIllegalAddress);
+    EXPECT(cudaEventRecord(event) == cudaErrorIllegalAddress);
+  } else {
+    EXPECT(first(data) == 599 * 300 - 300);
+  }
+}
+
 static void forks() {
   if (fork() != 0) wait(nullptr);
   int* data = zeros(1);
@@ -405,6 +433,7 @@ int main(int count, char** words) {
   if (scenario == "heap") heap();
   if (scenario == "output") output();
   if (scenario == "fault") fault();
+  if (scenario == "loop") return loop(words[2], count > 3), 0;
   if (scenario == "list") list();
   if (scenario == "fork") forks();
   if (scenario == "registered") largeRegistered();

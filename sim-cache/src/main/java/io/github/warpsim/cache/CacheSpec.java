@@ -24,6 +24,11 @@ public record CacheSpec(int lines, int tags, int ways, ReplacementPolicy.Factory
     this(lines, lines, ways, replacement);
   }
 
+  /** Tells whether a set always gives up the line that has gone unused for longest. */
+  public boolean evictsOldest() {
+    return replacement == Recency.LEAST_RECENTLY_USED;
+  }
+
   /** Returns a cache of another size, with a tag for each line. */
   public CacheSpec withLines(int count) {
     return new CacheSpec(count, ways, replacement);

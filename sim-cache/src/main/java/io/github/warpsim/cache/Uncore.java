@@ -5,6 +5,7 @@ import static io.github.warpsim.memory.Footprint.SECTOR_BYTES;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.Utilisation;
 import io.github.warpsim.core.spi.Part;
+import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Transfer;
 import io.github.warpsim.memory.timing.DramModel;
 import io.github.warpsim.memory.timing.HostLink;
@@ -155,6 +156,14 @@ public final class Uncore {
     if (prepareCopy(bytes)) {
       copies.onSms(address, CopyTraffic.NO_SOURCE, bytes);
     }
+  }
+
+  /** Tells whether a memset of this size displaces all that is in the L2. */
+  public boolean isFlushedBy(long memsetBytes) {
+    CacheSpec cache = spec.l2.cache();
+    return cache.evictsOldest()
+        && spec.l2.write().allocates()
+        && memsetBytes >= (long) cache.lines() * Request.LINE_BYTES;
   }
 
   /**

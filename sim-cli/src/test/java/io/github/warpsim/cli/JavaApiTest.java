@@ -20,6 +20,7 @@ import io.github.warpsim.runtime.Simulator;
 import io.github.warpsim.runtime.report.ReportedFinding;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -85,6 +86,45 @@ class JavaApiTest {
     module.copyToSymbol("weights", Pointer.to(floats(5, 6)), 8, 4, MemcpyKind.HOST_TO_DEVICE);
     module.kernel("weigh").launch(LaunchConfig.of(1, 4), out);
     assertThat(memory.downloadFloats(out, 4)).containsExactly(0, 5, 6, 0);
+  }
+
+  @Test
+  void aSliceOfASymbolIsReadBack() {
+    module.copyToSymbol("weights", Pointer.to(floats(5, 6)), 8, 4, MemcpyKind.HOST_TO_DEVICE);
+    ByteBuffer back = floats(-1, -1);
+    module.copyFromSymbol(Pointer.to(back), "weights", 8, 8, MemcpyKind.DEVICE_TO_HOST);
+    assertThat(back).isEqualTo(floats(6, 0));
+    refused(
+        CudaError.INVALID_VALUE,
+        () -> module.copyFromSymbol(Pointer.to(back), "weights", 8, 12, MemcpyKind.DEFAULT));
+    refused(
+        CudaError.INVALID_MEMCPY_DIRECTION,
+        () -> module.copyFromSymbol(Pointer.to(back), "weights", 8, 0, MemcpyKind.HOST_TO_DEVICE));
+  }
+
+  @Test
+  void anAsynchronousCopyIsInOrderWithTheLaunchesAroundIt() {
+    Pointer data = memory.upload("data", new float[] {1, 2, 3});
+    Pointer copy = memory.malloc("copy", 12);
+    scale.launch(LaunchConfig.of(1, 3), data, 2);
+    memory.memcpyAsync(copy, data, 12, MemcpyKind.DEVICE_TO_DEVICE);
+    scale.launch(LaunchConfig.of(1, 3), data, 2);
+    assertThat(memory.downloadFloats(copy, 3)).containsExactly(2, 4, 6);
+    assertThat(gpu.report().transfers().get(1).launchesBefore()).isEqualTo(1);
+    refused(CudaError.INVALID_VALUE, () -> memory.memcpyAsync(copy, data, 16, MemcpyKind.DEFAULT));
+  }
+
+  @Test
+  void checkingWithinTheBudgetUndoesEitherOtherChoice() {
+    for (boolean whole : new boolean[] {false, true}) {
+      try (Simulator own = Simulator.builder("h100").check(whole).checkWithinBudget().build()) {
+        Kernel kernel = own.load(RunTest.KERNELS).kernel("scale");
+        Pointer data = own.memory().upload("data", new float[] {1});
+        IntStream.range(0, 12).forEach(round -> kernel.launch(LaunchConfig.of(1, 1), data, 2));
+        assertThat(own.report().launches().get(0).uncheckedInstructions()).isZero();
+        assertThat(own.report().launches().get(11).uncheckedInstructions()).isPositive();
+      }
+    }
   }
 
   @Test

@@ -12,16 +12,21 @@ import io.github.warpsim.runtime.MemcpyKind;
 import io.github.warpsim.runtime.Memory;
 import io.github.warpsim.runtime.Pointer;
 import io.github.warpsim.runtime.Simulator;
+import io.github.warpsim.runtime.report.LaunchReport;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -86,6 +91,26 @@ class ReuseTest {
                           .replace("BODY", body.getValue()))
               .collect(Collectors.joining());
 
+  /** Over 100,000 warp instructions on 128 KiB. */
+  private static final String SUMS =
+      """
+      .version 8.0
+      .target sm_90
+      .address_size 64
+      .visible .entry sums(.param .u64 a) {
+        .reg .b32 %t, %i, %v;
+        .reg .b64 %a;
+        .reg .pred %p;
+        mov.u32 %t, %tid.x; mov.u32 %i, %ctaid.x; mad.lo.u32 %i, %i, 256, %t;
+        ld.param.u64 %a, [a]; mad.wide.u32 %a, %i, 4, %a;
+        ld.global.u32 %v, [%a];
+        BODY
+        setp.eq.u32 %p, %v, 1; @%p st.global.u32 [%a], %v;
+        ret;
+      }
+      """
+          .replace("BODY", "mul.lo.u32 %v, %v, %v;".repeat(100));
+
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
   void repeatsGiveTheDetailedResultsWhateverChangesBetweenThem(long seed) {
@@ -98,14 +123,23 @@ class ReuseTest {
     }
   }
 
-  /** Progress is reported only by a launch that is executed. */
+  /** Only a launch that is executed reports progress before its end. */
   @ParameterizedTest
   @ValueSource(strings = {"scale", "accumulate", "partial", "total"})
   void aBenchmarkThatFlushesAndClearsIsExecutedOnlyAFewTimes(String name) {
-    int[] executed = {0};
+    int[] ended = {0};
+    Set<Integer> executed = new HashSet<>();
     BothWays both =
         BothWays.of(
-            BothWays.chip().onProgress((kernel, done) -> executed[0] += done == 1 ? 1 : 0),
+            BothWays.chip()
+                .onProgress(
+                    (kernel, done) -> {
+                      if (done == 1) {
+                        ended[0]++;
+                      } else {
+                        executed.add(ended[0]);
+                      }
+                    }),
             gpu -> {
               Kernel kernel = gpu.loadPtx(PTX, "reuse.ptx").kernel(name);
               Pointer in = gpu.memory().upload("in", new Random(1).ints(WORDS, 0, 8).toArray());
@@ -118,9 +152,83 @@ class ReuseTest {
               }
               return gpu.memory().download(out, 4 * WORDS);
             });
-    assertThat(executed[0] - 30).isBetween(1, 6);
+    assertThat(ended[0]).isEqualTo(60);
+    assertThat(executed.size() - 30).isBetween(1, 6);
     assertThat(both.sampled().get(29).nanos().orElseThrow())
         .isCloseTo(both.detailed().get(29).nanos().orElseThrow(), withinPercentage(1));
+  }
+
+  /**
+   * The kernel's data would fit the L2. Only the first memset displaces all of it; after the
+   * others, what is left of it depends on the launches before.
+   */
+  @ParameterizedTest
+  @CsvSource({
+    "524288, l2.replacement, lru, true",
+    "262144, l2.replacement, lru, false",
+    "524288, l2.replacement, random, false",
+    "524288, l2.writePolicy, write-around, false"
+  })
+  void aLongLaunchIsTimedOnceAfterAFlushAndOnlyAfterATrueOne(
+      int flushBytes, String key, String value, boolean flushes) {
+    BothWays both =
+        BothWays.of(
+            BothWays.chip().set(key, value).check(false),
+            gpu -> {
+              Kernel kernel = gpu.loadPtx(SUMS, "sums.ptx").kernel("sums");
+              Pointer data = gpu.memory().malloc("data", 1 << 17);
+              Pointer other = gpu.memory().malloc("other", 1 << 17);
+              Pointer flush = gpu.memory().malloc("flush", flushBytes);
+              kernel.launch(LaunchConfig.of(128, 256), data);
+              kernel.launch(LaunchConfig.of(128, 256), other);
+              for (int repeat = 0; repeat < 5; repeat++) {
+                gpu.memory().memset(flush, 0, flushBytes);
+                kernel.launch(LaunchConfig.of(128, 256), data);
+              }
+              return 0;
+            });
+    assertThat(both.sampled().get(3).timedShare().orElseThrow() == 0).isEqualTo(flushes);
+    for (int index = 2; index < 7; index++) {
+      LaunchReport sampled = both.sampled().get(index);
+      LaunchReport detailed = both.detailed().get(index);
+      assertThat(sampled.nanos().orElseThrow())
+          .isCloseTo(detailed.nanos().orElseThrow(), withinPercentage(flushes ? 1 : 3));
+      if (flushes) {
+        assertThat(sampled.metric("dram__bytes_read.sum"))
+            .isPositive()
+            .isCloseTo(detailed.metric("dram__bytes_read.sum"), withinPercentage(1));
+      }
+    }
+  }
+
+  @Test
+  void aRepeatedMemsetIsSkippedOnlyWhileNothingElseHasWritten() {
+    Random random = new Random(1);
+    try (Simulator gpu = BothWays.chip().mode(Mode.FUNCTIONAL).build()) {
+      Kernel scale = gpu.loadPtx(PTX, "reuse.ptx").kernel("scale");
+      Pointer in = gpu.memory().upload("in", new int[WORDS]);
+      Pointer out = gpu.memory().upload("out", new int[WORDS]);
+      int[] expected = new int[WORDS];
+      for (int step = 0; step < 400; step++) {
+        int first = random.nextInt(8) == 0 ? 4 : 0;
+        int value = random.nextInt(8) == 0 ? 0 : 7;
+        switch (random.nextInt(6)) {
+          case 0 -> {
+            scale.launch(SHAPE, in, out, 3);
+            Arrays.fill(expected, 1);
+          }
+          case 1 -> {
+            gpu.memory().poke(out.plus(40), BothWays.bytes(step));
+            expected[10] = step;
+          }
+          default -> {
+            gpu.memory().memset(out.plus(4 * first), value, 4 * (WORDS - 4));
+            Arrays.fill(expected, first, first + WORDS - 4, value * 0x01010101);
+          }
+        }
+        assertThat(gpu.memory().downloadInts(out, WORDS)).isEqualTo(expected);
+      }
+    }
   }
 
   @Test

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whole programs, from the command line to the report. */
@@ -82,6 +83,20 @@ final class ExecTest {
     assertThat(run.out()).isEmpty();
     assertThat(run.err()).contains("out-of-bounds", "scenarios.cu:", "device1");
     assertThat(run.status()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"print, 0, 1199", "fault, 1, 400", "abort, 9, 599"})
+  void callsThatGoAheadGiveWhatCallsThatWaitDo(String ending, int status, int launches) {
+    List<Object> command = List.of("exec", scenarios, "--json", json(), "--", "loop", ending);
+    Invocation waiting = Invocation.of(command, "managed");
+    Report expected = report();
+    Invocation ahead = Invocation.of(command);
+    assertThat(ahead.status()).as(ahead.err()).isEqualTo(status);
+    assertThat(ahead.out()).doesNotContain("line").isEqualTo(waiting.out());
+    assertThat(report().launches()).hasSize(launches).isEqualTo(expected.launches());
+    assertThat(report().timeline()).isEqualTo(expected.timeline());
+    assertThat(report().findings()).isEqualTo(expected.findings());
   }
 
   @Test

@@ -55,6 +55,21 @@ final class MissingSymbolsTest {
   }
 
   @Test
+  void aLibraryIsMissedThroughScriptsToo() throws IOException {
+    Path binary = linked("libabsent.so.1", "absent", "return absent();");
+    Path inner = Files.writeString(folder.resolve("inner.sh"), binary + " 3\n");
+    Path outer = Files.writeString(folder.resolve("outer.sh"), "sh " + inner + "\n");
+    Invocation named = Invocation.of("exec", "--", "sh", outer);
+    assertThat(named.err()).contains("it needs libabsent.so.1");
+    assertThat(named.status()).isEqualTo(2);
+
+    Files.writeString(inner, "cd " + folder + "; name=main; ./$name\n");
+    Invocation computed = Invocation.of("exec", "--", "sh", outer);
+    assertThat(computed.err()).contains("give that binary to warpsim exec");
+    assertThat(computed.status()).isEqualTo(127);
+  }
+
+  @Test
   void aFunctionOfTheDriverIsRefusedOnlyWhenItIsCalled() throws IOException {
     Invocation run =
         Invocation.of(

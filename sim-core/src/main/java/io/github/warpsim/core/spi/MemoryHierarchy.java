@@ -27,6 +27,11 @@ public interface MemoryHierarchy {
    */
   default void memset(long address, long bytes) {}
 
+  /** Tells whether the shared caches keep nothing of earlier work after a memset of this size. */
+  default boolean isFlushedBy(long memsetBytes) {
+    return false;
+  }
+
   /**
    * Passes the SMs' reads of a range through the shared caches, between launches. They stand in for
    * a launch that was not timed.

@@ -5,6 +5,7 @@ import io.github.warpsim.core.CacheConfig;
 import io.github.warpsim.device.Device;
 import io.github.warpsim.device.launch.LaunchCommand;
 import io.github.warpsim.device.launch.LaunchShape;
+import io.github.warpsim.device.launch.Launcher;
 import io.github.warpsim.device.module.DeviceKernel;
 import io.github.warpsim.device.queue.Queues;
 import io.github.warpsim.runtime.report.LaunchReport;
@@ -12,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel of a {@link DeviceModule}. Its attributes hold for its later launches, as in CUDA. */
@@ -147,7 +149,13 @@ public final class Kernel {
     }
     LaunchShape shape =
         new LaunchShape(config.grid(), config.block(), config.sharedBytes(), config.cluster());
-    return device.launcher().prepare(kernel, shape, pack(arguments), cooperative);
+    return device
+        .launcher()
+        .prepare(
+            kernel,
+            shape,
+            pack(arguments),
+            cooperative ? Set.of(Launcher.Option.COOPERATIVE) : Set.of());
   }
 
   private LaunchReport run(LaunchConfig config, @Nullable Object[] arguments, boolean cooperative) {

@@ -49,7 +49,7 @@ public final class Simulator implements AutoCloseable {
   /** Hears how far a launch has come. */
   @FunctionalInterface
   public interface Progress {
-    /** Called often, with the share of a launch's blocks that are done. */
+    /** Called often, with the share of a launch's blocks that are done; with 1 once, at its end. */
     void advanced(String kernel, double done);
   }
 

@@ -130,7 +130,9 @@ public final class SimulationOptions {
   /** Returns a builder that also shows progress on a terminal, and stops at Ctrl-C. */
   public Simulator.Builder builder(Chip chip, Console console) {
     Simulator.Builder builder = builder(chip).cancelWhen(console.stopSignal());
-    return console.errIsTerminal() ? builder.onProgress(new ProgressLine(console.err())) : builder;
+    return console.errIsTerminal()
+        ? builder.onProgress(new ProgressLine(console.err(), System::nanoTime))
+        : builder;
   }
 
   /**

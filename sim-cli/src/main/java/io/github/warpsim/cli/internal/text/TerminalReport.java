@@ -9,9 +9,12 @@ import io.github.warpsim.runtime.report.Report;
 import io.github.warpsim.runtime.report.TransferReport;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
@@ -126,18 +129,22 @@ public final class TerminalReport {
   }
 
   private String transferTable() {
-    Map<Transfer, List<TransferReport>> byKind = new LinkedHashMap<>();
-    report
-        .transfers()
-        .forEach(t -> byKind.computeIfAbsent(t.kind(), k -> new ArrayList<>()).add(t));
+    Map<Transfer, LongSummaryStatistics> sizes = new LinkedHashMap<>();
+    Map<Transfer, DoubleSummaryStatistics> times = new LinkedHashMap<>();
+    for (TransferReport copy : report.transfers()) {
+      sizes.computeIfAbsent(copy.kind(), kind -> new LongSummaryStatistics()).accept(copy.bytes());
+      times
+          .computeIfAbsent(copy.kind(), kind -> new DoubleSummaryStatistics())
+          .accept(copy.nanos().orElse(0.0));
+    }
     Table table = new Table("lr").row("transfer", "copies", "size", "time", "rate");
-    byKind.forEach(
+    sizes.forEach(
         (kind, copies) -> {
-          double bytes = copies.stream().mapToDouble(copy -> (double) copy.bytes()).sum();
-          double nanos = copies.stream().mapToDouble(copy -> copy.nanos().orElse(0.0)).sum();
+          double bytes = (double) copies.getSum();
+          double nanos = Objects.requireNonNull(times.get(kind)).getSum();
           table.row(
               JsonWriter.nameOf(kind).replace('-', ' '),
-              String.valueOf(copies.size()),
+              String.valueOf(copies.getCount()),
               Text.bytes(bytes),
               nanos > 0 ? Text.time(nanos) : "-",
               nanos > 0 ? Text.rate(bytes, nanos) : "-");

@@ -36,6 +36,9 @@ public final class CacheHistory {
   private long hash;
   private long length;
 
+  /** The point just before the latest memset that displaced all that the caches held. */
+  private @Nullable Mark flush;
+
   /** A point in the history. */
   public record Mark(long hash, long length) {}
 
@@ -49,6 +52,11 @@ public final class CacheHistory {
 
   public Mark now() {
     return new Mark(hash, length);
+  }
+
+  /** Returns the point of the latest flush, if there has been one since a mark, or at all. */
+  @Nullable Mark flushSince(@Nullable Mark mark) {
+    return flush != null && (mark == null || flush.length >= mark.length) ? flush : null;
   }
 
   /** Returns a hash of all that has happened since a mark. */
@@ -81,6 +89,9 @@ public final class CacheHistory {
 
   /** Passes a memset through the caches. */
   public void memset(long address, long bytes) {
+    if (holdsBack && caches.get().isFlushedBy(bytes)) {
+      flush = now();
+    }
     note(Objects.hash(buffer(address), bytes));
     hold(new Work(List.of(address, bytes), hierarchy -> hierarchy.memset(address, bytes)));
   }

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides when the repeats of a launch have settled. A repeat's context is all that has passed
  * through the caches since the one before it. Its figures hold for later repeats in the same
- * context once they agree with those measured before them.
+ * context once they agree with those measured before them. What came before a flush of the caches
+ * is no part of a context.
  *
  * @param <T> the figures of one repeat
  */
@@ -18,6 +19,7 @@ public final class Settling<T> {
   private CacheHistory.@Nullable Mark previous;
   private @Nullable T latest;
   private long context;
+  private boolean flushed;
 
   /** Judges a repeat's figures. */
   public interface Judge<T> {
@@ -40,9 +42,17 @@ public final class Settling<T> {
    * @param circumstances a hash of whatever else belongs to its context
    */
   public @Nullable T begin(long circumstances) {
-    context = previous == null ? -1 : 31 * history.since(previous) + circumstances;
+    CacheHistory.Mark flush = history.flushSince(previous);
+    flushed = flush != null;
+    CacheHistory.Mark from = flush == null ? previous : flush;
+    context = from == null ? -1 : 31 * history.since(from) + circumstances;
     Sample<T> sample = byContext.get(context);
     return sample != null && sample.settled ? sample.figures : null;
+  }
+
+  /** Tells whether the context of the repeat that has begun decides all that the caches hold. */
+  public boolean followsFlush() {
+    return flushed;
   }
 
   /** Takes the figures that were measured for the repeat that has begun. */

@@ -49,6 +49,10 @@ public final class Allocation {
   private long lastWritten;
   private @Nullable BitSet hostWrites;
   private long version;
+  private @Nullable Fill lastFill;
+
+  /** A range that has been filled, and the version that this gave the buffer. */
+  private record Fill(long offset, long count, byte value, long version) {}
 
   /** The bytes of a buffer that is shared with the host, as of its {@link #version}. */
   private @Nullable Snapshot seen;
@@ -325,6 +329,9 @@ public final class Allocation {
   public void fill(long offset, long count, byte value) {
     Objects.checkFromIndexSize(offset, count, bytes());
     noteHostWrite(offset, count);
+    if (shared == null && new Fill(offset, count, value, version()).equals(lastFill)) {
+      return;
+    }
     byte[] pattern = new byte[(int) Math.min(count, PAGE_BYTES)];
     Arrays.fill(pattern, value);
     for (long at = offset, end = offset + count; at < end; ) {
@@ -334,6 +341,7 @@ public final class Allocation {
       }
       at += run;
     }
+    lastFill = shared == null ? new Fill(offset, count, value, version()) : null;
   }
 
   /** Returns the word at an aligned offset; its bytes past the end read as zeros. */

@@ -9,7 +9,6 @@ import io.github.warpsim.runtime.report.ReportedFinding;
 import io.github.warpsim.runtime.report.TransferReport;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,9 +20,9 @@ import java.util.Optional;
 public final class Journal {
   private static final double LEAST_SAVING = 0.02;
 
-  private final List<LaunchReport> launches = new ArrayList<>();
-  private final List<TransferReport> transfers = new ArrayList<>();
-  private final List<Estimate> estimates = new ArrayList<>();
+  private final PackedList<LaunchReport> launches = new PackedList<>(Packing.LAUNCHES);
+  private final PackedList<TransferReport> transfers = new PackedList<>(Packing.TRANSFERS);
+  private final PackedList<Estimate> estimates = new PackedList<>(Packing.ESTIMATES);
   private final Findings findings = new Findings();
   private final Map<Object, Object> shared = new LinkedHashMap<>();
   private final BufferAliases aliases = new BufferAliases();
@@ -83,7 +82,7 @@ public final class Journal {
   }
 
   public List<Estimate> estimates() {
-    return List.copyOf(estimates);
+    return estimates.snapshot();
   }
 
   /** Notes a timed memset, which shows only on the timeline. */
@@ -128,11 +127,11 @@ public final class Journal {
   }
 
   public List<LaunchReport> launches() {
-    return List.copyOf(launches);
+    return launches.snapshot();
   }
 
   public List<TransferReport> transfers() {
-    return List.copyOf(transfers);
+    return transfers.snapshot();
   }
 
   /** Returns the findings, less the advice that would save too little of its kernel's time. */

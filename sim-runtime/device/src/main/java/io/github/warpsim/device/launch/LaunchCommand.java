@@ -142,6 +142,7 @@ public class LaunchCommand implements Command {
         onEnd.accept(known.get().report());
         return Progress.DONE;
       }
+      launcher.settings.progress().accept(kernel.name(), 0);
     }
     return switch (Objects.requireNonNull(run).advance()) {
       case ENDED -> end(first);
@@ -184,6 +185,7 @@ public class LaunchCommand implements Command {
     LaunchRecorder recorder = recorder();
     footprint = recorder.footprint(outcome.touches());
     recorder.record(outcome);
+    launcher.settings.progress().accept(kernel.name(), 1);
     LaunchReport recorded = outcome.report();
     report = recorded;
     double nanos = recorded.nanos().orElse(0);
@@ -245,7 +247,9 @@ public class LaunchCommand implements Command {
 
       @Override
       public void progressed(double done) {
-        launcher.settings.progress().accept(kernel.name(), done);
+        if (done < 1) {
+          launcher.settings.progress().accept(kernel.name(), done);
+        }
       }
     };
   }

@@ -59,6 +59,16 @@ public final class Launcher {
   private final ClusterLimits clusters;
   private long gridBarrier;
 
+  /** A way in which a launch differs from a plain one by the host. */
+  public enum Option {
+    /** Its blocks may wait for each other, so all must be resident. */
+    COOPERATIVE,
+    /** It is a node of a graph, which costs less. */
+    IN_GRAPH,
+    /** A kernel makes it, and it finds the caches as its parent has left them. */
+    FROM_KERNEL
+  }
+
   @Inject
   Launcher(
       ChipSpec chip,
@@ -92,39 +102,15 @@ public final class Launcher {
     this.checks = List.copyOf(checks);
   }
 
-  /** Returns a launch with the kernel's present attributes, ready to be submitted once. */
-  public LaunchCommand prepare(
-      DeviceKernel kernel, LaunchShape shape, ByteBuffer arguments, boolean cooperative) {
-    return prepare(kernel, shape, arguments, cooperative, false);
-  }
-
-  /** Returns such a launch, which costs less if it is a node of a graph. */
-  public LaunchCommand prepare(
-      DeviceKernel kernel,
-      LaunchShape given,
-      ByteBuffer arguments,
-      boolean cooperative,
-      boolean inGraph) {
-    return prepare(kernel, given, arguments, cooperative, inGraph, false);
-  }
-
-  /** Returns a launch from a kernel, which finds the caches as its parent has left them. */
-  LaunchCommand prepareChild(DeviceKernel kernel, LaunchShape shape, ByteBuffer arguments) {
-    return prepare(kernel, shape, arguments, false, false, true);
-  }
-
   /** Returns what serves the calls that kernels make of the runtime. */
   public NestedLaunches nested() {
     return nested;
   }
 
-  private LaunchCommand prepare(
-      DeviceKernel kernel,
-      LaunchShape given,
-      ByteBuffer arguments,
-      boolean cooperative,
-      boolean inGraph,
-      boolean child) {
+  /** Returns a launch with the kernel's present attributes, ready to be submitted once. */
+  public LaunchCommand prepare(
+      DeviceKernel kernel, LaunchShape given, ByteBuffer arguments, Set<Option> options) {
+    boolean child = options.contains(Option.FROM_KERNEL);
     requirePositive(kernel, given);
     LaunchShape shape = ClusterShapes.settle(kernel, given, clusters.mostBlocks());
     boolean chosen = settings.chooses(kernel.name(), kernel.entry());
@@ -143,8 +129,8 @@ public final class Launcher {
             kernel.eightByteBanks(),
             chosen ? settings.mode() : Mode.FUNCTIONAL,
             settings.coldCaches() && !child,
-            cooperative ? gridWorkspace(kernel, shape) : 0,
-            inGraph ? nodeLeadNanos : leadNanos);
+            options.contains(Option.COOPERATIVE) ? gridWorkspace(kernel, shape) : 0,
+            options.contains(Option.IN_GRAPH) ? nodeLeadNanos : leadNanos);
     List<Check> watching =
         probes.addTo(chosen ? checks : List.of(), kernel, launch.parameters(), chosen);
     return kernel.info().callsDeviceRuntime() && !child

@@ -9,6 +9,7 @@ import io.github.warpsim.device.queue.Footprint;
 import io.github.warpsim.engine.Launch;
 import io.github.warpsim.runtime.report.LaunchReport;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,11 @@ final class ParentLaunch extends LaunchCommand {
                 kernel.module(),
                 (child, shape, arguments, runtime) -> {
                   LaunchCommand command =
-                      launcher.prepareChild(
+                      launcher.prepare(
                           child,
                           new LaunchShape(shape.grid(), shape.block(), shape.sharedBytes()),
-                          arguments);
+                          arguments,
+                          Set.of(Launcher.Option.FROM_KERNEL));
                   if (child.info().callsDeviceRuntime()) {
                     command.setDeviceRuntime(runtime);
                   }

@@ -36,6 +36,16 @@ final class HappensBefore {
     lengths.set(chain, node.position);
   }
 
+  /** Tells whether a node that has started comes after every other that has. */
+  boolean followsAll(Node node) {
+    for (int chain = 0; chain < lengths.size(); chain++) {
+      if (node.before.count(chain) < lengths.get(chain) - (chain == node.chain ? 1 : 0)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Tells whether the host has waited for every operation that has started. */
   boolean allAwaited() {
     for (int chain = 0; chain < lengths.size(); chain++) {

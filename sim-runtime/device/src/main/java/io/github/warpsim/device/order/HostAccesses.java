@@ -6,6 +6,8 @@ import io.github.warpsim.core.internal.footprint.Touch;
 import io.github.warpsim.core.internal.footprint.Touch.Kind;
 import io.github.warpsim.memory.internal.space.Allocation;
 import io.github.warpsim.memory.internal.space.DeviceMemory;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,8 @@ import java.util.function.Predicate;
 
 /** Checks the CPU's own accesses against the work that is done, but that it has not waited for. */
 public final class HostAccesses {
+  private static final Comparator<ByteRange> BY_START = Comparator.comparingLong(ByteRange::start);
+
   private final Shadow shadow;
   private final HappensBefore order;
   private final OrderFindings findings;
@@ -109,10 +113,15 @@ public final class HostAccesses {
   /** Hears of a new mark. */
   void marked(Mark mark, List<ByteRange> ranges) {
     Allocation buffer = null;
-    for (ByteRange range : ranges) {
+    for (int index = 0; index < ranges.size(); index++) {
+      ByteRange range = ranges.get(index);
       for (long at = range.start(); at < range.end(); at = buffer.start() + buffer.bytes()) {
         buffer = buffer != null && buffer.region().contains(at) ? buffer : memory.find(at);
-        if (buffer == null || !buffer.isHostVisible()) {
+        if (buffer == null) {
+          break;
+        }
+        if (!buffer.isHostVisible()) {
+          index = Math.max(index, firstFrom(ranges, buffer.start() + buffer.bytes()) - 1);
           break;
         }
         if (mark.node().deferred && mark.isHostFlag()) {
@@ -125,6 +134,12 @@ public final class HostAccesses {
         }
       }
     }
+  }
+
+  /** Returns the index of the first range that starts at an address or after it. */
+  private static int firstFrom(List<ByteRange> ranges, long address) {
+    int found = Collections.binarySearch(ranges, ByteRange.of(address, 1), BY_START);
+    return found < 0 ? -found - 1 : found;
   }
 
   private Predicate<Mark> concerns(boolean writes) {

@@ -226,14 +226,14 @@ public final class OrderCheck implements Queues.Listener {
   }
 
   private void check(Node node, List<Touch> touches, boolean startsEarly) {
-    touches.forEach(touch -> followFlags(Mark.of(node, touch), touch));
-    for (Touch touch : checking == Checking.OFF ? List.<Touch>of() : touches) {
-      Mark mark = Mark.of(node, touch);
-      Predicate<Mark> unordered = other -> mark.usesFreed(other) || !ordered(node, other.node());
-      report(mark, touch, unordered.and(mark::conflictsWith), findings::unordered);
-      if (startsEarly && !touch.has(Touch.AFTER_WAIT)) {
-        report(mark, touch, other -> overlapsEarly(mark, other), findings::beforeGridWait);
-      }
+    // An operation that follows all others can meet none of them, and has no flag to learn from.
+    boolean alone =
+        order.followsAll(node)
+            && !startsEarly
+            && !shadow.hasFrees()
+            && touches.stream().noneMatch(touch -> touch.kind().isLifetime());
+    if (!alone) {
+      compare(node, touches, startsEarly);
     }
     Clock settled = settled();
     for (Touch touch : touches) {
@@ -242,12 +242,28 @@ public final class OrderCheck implements Queues.Listener {
           other ->
               settled.includes(other.node())
                   || (node.before.includes(other.node()) && mark.supersedes(other));
-      touch.ranges().forEach(range -> shadow.add(range, mark, replaced));
+      if (alone) {
+        shadow.postpone(touch, mark, replaced);
+      } else {
+        shadow.add(touch, mark, replaced);
+      }
       host.marked(mark, touch.ranges());
     }
     if (shadow.cellCount() > sweepAt) {
       shadow.removeIf(mark -> settled.includes(mark.node()));
       sweepAt = Math.max(LEAST_SWEEP, 2 * shadow.cellCount());
+    }
+  }
+
+  private void compare(Node node, List<Touch> touches, boolean startsEarly) {
+    touches.forEach(touch -> followFlags(Mark.of(node, touch), touch));
+    for (Touch touch : checking == Checking.OFF ? List.<Touch>of() : touches) {
+      Mark mark = Mark.of(node, touch);
+      Predicate<Mark> unordered = other -> mark.usesFreed(other) || !ordered(node, other.node());
+      report(mark, touch, unordered.and(mark::conflictsWith), findings::unordered);
+      if (startsEarly && !touch.has(Touch.AFTER_WAIT)) {
+        report(mark, touch, other -> overlapsEarly(mark, other), findings::beforeGridWait);
+      }
     }
   }
 

@@ -1,8 +1,10 @@
 package io.github.warpsim.device.order;
 
 import io.github.warpsim.core.internal.footprint.ByteRange;
+import io.github.warpsim.core.internal.footprint.Touch;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -13,10 +15,32 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The marks that operations have left on memory, in disjoint cells of addresses. A mark replaces
- * those that it supersedes, so repeating some work takes no more room.
+ * those that it supersedes, so repeating some work takes no more room. Marks may be postponed, and
+ * then enter the cells only if something looks at them before they are cleared.
  */
 final class Shadow {
+  private static final int MOST_POSTPONED = 1024;
+
   private final NavigableMap<Long, Cell> cells = new TreeMap<>();
+
+  /** What enters each postponed touch, in order. */
+  private final Map<Repeat, Runnable> postponed = new LinkedHashMap<>();
+
+  private boolean hasFrees;
+
+  /** A touch as a key. Its repeats mostly share its ranges, which are too many to hash. */
+  private record Repeat(Touch touch) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Repeat repeat && touch.equals(repeat.touch);
+    }
+
+    @Override
+    public int hashCode() {
+      List<ByteRange> ranges = touch.ranges();
+      return 31 * ranges.size() + (ranges.isEmpty() ? 0 : Long.hashCode(ranges.get(0).start()));
+    }
+  }
 
   /** The addresses from the cell's key up to its end, and the marks on them. */
   private record Cell(long end, List<Entry> entries) {}
@@ -31,6 +55,7 @@ final class Shadow {
 
   /** Returns how many marks the cells hold in all. */
   int size() {
+    catchUp();
     return cells.values().stream().mapToInt(cell -> cell.entries.size()).sum();
   }
 
@@ -70,8 +95,39 @@ final class Shadow {
                         visitor.visit(entry.mark, Math.max(from, start), Math.min(to, cell.end))));
   }
 
-  /** Marks a range, and takes its bytes from the marks that are no longer needed there. */
-  void add(ByteRange range, Mark mark, Predicate<Mark> replaced) {
+  /** Tells whether any bytes have been marked as freed since it was cleared. */
+  boolean hasFrees() {
+    return hasFrees;
+  }
+
+  /** Marks a touch's bytes, and takes them from the marks that are no longer needed there. */
+  void add(Touch touch, Mark mark, Predicate<Mark> replaced) {
+    catchUp();
+    hasFrees |= mark.kind() == Touch.Kind.FREE;
+    touch.ranges().forEach(range -> add(range, mark, replaced));
+  }
+
+  /**
+   * Does the same when it is needed. The mark must come after every other, and so takes the place
+   * of an equal touch's.
+   */
+  void postpone(Touch touch, Mark mark, Predicate<Mark> replaced) {
+    Repeat key = new Repeat(touch);
+    postponed.remove(key);
+    postponed.put(key, () -> touch.ranges().forEach(range -> add(range, mark, replaced)));
+    if (postponed.size() > MOST_POSTPONED) {
+      catchUp();
+    }
+  }
+
+  private void catchUp() {
+    if (!postponed.isEmpty()) {
+      postponed.values().forEach(Runnable::run);
+      postponed.clear();
+    }
+  }
+
+  private void add(ByteRange range, Mark mark, Predicate<Mark> replaced) {
     split(range.start());
     split(range.end());
     Entry added = new Entry(mark, range.bits());
@@ -104,9 +160,12 @@ final class Shadow {
 
   void clear() {
     cells.clear();
+    postponed.clear();
+    hasFrees = false;
   }
 
   private Map<Long, Cell> overlapping(long start, long end) {
+    catchUp();
     Map.Entry<Long, Cell> below = cells.floorEntry(start);
     return cells.subMap(
         below != null && below.getValue().end > start ? below.getKey() : start, end);

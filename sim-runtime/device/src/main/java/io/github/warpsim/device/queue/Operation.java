@@ -46,6 +46,7 @@ public final class Operation {
   double end = Double.NaN;
 
   private final Command command;
+  private final double submittedAt;
 
   Operation(
       long number,
@@ -58,7 +59,13 @@ public final class Operation {
     priority = queue.priority();
     this.command = command;
     this.predecessors = predecessors;
+    this.submittedAt = submittedAt;
     readyAt = submittedAt;
+  }
+
+  /** Returns when the host submitted it, in simulated nanoseconds. */
+  public double submittedAt() {
+    return submittedAt;
   }
 
   public Command command() {

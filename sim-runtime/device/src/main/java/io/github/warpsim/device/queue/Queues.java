@@ -3,7 +3,9 @@ package io.github.warpsim.device.queue;
 import io.github.warpsim.device.setup.ChipSpec;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +25,9 @@ public final class Queues {
    */
   private static final double POLL_GROWTH = 1.0 / 16;
 
+  /** How many commands the host can be ahead of the device, in simulated time. */
+  static final int MOST_AHEAD = 4096;
+
   private final Health health;
   private final Backlog backlog;
   private final Timeline timeline;
@@ -34,6 +39,9 @@ public final class Queues {
 
   /** The blocking queues that have had work since the legacy queue last did. */
   private final Set<CommandQueue> aheadOfLegacy = new LinkedHashSet<>();
+
+  /** The streams' commands from the oldest that has not ended. */
+  private final Deque<Operation> ahead = new ArrayDeque<>();
 
   private Host host = Host.ALONE;
   private int queues;
@@ -126,6 +134,7 @@ public final class Queues {
 
   /** Puts a command at the end of a queue, to start after some other operations too. */
   public Operation submit(CommandQueue queue, Command command, List<Operation> others) {
+    awaitRoom();
     List<Operation> predecessors = tail(queue);
     predecessors.addAll(others);
     if (queue.equals(legacy)) {
@@ -136,6 +145,7 @@ public final class Queues {
     used.add(queue);
     Operation operation = new Operation(++operations, queue, command, predecessors, hostNanos);
     queue.last = operation;
+    ahead.add(operation);
     return start(operation);
   }
 
@@ -247,6 +257,19 @@ public final class Queues {
       complete(operation);
       timeline.advanceThrough(operation);
       hostNanos = Math.max(hostNanos, operation.end);
+    }
+  }
+
+  /**
+   * As with a driver's queue of commands, a host that is too far ahead is held back. That orders
+   * nothing. Work that is still waiting does not hold it, since it may be waiting for the host.
+   */
+  private void awaitRoom() {
+    while (!ahead.isEmpty() && (ahead.element().hasEnded() || ahead.size() >= MOST_AHEAD)) {
+      Operation oldest = ahead.remove();
+      if (oldest.isDone() && !oldest.hasEnded()) {
+        hostNanos = Math.max(hostNanos, timeline.advanceThrough(oldest, Double.POSITIVE_INFINITY));
+      }
     }
   }
 

@@ -49,6 +49,13 @@ final class Figures {
   }
 
   /**
+   * Tells whether they are of a launch that takes long enough not to be timed twice for nothing.
+   */
+  boolean areCostly() {
+    return report.warpInstructions() >= SHORT_INSTRUCTIONS;
+  }
+
+  /**
    * Tells whether these have settled. A short launch must match the one before it exactly. One that
    * never settles differs by chance, and any of its times will do.
    */
@@ -56,7 +63,7 @@ final class Figures {
     if (measurements >= MOST_MEASUREMENTS || report.timedShare().orElseThrow() == 0) {
       return true;
     }
-    return report.warpInstructions() < SHORT_INSTRUCTIONS
+    return !areCostly()
         ? report.metrics().equals(earlier.report.metrics())
         : Math.abs(report.nanos().orElseThrow() / earlier.report.nanos().orElseThrow() - 1)
             <= TOLERANCE;

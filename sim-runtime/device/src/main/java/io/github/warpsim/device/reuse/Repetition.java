@@ -141,7 +141,8 @@ public final class Repetition {
               passage,
               outcome.touches(),
               ranges);
-      settling.measured(measured, measured::agreeWith);
+      boolean certain = settling.followsFlush() && measured.areCostly();
+      settling.measured(measured, (before, times) -> certain || measured.agreeWith(before, times));
     }
     settling.end();
     if (passage != null && !sameCourse && sampler.allowed().contains(ShortCut.REUSE_FIGURES)) {

@@ -11,4 +11,10 @@ import java.util.Optional;
  * @param nanos its duration; absent in functional mode
  */
 public record TransferReport(
-    Transfer kind, String buffer, long bytes, int launchesBefore, Optional<Double> nanos) {}
+    Transfer kind, String buffer, long bytes, int launchesBefore, Optional<Double> nanos) {
+
+  /** Returns it as it stands in a report that has some more launches before it. */
+  public TransferReport after(int launches) {
+    return new TransferReport(kind, buffer, bytes, launches + launchesBefore, nanos);
+  }
+}

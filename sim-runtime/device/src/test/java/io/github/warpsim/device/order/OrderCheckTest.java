@@ -90,14 +90,15 @@ class OrderCheckTest {
   void randomProgramsAgreeWithAPlainModel() {
     int[] verdicts = new int[2];
     for (int seed = 0; seed < 150; seed++) {
-      new OrderCheckTest().new Model(new Random(seed), verdicts).run();
+      new OrderCheckTest().new Model(new Random(seed), verdicts, false).run();
+      new OrderCheckTest().new Model(new Random(seed), verdicts, true).run();
     }
     assertThat(verdicts[0]).as("quiet operations").isGreaterThan(1000);
     assertThat(verdicts[1]).as("racing operations").isGreaterThan(500);
   }
 
   /** An operation with every operation before it, and the very bytes that it touches. */
-  private record Step(Operation operation, int stream, BitSet before, Kind kind, BitSet bytes) {}
+  private record Step(Operation operation, int stream, BitSet before, Touch touch, BitSet bytes) {}
 
   /** CUDA's rules, written out with no clocks: stream 0 is the legacy one, and 3 does not block. */
   private final class Model {
@@ -108,7 +109,11 @@ class OrderCheckTest {
     private final List<Step> steps = new ArrayList<>();
     private final BitSet awaited = new BitSet();
 
-    Model(Random random, int[] verdicts) {
+    /** Whether it mostly repeats a few launches in one stream, whose marks are postponed. */
+    private final boolean loops;
+
+    Model(Random random, int[] verdicts, boolean loops) {
+      this.loops = loops;
       this.random = random;
       this.verdicts = verdicts;
     }
@@ -120,6 +125,8 @@ class OrderCheckTest {
         if (choice == 0) {
           queues.await(steps.get(earlier).operation);
           include(awaited, earlier);
+        } else if (loops && random.nextInt(8) > 0) {
+          submit(1, -1, false);
         } else if (choice < 3) {
           host();
         } else {
@@ -137,10 +144,15 @@ class OrderCheckTest {
           include(before, i);
         }
       }
-      Kind kind = List.of(Kind.READ, Kind.READ, Kind.WRITE, Kind.REDUCTION).get(random.nextInt(4));
-      BitSet bytes = randomBytes();
+      Step repeated = loops && steps.size() > 4 ? steps.get(random.nextInt(4)) : null;
+      Kind kind =
+          repeated != null
+              ? repeated.touch.kind()
+              : List.of(Kind.READ, Kind.READ, Kind.WRITE, Kind.REDUCTION).get(random.nextInt(4));
+      BitSet bytes = repeated != null ? repeated.bytes : randomBytes();
+      Touch touch = repeated != null ? repeated.touch : touch(kind, 0, bytes);
       List<Operation> others = event < 0 ? List.of() : List.of(steps.get(event).operation);
-      Command command = kernel(touch(kind, 0, bytes));
+      Command command = kernel(touch);
       found.clear();
       Operation operation =
           branch
@@ -148,9 +160,10 @@ class OrderCheckTest {
               : queues.submit(streams.get(stream), command, others);
       List<Integer> races = races(before, kind, bytes);
       assertThat(found.isEmpty()).isEqualTo(races.isEmpty());
-      assertThat(found).allMatch(finding -> races.contains(finding.related().get().line() - 1));
+      List<Integer> racing = races.stream().map(i -> steps.get(i).touch.source().line()).toList();
+      assertThat(found).allMatch(finding -> racing.contains(finding.related().get().line()));
       verdicts[races.isEmpty() ? 0 : 1]++;
-      steps.add(new Step(operation, branch ? -1 : stream, before, kind, bytes));
+      steps.add(new Step(operation, branch ? -1 : stream, before, touch, bytes));
     }
 
     private void host() {
@@ -164,7 +177,7 @@ class OrderCheckTest {
     private List<Integer> races(BitSet before, Kind kind, BitSet bytes) {
       return IntStream.range(0, steps.size())
           .filter(i -> !before.get(i) && steps.get(i).bytes.intersects(bytes))
-          .filter(i -> kind == Kind.WRITE || kind != steps.get(i).kind)
+          .filter(i -> kind == Kind.WRITE || kind != steps.get(i).touch.kind())
           .boxed()
           .toList();
     }

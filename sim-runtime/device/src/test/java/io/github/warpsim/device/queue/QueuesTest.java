@@ -27,6 +27,19 @@ class QueuesTest {
   }
 
   @Test
+  void theHostIsHeldBackOnceItIsTooFarAheadButNotByWorkThatWaitsForIt() {
+    Fake stuck = Fake.kernel(100, 0.1);
+    stuck.until = () -> false;
+    queues.submit(second, stuck);
+    Operation last = null;
+    for (int count = 0; count < Queues.MOST_AHEAD + 10; count++) {
+      last = queues.submit(first, Fake.kernel(100, 0.1));
+    }
+    assertThat(last.submittedAt()).isEqualTo(1000);
+    assertThat(ends(last)).containsExactly(100.0 * (Queues.MOST_AHEAD + 10));
+  }
+
+  @Test
   void smallKernelsRunTogetherAndLargeOnesInTurn() {
     assertThat(
             ends(

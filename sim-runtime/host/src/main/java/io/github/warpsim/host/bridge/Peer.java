@@ -3,6 +3,7 @@ package io.github.warpsim.host.bridge;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Preconditions;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.device.memory.HostBytes;
 import io.github.warpsim.memory.internal.space.Allocation;
@@ -54,6 +55,27 @@ public final class Peer implements HostBytes {
   private long attachedFrom;
 
   private ByteBuffer attached = ByteBuffer.allocate(0);
+
+  /** Whether the program has gone on from the latest request without waiting for its answer. */
+  private boolean unanswered;
+
+  /** Whether it has been given an order during the latest request. */
+  private boolean ordered;
+
+  private Later later = Later.ALL_WAIT;
+
+  /** Whether it may have sent calls that have not been served, and gone on. */
+  private volatile boolean ahead;
+
+  /** What an answer says about later calls. In the order of {@code enum later} in bridge.c. */
+  public enum Later {
+    /** Each waits for its answer. */
+    ALL_WAIT,
+    /** Those that could go ahead still can. */
+    UNCHANGED,
+    /** Exact repeats of this call need not wait either: they give no orders, and return 0. */
+    REPEATS_GO_AHEAD
+  }
 
   /** Memory that both processes have mapped: its address in the program, and our view of it. */
   public record Mapping(long address, List<ByteBuffer> chunks) {}
@@ -132,8 +154,28 @@ public final class Peer implements HostBytes {
             wire.take(MOST_ARGUMENTS * Long.BYTES),
             callers());
     attachedFrom = wire.takeLong();
-    attached = wire.take((int) wire.takeLong());
+    int attachedBytes = (int) wire.takeLong();
+    unanswered = wire.takeLong() != 0;
+    attached = wire.take(attachedBytes);
+    ahead = unanswered;
+    ordered = false;
+    later = Later.ALL_WAIT;
     return request;
+  }
+
+  /** Tells whether it waits in the current call, and so can obey orders. */
+  public boolean isWaiting() {
+    return !unanswered;
+  }
+
+  /** Tells any thread whether it may have made calls that are yet to be served, and gone on. */
+  public boolean mayBeAhead() {
+    return ahead;
+  }
+
+  /** Sets what the current call's answer says. A call that needed orders cannot go ahead. */
+  public void setLater(Later value) {
+    later = ordered && value == Later.REPEATS_GO_AHEAD ? Later.UNCHANGED : value;
   }
 
   private List<Long> callers() {
@@ -159,8 +201,14 @@ public final class Peer implements HostBytes {
   }
 
   /** Lets the current call return. */
+  @SuppressWarnings("EnumOrdinal") // The order is the protocol.
   public void answer(long result) {
-    order(Order.RETURN, result, 0, 0);
+    if (unanswered) {
+      Preconditions.checkState(result == 0, "a call that went ahead has returned %s", result);
+      return;
+    }
+    ahead = later != Later.ALL_WAIT;
+    order(Order.RETURN, result, later.ordinal(), 0);
     wire.flush();
   }
 
@@ -185,8 +233,11 @@ public final class Peer implements HostBytes {
     order(Order.KEEP_ASKING, 0, 0, 0);
   }
 
-  /** Ends the process from within its current call, keeping what it has printed. */
+  /** Ends the process from within the next call that it waits in, keeping what it has printed. */
   public void quit(int status) {
+    while (unanswered) {
+      nextRequest();
+    }
     order(Order.QUIT, status, 0, 0);
     wire.flush();
   }
@@ -357,6 +408,8 @@ public final class Peer implements HostBytes {
 
   @SuppressWarnings("EnumOrdinal") // The order is the protocol.
   private void order(Order kind, long address, long bytes, long source) {
+    Preconditions.checkState(!unanswered, "a call that went ahead cannot be told to %s", kind);
+    ordered = true;
     wire.putLong(kind.ordinal());
     wire.putLong(address);
     wire.putLong(bytes);

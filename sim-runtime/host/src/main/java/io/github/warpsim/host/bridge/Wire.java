@@ -36,7 +36,7 @@ final class Wire {
   }
 
   long takeLong() {
-    return take(Long.BYTES).getLong();
+    return incoming.remaining() >= Long.BYTES ? incoming.getLong() : take(Long.BYTES).getLong();
   }
 
   ByteBuffer take(int bytes) {

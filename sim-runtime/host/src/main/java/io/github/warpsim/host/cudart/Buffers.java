@@ -64,6 +64,17 @@ public final class Buffers {
     return byAddress.values().stream().filter(buffer -> !unmapped.contains(buffer)).toList();
   }
 
+  /** Tells whether the program can reach any of them without a call. */
+  boolean anyReachable() {
+    return byAddress.values().stream()
+        .anyMatch(
+            buffer ->
+                buffer.kind().isShared()
+                    || buffer.kind().onHost()
+                    || buffer.kind() == Buffer.Kind.MAPPED
+                    || context.modules.isManaged(buffer));
+  }
+
   /** Allocates memory that only the device has, and returns its address; 0 for no bytes. */
   long allocate(Buffer.Kind kind, long bytes) {
     String name = nextName(kind);

@@ -57,6 +57,7 @@ public final class Context {
   final Map<Long, Texture> textures = new TreeMap<>();
   final Capture capture;
   final Graphs graphs = new Graphs(this);
+  final Pipelining pipelining = new Pipelining(this);
 
   /** The preferences of kernels that have none of their own. */
   CacheConfig cacheConfig = CacheConfig.NONE;
@@ -213,7 +214,7 @@ public final class Context {
   private void printed(String text) {
     limits.notePrintfUsed();
     printed.append(text);
-    if (printed.length() > MOST_HELD_OUTPUT) {
+    if (printed.length() > MOST_HELD_OUTPUT && peer.isWaiting()) {
       flushOutput();
     }
   }

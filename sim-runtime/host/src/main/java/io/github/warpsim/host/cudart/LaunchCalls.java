@@ -5,13 +5,16 @@ import io.github.warpsim.device.error.DeviceException;
 import io.github.warpsim.device.error.ErrorCode;
 import io.github.warpsim.device.launch.LaunchCommand;
 import io.github.warpsim.device.launch.LaunchShape;
+import io.github.warpsim.device.launch.Launcher;
 import io.github.warpsim.device.module.DeviceKernel;
 import io.github.warpsim.device.queue.Command;
 import io.github.warpsim.device.queue.CommandQueue;
 import io.github.warpsim.host.library.Call;
 import io.github.warpsim.host.library.HostPointer;
 import java.nio.ByteBuffer;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** The calls that launch a kernel. */
 record LaunchCalls(Context context) {
@@ -122,16 +125,18 @@ record LaunchCalls(Context context) {
 
   private Command command(Launch launch, LaunchAttributes attributes, boolean inGraph) {
     DeviceKernel kernel = launch.kernel().configured();
+    Set<Launcher.Option> options = EnumSet.noneOf(Launcher.Option.class);
+    if (launch.cooperative()) {
+      options.add(Launcher.Option.COOPERATIVE);
+    }
+    if (inGraph) {
+      options.add(Launcher.Option.IN_GRAPH);
+    }
     LaunchCommand command =
         context
             .device()
             .launcher()
-            .prepare(
-                kernel,
-                launch.config(),
-                kernel.pack(launch.arguments()),
-                launch.cooperative(),
-                inGraph);
+            .prepare(kernel, launch.config(), kernel.pack(launch.arguments()), options);
     command.setWindow(attributes.window(context));
     if (attributes.dependent()) {
       command.startEarly();

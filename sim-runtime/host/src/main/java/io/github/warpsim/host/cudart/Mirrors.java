@@ -1,11 +1,9 @@
 package io.github.warpsim.host.cudart;
 
-import io.github.warpsim.core.Severity;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.device.error.ErrorCode;
 import io.github.warpsim.device.memory.Location;
 import io.github.warpsim.files.text.Names;
-import io.github.warpsim.runtime.report.ReportedFinding;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -160,16 +158,11 @@ final class Mirrors {
     String message =
         "the device stores to offset %s of %s, which is registered as read-only"
             .formatted(address - buffer.address(), Names.quote(buffer.name()));
-    context
-        .device()
-        .journal()
-        .found(
-            ReportedFinding.ofHost(
-                "out-of-bounds",
-                Severity.ERROR,
-                message,
-                "register it without cudaHostRegisterReadOnly"));
-    context.errors.stick(ErrorCode.ILLEGAL_ADDRESS);
+    context.fault(
+        ErrorCode.ILLEGAL_ADDRESS,
+        "out-of-bounds",
+        message,
+        "register it without cudaHostRegisterReadOnly");
   }
 
   private static boolean wordDiffers(byte[] old, byte[] now, long address, int index) {

@@ -128,7 +128,7 @@ final class ProgramHost implements Queues.Host {
   /** Hears that it has been answered, and sees to the work that it has left waiting. */
   void callEnded() {
     awaitFunctions();
-    if (!asking && hasBacklog()) {
+    if (!asking && hasBacklog() && context.peer.isWaiting()) {
       asking = true;
       context.peer.keepAsking();
     }
@@ -213,6 +213,11 @@ final class ProgramHost implements Queues.Host {
   @Override
   public double untimedNanos() {
     return UNTIMED_NANOS;
+  }
+
+  /** Tells whether all the work so far has been done, host functions included. */
+  boolean isAtRest() {
+    return running.isEmpty() && !hasBacklog();
   }
 
   private boolean hasBacklog() {

@@ -59,20 +59,24 @@ public record RuntimeSession(Context context, Map<String, CallTable.Handler> han
       context.watch.update();
       return result;
     }
-    return serve(
-        request,
-        handler,
-        new OwnStatuses(context.errors),
-        () -> {
-          context.cudaMajor = cudaMajor;
-          if (request.name().startsWith("cuda")) {
-            context.contexts.initialise();
-          }
-          if (!handler.isMarked(WorksAfterFault.class)) {
-            context.contexts.enterRuntime();
-          }
-          return handler.invoke(request);
-        });
+    long before = context.pipelining.instructions();
+    long result =
+        serve(
+            request,
+            handler,
+            new OwnStatuses(context.errors),
+            () -> {
+              context.cudaMajor = cudaMajor;
+              if (request.name().startsWith("cuda")) {
+                context.contexts.initialise();
+              }
+              if (!handler.isMarked(WorksAfterFault.class)) {
+                context.contexts.enterRuntime();
+              }
+              return handler.invoke(request);
+            });
+    context.pipelining.served(request.name(), result, before);
+    return result;
   }
 
   /**

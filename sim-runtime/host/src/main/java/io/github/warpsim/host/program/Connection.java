@@ -1,5 +1,6 @@
 package io.github.warpsim.host.program;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.host.bridge.Peer;
 import io.github.warpsim.host.bridge.PeerGoneException;
@@ -16,6 +17,8 @@ import java.io.UncheckedIOException;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,9 @@ final class Connection {
 
   private static final int STATUS_INTERNAL_ERROR = 3;
   private static final int STATUS_INTERRUPTED = 130;
+
+  /** How long the calls that a process made without waiting are still served after its end. */
+  private static final long SECONDS_TO_CATCH_UP = 5;
 
   /** The programs with which nvcc and CMake find out about the GPU. */
   private static final Pattern PROBES =
@@ -41,6 +47,7 @@ final class Connection {
   private final UnaryOperator<String> folderNames;
   private final Thread thread = new Thread(this::run, "warpsim-process");
   private volatile boolean gone;
+  private volatile BooleanSupplier mayBeAhead = () -> false;
   private volatile String command = "";
   private @Nullable HostProcess process;
   private List<LibrarySession.Summary> summaries = List.of();
@@ -67,8 +74,15 @@ final class Connection {
 
   /** Stops a running launch, and makes the process's next call its last. */
   void hangUp() throws IOException {
-    gone = true;
+    giveUp();
     channel.close();
+  }
+
+  private void giveUp() {
+    if (!gone && mayBeAhead.getAsBoolean()) {
+      Uninterruptibles.joinUninterruptibly(thread, SECONDS_TO_CATCH_UP, TimeUnit.SECONDS);
+    }
+    gone = true;
   }
 
   /** Waits for the session's end, and throws what the simulator itself failed with. */
@@ -121,7 +135,8 @@ final class Connection {
     String program = words.isEmpty() ? "" : words.remove(0).replaceFirst(".*/", "");
     command = (program + " " + String.join(" ", words)).strip();
     isFirst = peer.pid() == firstPid;
-    ProcessHandle.of(peer.pid()).ifPresent(handle -> handle.onExit().thenRun(() -> gone = true));
+    mayBeAhead = peer::mayBeAhead;
+    ProcessHandle.of(peer.pid()).ifPresent(handle -> handle.onExit().thenRunAsync(this::giveUp));
     peer.answer(0);
     Request first = peer.nextRequest();
     isBuildTool =

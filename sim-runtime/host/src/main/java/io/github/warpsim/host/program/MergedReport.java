@@ -2,6 +2,8 @@ package io.github.warpsim.host.program;
 
 import io.github.warpsim.core.Severity;
 import io.github.warpsim.device.journal.Findings;
+import io.github.warpsim.device.journal.PackedList;
+import io.github.warpsim.device.journal.Packing;
 import io.github.warpsim.runtime.report.Activity;
 import io.github.warpsim.runtime.report.Estimate;
 import io.github.warpsim.runtime.report.LaunchReport;
@@ -17,10 +19,10 @@ import java.util.Set;
 final class MergedReport {
   private final Report blank;
   private final List<Report.HostProcess> processes = new ArrayList<>();
-  private final List<LaunchReport> launches = new ArrayList<>();
-  private final List<TransferReport> transfers = new ArrayList<>();
-  private final List<Estimate> estimates = new ArrayList<>();
-  private final List<Activity> timeline = new ArrayList<>();
+  private final PackedList<LaunchReport> launches = new PackedList<>(Packing.LAUNCHES);
+  private final PackedList<TransferReport> transfers = new PackedList<>(Packing.TRANSFERS);
+  private final PackedList<Estimate> estimates = new PackedList<>(Packing.ESTIMATES);
+  private final PackedList<Activity> timeline = new PackedList<>(Packing.ACTIVITIES);
   private final Findings findings = new Findings();
   private final Set<String> sourceFolders = new LinkedHashSet<>();
 
@@ -41,11 +43,7 @@ final class MergedReport {
           .estimates()
           .forEach(estimate -> estimates.add(estimate.after(first, transfers.size())));
       launches.addAll(report.launches());
-      for (TransferReport t : report.transfers()) {
-        transfers.add(
-            new TransferReport(
-                t.kind(), t.buffer(), t.bytes(), first + t.launchesBefore(), t.nanos()));
-      }
+      report.transfers().forEach(copy -> transfers.add(copy.after(first)));
       for (ReportedFinding finding : report.findings()) {
         findings.add(afterLaunches(finding, first));
         if (finding.severity() != Severity.ADVICE) {
@@ -81,10 +79,10 @@ final class MergedReport {
         blank.validation(),
         blank.overrides(),
         blank.mode(),
-        List.copyOf(launches),
-        List.copyOf(transfers),
-        List.copyOf(estimates),
-        List.copyOf(timeline),
+        launches.snapshot(),
+        transfers.snapshot(),
+        estimates.snapshot(),
+        timeline.snapshot(),
         findings.sorted(),
         List.copyOf(processes),
         new Report.Host(

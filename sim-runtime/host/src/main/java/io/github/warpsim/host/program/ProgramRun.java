@@ -1,5 +1,8 @@
 package io.github.warpsim.host.program;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.collect.Lists;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.device.setup.ChipSpec;
 import io.github.warpsim.device.setup.Settings;
@@ -11,13 +14,16 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** One run of a whole program: it is built if need be, started, served, and waited for. */
 public final class ProgramRun {
@@ -25,7 +31,9 @@ public final class ProgramRun {
   private static final int SECONDS_TO_STOP = 1;
 
   /** The exit status of a process whose libraries or symbols the system's loader cannot find. */
-  private static final int STATUS_NOT_LOADED = 127;
+  static final int STATUS_NOT_LOADED = 127;
+
+  private static final int LONGEST_SCRIPT = 1 << 20;
 
   private final Plan plan;
 
@@ -137,13 +145,26 @@ public final class ProgramRun {
   }
 
   /**
-   * A shell or a runner could not start something, so the binaries that it was given are checked.
+   * A shell or a runner could not start something, so the binaries that it was given are checked,
+   * and those that its scripts name.
    */
-  private void explainFailureToLoad(Map<String, String> environment) {
-    plan.command().stream()
-        .flatMap(word -> Stream.concat(Stream.of(word), Stream.of(word.split("[\\s;&|'\"]+", -1))))
-        .filter(word -> new File(word).isFile())
-        .forEach(word -> requireRunnable(word, Path.of(word), environment));
+  private void explainFailureToLoad(Map<String, String> environment) throws IOException {
+    Deque<String> texts = new ArrayDeque<>(plan.command());
+    Set<String> seen = new HashSet<>();
+    while (!texts.isEmpty()) {
+      String text = texts.remove();
+      for (String word : Lists.asList(text, text.split("[\\s;&|'\"()`]+", -1))) {
+        File file = new File(word);
+        if (file.isFile() && file.canRead() && seen.add(word)) {
+          requireRunnable(word, file.toPath(), environment);
+          String content =
+              file.length() <= LONGEST_SCRIPT ? Files.readString(file.toPath(), ISO_8859_1) : "";
+          if (content.startsWith("#!") || word.endsWith(".sh")) {
+            texts.add(content);
+          }
+        }
+      }
+    }
   }
 
   /** Looks where a shell would, but in the current folder first, as the other commands do. */

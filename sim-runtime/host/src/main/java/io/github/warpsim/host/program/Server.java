@@ -74,6 +74,9 @@ final class Server implements AutoCloseable {
       merged.markInterrupted();
     } else if (status > SIGNALLED && status <= SIGNALLED + LAST_SIGNAL) {
       notes.add(ending(status - SIGNALLED));
+    } else if (status == ProgramRun.STATUS_NOT_LOADED) {
+      notes.add(
+          "status 127 is that of a command that was not found, or of a binary that lacks a library or a function; give that binary to warpsim exec to learn which");
     } else if (sorted.stream().allMatch(Connection::isBuildTool)) {
       notes.add("no process called the CUDA runtime, so nothing was simulated");
     }

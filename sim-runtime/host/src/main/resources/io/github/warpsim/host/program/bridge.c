@@ -20,6 +20,12 @@
 
 enum { BUFFER_BYTES = 1 << 16, STATUS_SIMULATOR_LOST = 3, ASKING_MICROS = 500, CALLBACK_THREAD = -1 };
 
+// How many different calls may go without an answer, and how many in a row.
+enum { MOST_ROUTINE = 32, MOST_UNANSWERED = 256 };
+
+// In the order of Peer.Later.
+enum later { ALL_WAIT, UNCHANGED, REPEATS_GO_AHEAD };
+
 // In the order of Peer.Order.
 enum kind {
   RETURN, READ, READ_THROUGH, READ_TEXT, WRITE, MOVE, KEEP, SHARE, CLOSE, UNSHARE, PRINT, PARK, CALL_BACK, KEEP_ASKING,
@@ -34,6 +40,8 @@ struct call {
   word callers[MOST_CALLERS];
   // A list of pointers, and how many of the bytes that they point to follow the call.
   word attached_from, attached_bytes;
+  // Whether the caller has gone on as if the result were 0.
+  word unanswered;
 };
 
 // The simulator will read through a list of pointers in every call with this name and first argument.
@@ -62,6 +70,9 @@ static size_t incoming_start, incoming_end, outgoing_end;
 static struct call* deferred;
 static size_t deferred_count, deferred_room, deferred_sent;
 static struct expectation expectations[EXPECTATIONS];
+// The calls whose exact repeats are sent without waiting for an answer.
+static struct call routine[MOST_ROUTINE];
+static size_t routine_count, unanswered_count;
 static word threads;
 static __thread word thread;
 static THREAD_LOCAL word known_callers[MOST_CALLERS], faulting_instruction;
@@ -203,16 +214,30 @@ static void expect(const struct order* order, const struct call* call) {
   }
 }
 
-static void put_call(struct call call) {
-  const struct expectation* known = &expectations[call.arguments[0] % EXPECTATIONS];
-  void** list = (void**)call.arguments[known->list_argument];
-  int attaches = list && known->first_argument == call.arguments[0] && known->library == call.library &&
-                 strcmp(known->name, call.name) == 0;
+static int is_routine(const struct call* call) {
+  for (size_t i = 0; i < least(routine_count, MOST_ROUTINE); i++) {
+    if (memcmp(&routine[i], call, sizeof *call) == 0) return 1;
+  }
+  return 0;
+}
+
+static void put_call(struct call* call) {
+  const struct expectation* known = &expectations[call->arguments[0] % EXPECTATIONS];
+  void** list = (void**)call->arguments[known->list_argument];
+  int attaches = list && known->first_argument == call->arguments[0] && known->library == call->library &&
+                 strcmp(known->name, call->name) == 0;
   size_t count = attaches ? known->count : 0;
-  call.attached_from = attaches ? (word)list : 0;
-  for (size_t i = 0; i < count; i++) call.attached_bytes += known->sizes[i];
-  put(&call, sizeof call);
+  call->attached_from = attaches ? (word)list : 0;
+  for (size_t i = 0; i < count; i++) call->attached_bytes += known->sizes[i];
+  call->unanswered = unanswered_count < MOST_UNANSWERED && is_routine(call);
+  unanswered_count = call->unanswered ? unanswered_count + 1 : 0;
+  put(call, sizeof *call);
   for (size_t i = 0; i < count; i++) put(list[i], known->sizes[i]);
+}
+
+static void answered(const struct call* call, word later) {
+  if (later == ALL_WAIT) routine_count = 0;
+  if (later == REPEATS_GO_AHEAD && !is_routine(call)) routine[routine_count++ % MOST_ROUTINE] = *call;
 }
 
 static void obey(const struct order* order, const struct call* call) {
@@ -288,6 +313,7 @@ static void leave(void) {
 
 // Lets the other threads make their calls for a while, and then asks to go on with this one.
 static void park(const struct call* call, word micros) {
+  routine_count = 0;
   flush();
   leave();
   usleep(micros);
@@ -296,16 +322,23 @@ static void park(const struct call* call, word micros) {
   put(&resume, sizeof resume);
 }
 
-static word exchange(const struct call* call) {
-  put_call(*call);
+static word exchange(struct call call) {
+  put_call(&call);
+  if (call.unanswered) {
+    flush();
+    return 0;
+  }
   for (;;) {
     struct order order;
     take(&order, sizeof order);
-    if (order.kind == RETURN) return order.address;
+    if (order.kind == RETURN) {
+      answered(&call, order.bytes);
+      return order.address;
+    }
     if (order.kind == PARK) {
-      park(call, order.address);
+      park(&call, order.address);
     } else {
-      obey(&order, call);
+      obey(&order, &call);
     }
   }
 }
@@ -327,8 +360,7 @@ static void open_channel(void) {
   while (connect(channel, (struct sockaddr*)&address, sizeof address) != 0) {
     if (errno != EINTR) fail("the simulator has gone");
   }
-  struct call hello = new_call(0, "hello", ARGUMENTS(getpid()));
-  exchange(&hello);
+  exchange(new_call(0, "hello", ARGUMENTS(getpid())));
 }
 
 void warpsim_walk_from(word return_address, word callers[MOST_CALLERS]) {
@@ -369,11 +401,11 @@ word warpsim_forward(word library, word per_thread_stream, const char* name,
   find_callers(name, callers);
   enter();
   if (channel < 0) open_channel();
-  while (deferred_sent < deferred_count) exchange(&deferred[deferred_sent++]);
+  while (deferred_sent < deferred_count) exchange(deferred[deferred_sent++]);
   struct call call = new_call(library, name, arguments);
   call.per_thread_stream = per_thread_stream;
   memcpy(call.callers, callers, sizeof callers);
-  word result = exchange(&call);
+  word result = exchange(call);
   leave();
   pthread_setcancelstate(cancel_state, NULL);
   errno = callers_errno;

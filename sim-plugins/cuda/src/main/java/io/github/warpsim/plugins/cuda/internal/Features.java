@@ -7,6 +7,7 @@ import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Trait;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -179,6 +180,7 @@ final class Features {
 
   private final String chip;
   private final double capability;
+  private final Map<List<Instruction>, Collection<Finding>> byKernel = new IdentityHashMap<>();
 
   Features(Parameters parameters) {
     chip = parameters.chip();
@@ -187,6 +189,10 @@ final class Features {
 
   /** Returns a warning for each feature that the chip lacks, at its first use. */
   Collection<Finding> missing(List<Instruction> instructions) {
+    return byKernel.computeIfAbsent(instructions, this::search);
+  }
+
+  private Collection<Finding> search(List<Instruction> instructions) {
     List<Feature> lacked =
         ALL.stream()
             .filter(feature -> feature.since() > capability || feature.below() <= capability)

@@ -84,6 +84,11 @@ public final class CudaHierarchy implements MemoryHierarchy {
   }
 
   @Override
+  public boolean isFlushedBy(long memsetBytes) {
+    return uncore.isFlushedBy(memsetBytes);
+  }
+
+  @Override
   public void useWindow(AccessWindow window, long setAsideBytes) {
     uncore.l2().useWindow(window, setAsideBytes);
   }
