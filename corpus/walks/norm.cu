@@ -45,39 +45,6 @@ KERNEL wide_loads(Eight* out, const Eight* in, const Eight* weight, int width) {
   for (int i = lane; i < groups; i += 32) out[row * groups + i] = scaled(in[row * groups + i], weight[i], scale);
 }
 
-// Rows of 2048.
-KERNEL row_in_registers(Eight* out, const Eight* in, const Eight* weight, int width) {
-  int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32, lane = threadIdx.x % 32, groups = width / 8;
-  Eight values[8];
-  float sum = 0;
-#pragma unroll
-  for (int k = 0; k < 8; k++) sum += squares(values[k] = in[row * groups + lane + 32 * k]);
-  float scale = rsqrtf(warp_sum(sum) / width + 1e-6f);
-#pragma unroll
-  for (int k = 0; k < 8; k++) out[row * groups + lane + 32 * k] = scaled(values[k], weight[lane + 32 * k], scale);
-}
-
-KERNEL row_by_block(bf16* out, const bf16* in, const bf16* weight, int width) {
-  __shared__ float slots[32];
-  int row = blockIdx.x;
-  float sum = 0;
-  for (int i = threadIdx.x; i < width; i += blockDim.x) {
-    float value = in[row * width + i];
-    sum += value * value;
-  }
-  float scale = rsqrtf(block_sum(warp_sum(sum), slots) / width + 1e-6f);
-  for (int i = threadIdx.x; i < width; i += blockDim.x) out[row * width + i] = (float)in[row * width + i] * scale * (float)weight[i];
-}
-
-KERNEL wide_by_block(Eight* out, const Eight* in, const Eight* weight, int width) {
-  __shared__ float slots[32];
-  int row = blockIdx.x, groups = width / 8;
-  float sum = 0;
-  for (int i = threadIdx.x; i < groups; i += blockDim.x) sum += squares(in[row * groups + i]);
-  float scale = rsqrtf(block_sum(warp_sum(sum), slots) / width + 1e-6f);
-  for (int i = threadIdx.x; i < groups; i += blockDim.x) out[row * groups + i] = scaled(in[row * groups + i], weight[i], scale);
-}
-
 // A block of 128 threads holds a row of 2048 in its registers.
 KERNEL tuned(Eight* __restrict__ out, const Eight* __restrict__ in, const Eight* __restrict__ weight, int width) {
   __shared__ float slots[32];

@@ -13,60 +13,38 @@ KERNEL sum_in_register(float* c, const float* a, const float* b, int n, int dept
   c[row * n + column] = sum;
 }
 
-// A block of 16 by 16 threads, each with 4 by 4 results.
-KERNEL several_results(float* c, const float* a, const float* b, int n, int depth) {
-  int column = blockIdx.x * 64 + threadIdx.x, row = blockIdx.y * 64 + threadIdx.y;
-  float sums[4][4] = {};
-  for (int k = 0; k < depth; k++)
-    for (int i = 0; i < 4; i++)
-      for (int j = 0; j < 4; j++) sums[i][j] += a[(row + 16 * i) * depth + k] * b[k * n + column + 16 * j];
-  for (int i = 0; i < 4; i++)
-    for (int j = 0; j < 4; j++) c[(row + 16 * i) * n + column + 16 * j] = sums[i][j];
-}
-
-KERNEL shared_tiles(float* c, const float* a, const float* b, int n, int depth) {
-  __shared__ float left[32][32], right[32][32];
-  int x = threadIdx.x, y = threadIdx.y, column = blockIdx.x * 32 + x, row = blockIdx.y * 32 + y;
-  float sum = 0;
-  for (int start = 0; start < depth; start += 32) {
-    left[y][x] = a[row * depth + start + x];
-    right[y][x] = b[(start + y) * n + column];
-    __syncthreads();
-    for (int k = 0; k < 32; k++) sum += left[y][k] * right[k][x];
-    __syncthreads();
-  }
-  c[row * n + column] = sum;
-}
-
-// A block of 16 by 16 threads, each with ROWS by COLUMNS results.
-template <int ROWS, int COLUMNS>
-__device__ void register_tiles(float* c, const float* a, const float* b, int n, int depth) {
-  __shared__ float left[16 * ROWS][32], right[32][16 * COLUMNS];
+// A block of 16 by 16 threads computes 64 by 64 results.
+__device__ void multiply_tiles(float sums[4][4], const float* a, const float* b, int n, int depth) {
+  __shared__ float left[64][32], right[32][64];
   int x = threadIdx.x, y = threadIdx.y, t = y * 16 + x;
-  int top = blockIdx.y * 16 * ROWS, edge = blockIdx.x * 16 * COLUMNS;
-  float sums[ROWS][COLUMNS] = {};
   for (int start = 0; start < depth; start += 32) {
-    for (int j = 0; j < 2 * ROWS; j++) left[j * 8 + t / 32][t % 32] = a[(top + j * 8 + t / 32) * depth + start + t % 32];
-    for (int j = 0; j < 2 * COLUMNS; j++) {
-      int at = j * 256 + t, k = at / (16 * COLUMNS), column = at % (16 * COLUMNS);
-      right[k][column] = b[(start + k) * n + edge + column];
+    for (int j = 0; j < 8; j++) {
+      left[j * 8 + t / 32][t % 32] = a[(blockIdx.y * 64 + j * 8 + t / 32) * depth + start + t % 32];
+      right[j * 4 + t / 64][t % 64] = b[(start + j * 4 + t / 64) * n + blockIdx.x * 64 + t % 64];
     }
     __syncthreads();
 #pragma unroll
     for (int k = 0; k < 32; k++)
-      for (int i = 0; i < ROWS; i++)
-        for (int j = 0; j < COLUMNS; j++) sums[i][j] += left[y * ROWS + i][k] * right[k][x * COLUMNS + j];
+      for (int i = 0; i < 4; i++)
+        for (int j = 0; j < 4; j++) sums[i][j] += left[y * 4 + i][k] * right[k][x * 4 + j];
     __syncthreads();
   }
-  for (int i = 0; i < ROWS; i++)
-    for (int j = 0; j < COLUMNS; j++) c[(top + y * ROWS + i) * n + edge + x * COLUMNS + j] = sums[i][j];
 }
 
-KERNEL two_by_two(float* c, const float* a, const float* b, int n, int depth) { register_tiles<2, 2>(c, a, b, n, depth); }
+KERNEL register_tiles(float* c, const float* a, const float* b, int n, int depth) {
+  int column = blockIdx.x * 64 + threadIdx.x * 4, row = blockIdx.y * 64 + threadIdx.y * 4;
+  float sums[4][4] = {};
+  multiply_tiles(sums, a, b, n, depth);
+  for (int i = 0; i < 4; i++)
+    for (int j = 0; j < 4; j++) c[(row + i) * n + column + j] = sums[i][j];
+}
 
-KERNEL four_by_four(float* c, const float* a, const float* b, int n, int depth) { register_tiles<4, 4>(c, a, b, n, depth); }
-
-KERNEL eight_by_four(float* c, const float* a, const float* b, int n, int depth) { register_tiles<8, 4>(c, a, b, n, depth); }
+KERNEL wide_stores(float* c, const float* a, const float* b, int n, int depth) {
+  int column = blockIdx.x * 64 + threadIdx.x * 4, row = blockIdx.y * 64 + threadIdx.y * 4;
+  float sums[4][4] = {};
+  multiply_tiles(sums, a, b, n, depth);
+  for (int i = 0; i < 4; i++) *(float4*)&c[(row + i) * n + column] = make_float4(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
+}
 
 // Tiles of 128 by 64 with 8 by 4 results a thread, 16-byte accesses, and the next tiles on their way during the arithmetic.
 KERNEL __launch_bounds__(256) tuned(float* __restrict__ c, const float* __restrict__ a, const float* __restrict__ b, int n, int depth) {

@@ -6,18 +6,6 @@ KERNEL atomic_by_thread(float* total, const float* in, int count) {
   if (i < count) atomicAdd(total, in[i]);
 }
 
-KERNEL tree(float* total, const float* in, int count) {
-  __shared__ float sums[256];
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  sums[threadIdx.x] = i < count ? in[i] : 0;
-  __syncthreads();
-  for (int step = blockDim.x / 2; step > 0; step /= 2) {
-    if (threadIdx.x < step) sums[threadIdx.x] += sums[threadIdx.x + step];
-    __syncthreads();
-  }
-  if (threadIdx.x == 0) atomicAdd(total, sums[0]);
-}
-
 __device__ void add_once(float* total, float value) {
   __shared__ float slots[32];
   value = block_sum(warp_sum(value), slots);

@@ -18,37 +18,20 @@ KERNEL along_rows(float* out, const float* in, int width) {
   out[y * width + x] = sum;
 }
 
-KERNEL shared_tile(float* out, const float* in, int width) {
-  __shared__ float tile[12][36];
-  int left = blockIdx.x * 32, top = blockIdx.y * 8;
-  for (int at = threadIdx.y * 32 + threadIdx.x; at < 12 * 36; at += 256)
-    tile[at / 36][at % 36] = in[(top + at / 36) * (width + 4) + left + at % 36];
-  __syncthreads();
-  float sum = 0;
-  for (int dy = 0; dy < 5; dy++)
-    for (int dx = 0; dx < 5; dx++) sum += weights[dy][dx] * tile[threadIdx.y + dy][threadIdx.x + dx];
-  out[(top + threadIdx.y) * width + left + threadIdx.x] = sum;
-}
-
-template <int ROWS>
-__device__ void several_rows(float* out, const float* in, int width) {
-  int x = blockIdx.x * blockDim.x + threadIdx.x, y = (blockIdx.y * blockDim.y + threadIdx.y) * ROWS;
-  float sums[ROWS] = {};
+KERNEL four_rows(float* out, const float* in, int width) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = (blockIdx.y * blockDim.y + threadIdx.y) * 4;
+  float sums[4] = {};
 #pragma unroll
-  for (int row = 0; row < ROWS + 4; row++)
+  for (int row = 0; row < 8; row++)
 #pragma unroll
     for (int dx = 0; dx < 5; dx++) {
       float value = in[(y + row) * (width + 4) + x + dx];
 #pragma unroll
-      for (int i = 0; i < ROWS; i++)
+      for (int i = 0; i < 4; i++)
         if (row >= i && row < i + 5) sums[i] += weights[row - i][dx] * value;
     }
-  for (int i = 0; i < ROWS; i++) out[(y + i) * width + x] = sums[i];
+  for (int i = 0; i < 4; i++) out[(y + i) * width + x] = sums[i];
 }
-
-KERNEL four_rows(float* out, const float* in, int width) { several_rows<4>(out, in, width); }
-
-KERNEL eight_rows(float* out, const float* in, int width) { several_rows<8>(out, in, width); }
 
 // Four by four results a thread, with 16-byte accesses.
 KERNEL tuned(float* __restrict__ out, const float* __restrict__ in, int width) {

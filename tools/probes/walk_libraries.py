@@ -5,7 +5,7 @@
         python3 walk_libraries.py
 """
 
-import torch  # type: ignore[import-not-found]
+import torch
 
 
 def floats(*shape: int) -> torch.Tensor:
@@ -20,4 +20,5 @@ for _ in range(3):
     values.sum()
     torch.mm(left, right)
     torch.softmax(scores, 1)
+    torch.nn.functional.layer_norm(scores, [1024])
 torch.cuda.synchronize()

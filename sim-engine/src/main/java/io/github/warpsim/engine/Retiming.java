@@ -34,9 +34,6 @@ final class Retiming implements Profile.Retimer {
 
   private static final long SETUP_PER_INSTRUCTION = 100;
 
-  /** Two equal limits make a launch about a sixth longer than either alone. */
-  private static final double SHARPNESS = 4;
-
   private static final List<String> SHARED_UNITS = List.of("l2", "crossbar", "host-link");
   private static final Metric DRAM_READS = Metric.of("dram__sectors_read.sum");
   private static final Metric DRAM_WRITES = Metric.of("dram__sectors_write.sum");
@@ -53,6 +50,29 @@ final class Retiming implements Profile.Retimer {
 
   /** Whether the launch found most of its data in the L2, where the excerpt must find it too. */
   private boolean warm;
+
+  /**
+   * The time that the SMs need if nothing else holds them up, and the busiest shared unit's. A
+   * launch takes between the larger and their sum, which is written as a norm of the two with some
+   * power.
+   */
+  private record Limits(double inSms, double shared) {
+    private static final double STEP = 1.05;
+    private static final double HIGHEST_POWER = 8;
+
+    double nanos(double power) {
+      return Math.pow(Math.pow(inSms, power) + Math.pow(shared, power), 1 / power);
+    }
+
+    /** Returns the power that gives a launch's known time. */
+    double powerFor(double known) {
+      double power = 1;
+      while (power < HIGHEST_POWER && nanos(power) > known) {
+        power *= STEP;
+      }
+      return power;
+    }
+  }
 
   /** Takes the launch's profile, its warp instructions, and the host threads that ran it. */
   Retiming(
@@ -86,9 +106,9 @@ final class Retiming implements Profile.Retimer {
       failed = true;
       return OptionalDouble.empty();
     }
-    double share =
-        projected(excerpt, before.get(), after.get())
-            / projected(excerpt, before.get(), before.get());
+    Limits now = limits(excerpt, before.get(), before.get());
+    double power = now.powerFor(real.activeNanos());
+    double share = limits(excerpt, before.get(), after.get()).nanos(power) / now.nanos(power);
     double saved = real.activeNanos() * Math.max(0, 1 - share);
     engine.retimings.remember(question, real.activeNanos(), saved);
     return OptionalDouble.of(saved);
@@ -139,38 +159,35 @@ final class Retiming implements Profile.Retimer {
     return excerpt.run(hierarchy, reliefs, UNEVENNESS * excerpt.instructions());
   }
 
-  /**
-   * Returns how long the launch would take, given how its excerpt ran before and after a change.
-   */
-  private double projected(Excerpt excerpt, Excerpt.Run before, Excerpt.Run after) {
+  /** Returns what would limit the launch, given how its excerpt ran before and after a change. */
+  private Limits limits(Excerpt excerpt, Excerpt.Run before, Excerpt.Run after) {
     double inSms = after.profile().activeNanos() * excerpt.smShare() * timesLarger(after);
     if (excerpt.isWholeLaunch()) {
-      return inSms;
+      return new Limits(inSms, 0);
     }
     double shared = busyNanos(real, "dram") * dramLeft(before, after);
     for (String unit : SHARED_UNITS) {
       double left = ratio(busyNanos(after.profile(), unit), busyNanos(before.profile(), unit));
       shared = Math.max(shared, busyNanos(real, unit) * left);
     }
-    return Math.pow(Math.pow(inSms, SHARPNESS) + Math.pow(shared, SHARPNESS), 1 / SHARPNESS);
+    return new Limits(inSms, shared);
   }
 
   /**
    * Returns the share of the launch's DRAM traffic that would be left. An excerpt has the L2 to
-   * itself, so that traffic is taken to fall as the L2's does, but not below what the data needs.
+   * itself and evicts nothing, so it shows only the first read of each sector. The other reads and
+   * the writes are taken to fall as the L2's own traffic does.
    */
   private double dramLeft(Excerpt.Run before, Excerpt.Run after) {
     double reads = total(real, DRAM_READS);
     double writes = total(real, DRAM_WRITES);
-    double readShare = Math.min(left(before, after, L2_READS), left(before, after, DRAM_READS));
+    double firstReads = Math.min(reads, inWholeLaunch(after, DRAM_READS));
+    double otherReads = Math.max(0, reads - inWholeLaunch(before, DRAM_READS));
+    double written = left(before, after, L2_WRITES);
     double readsLeft =
-        warm
-            ? reads
-            : Math.max(reads * readShare, Math.min(reads, inWholeLaunch(after, DRAM_READS)));
+        warm ? reads : firstReads + otherReads * Math.min(left(before, after, L2_READS), written);
     double writesLeft =
-        Math.max(
-            writes * left(before, after, L2_WRITES),
-            Math.min(writes, inWholeLaunch(after, L2_WRITES)));
+        Math.max(writes * written, Math.min(writes, inWholeLaunch(after, L2_WRITES)));
     return ratio(readsLeft + writesLeft, reads + writes);
   }
 

@@ -16,6 +16,7 @@ import io.github.warpsim.memory.internal.advice.LocalMemoryAdvisor;
 import io.github.warpsim.memory.internal.advice.NarrowLoadAdvisor;
 import io.github.warpsim.memory.internal.advice.OccupancyAdvisor;
 import io.github.warpsim.memory.internal.advice.ReductionAdvisor;
+import io.github.warpsim.memory.internal.advice.RedundancyAdvisor;
 import io.github.warpsim.memory.internal.advice.ReloadAdvisor;
 import io.github.warpsim.memory.internal.advice.ReuseAdvisor;
 import io.github.warpsim.memory.internal.advice.ZeroCopyAdvisor;
@@ -47,7 +48,8 @@ public final class MemoryAdvisors {
   /**
    * Returns the advisors for {@code contended-atomic}, {@code sum-in-memory}, {@code
    * accidental-double}, {@code vector-width}, {@code repeated-load}, {@code slow-reduction}, {@code
-   * idle-lanes} and {@code last-wave}, for a chip whose lanes load up to 16 bytes at once.
+   * redundant-work}, {@code idle-lanes} and {@code last-wave}, for a chip whose lanes load up to 16
+   * bytes at once.
    */
   public static List<Advisor> tuning() {
     return List.of(
@@ -58,6 +60,7 @@ public final class MemoryAdvisors {
         new ReloadAdvisor(),
         new ReuseAdvisor(),
         new ReductionAdvisor(),
+        new RedundancyAdvisor(),
         new DivergenceAdvisor(),
         new LastWaveAdvisor());
   }

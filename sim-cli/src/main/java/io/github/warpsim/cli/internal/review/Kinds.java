@@ -60,6 +60,7 @@ final class Kinds {
       accidental-double: Floats are widened to double and narrowed again.
       repeated-load: Data is loaded again that could stay in registers or shared memory.
       slow-reduction: Combining a block's values in shared memory takes much of the time.
+      redundant-work: All the lanes of a warp compute the same value in a loop.
       idle-lanes: Instructions run with many of a warp's lanes switched off.
       last-wave: The last blocks of a grid run while most SMs are idle.
       tiny-launches: A kernel is launched many times for less work than a launch costs.

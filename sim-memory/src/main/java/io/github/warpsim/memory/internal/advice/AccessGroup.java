@@ -160,6 +160,14 @@ record AccessGroup(LaunchProfile profile, String variable, List<AccessSample> sa
         && sample.site().ordering() == Site.Ordering.WEAK;
   }
 
+  /** Returns whether it is an ordinary store to global memory. */
+  static boolean isPlainStore(AccessSample sample) {
+    return sample.space() == StateSpace.GLOBAL
+        && sample.site().instruction().opcode().equals("st")
+        && sample.site().operation() == Site.Operation.STORE
+        && sample.site().ordering() == Site.Ordering.WEAK;
+  }
+
   /** Returns how many times these global loads go over their buffer, or 0 if it is not known. */
   double timesOver() {
     return region(profile, samples.get(0))
@@ -175,6 +183,11 @@ record AccessGroup(LaunchProfile profile, String variable, List<AccessSample> sa
 
   Site.Operation operation() {
     return samples.get(0).site().operation();
+  }
+
+  /** Returns the line of its first instruction. */
+  SourceLine source() {
+    return samples.get(0).site().source();
   }
 
   boolean onOneLine() {

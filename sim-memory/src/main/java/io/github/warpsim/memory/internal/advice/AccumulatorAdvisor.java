@@ -5,7 +5,6 @@ import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Relief;
-import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Operand;
@@ -23,13 +22,7 @@ public final class AccumulatorAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
     return AccessGroup.advise(
-        AccessGroup.byLine(
-            profile,
-            sample ->
-                sample.space() == StateSpace.GLOBAL
-                    && sample.site().operation() == Site.Operation.STORE
-                    && sample.site().ordering() == Site.Ordering.WEAK
-                    && sample.site().instruction().opcode().equals("st")),
+        AccessGroup.byLine(profile, AccessGroup::isPlainStore),
         AccumulatorAdvisor::finding,
         AccumulatorAdvisor::cure,
         Saving.WORTH_REWRITING);
@@ -62,7 +55,7 @@ public final class AccumulatorAdvisor implements Advisor {
     double waiting =
         profile.samples().stream()
             .filter(each -> each.space() == StateSpace.GLOBAL)
-            .filter(each -> each.site().source().equals(group.samples().get(0).site().source()))
+            .filter(each -> each.site().source().equals(group.source()))
             .mapToDouble(each -> profile.waitShare(each.site().id()))
             .sum();
     double saved =

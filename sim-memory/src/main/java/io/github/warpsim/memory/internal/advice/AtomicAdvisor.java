@@ -26,8 +26,7 @@ public final class AtomicAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    // A slice that is far busier than the crossbar which feeds it is held up by its atomics.
-    if (Saving.busy(profile, "l2") <= 2 * Saving.busy(profile, "crossbar")) {
+    if (!Saving.queuesInL2(profile)) {
       return List.of();
     }
     List<AccessGroup> groups =
@@ -64,7 +63,7 @@ public final class AtomicAdvisor implements Advisor {
             diagnosis ->
                 Finding.advice(
                     "contended-atomic",
-                    group.samples().get(0).site().source(),
+                    group.source(),
                     "%s %s take turns in the L2: %s"
                         .formatted(updates(group), group.subject(), diagnosis.cause()),
                     diagnosis.cure(),

@@ -41,7 +41,7 @@ public final class ConstantAdvisor implements Advisor {
     return Optional.of(
         Finding.advice(
             "constant-divergence",
-            group.samples().get(0).site().source(),
+            group.source(),
             "%s take %s passes a request where %s would do: constant memory serves one address at a time, and the lanes read different ones"
                 .formatted(
                     group.subject(),

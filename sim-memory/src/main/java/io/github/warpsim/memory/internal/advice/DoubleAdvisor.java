@@ -32,10 +32,19 @@ public final class DoubleAdvisor implements Advisor {
     Predicate<Instruction> doubles = each -> each.has("f64") && !each.accessesMemory();
     // Chips with fast doubles convert them in the special-function pipe.
     Predicate<Instruction> special = each -> each.opcode().equals("cvt") || each.has("approx");
+    Map<Integer, Relief> reliefs =
+        accidental.stream()
+            .flatMap(List::stream)
+            .filter(each -> doubles.test(each.instruction()))
+            .collect(Collectors.toMap(Executed::id, each -> Relief.SINGLE_PRECISION));
     Map<String, Double> shares =
         Map.of(
-            "double-pipe", count(accidental, doubles) / count(lines, doubles),
-            "special-pipe", count(accidental, special.and(doubles)) / count(lines, special));
+            "issue",
+            Saving.issuedShare(profile, reliefs.keySet()),
+            "double-pipe",
+            count(accidental, doubles) / count(lines, doubles),
+            "special-pipe",
+            count(accidental, special.and(doubles)) / count(lines, special));
     double saved = new Saving(profile, shares).savedNanos();
     if (!Saving.worthRewriting(profile, saved)) {
       return List.of();
@@ -51,11 +60,7 @@ public final class DoubleAdvisor implements Advisor {
                 .formatted(accidental.size() > 1 ? ", on " + accidental.size() + " lines" : ""),
             "unless the precision is needed, write literals as floats (0.5f), and call the float functions (sqrtf)",
             saved);
-    Map<Integer, Relief> reliefs =
-        accidental.stream()
-            .flatMap(List::stream)
-            .filter(each -> doubles.test(each.instruction()))
-            .collect(Collectors.toMap(Executed::id, each -> Relief.SINGLE_PRECISION));
+
     return Saving.timed(profile, bounded, reliefs, Saving.WORTH_REWRITING).stream().toList();
   }
 

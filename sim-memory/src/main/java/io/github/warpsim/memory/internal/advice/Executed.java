@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 
 /** An instruction of a launch, and how often a warp ran it. */
 record Executed(int id, Instruction instruction, long runs) {
-  private static final Metric RUNS = Metric.of("warpsim__ptx_instructions");
+  static final Metric RUNS = Metric.of("warpsim__ptx_instructions");
 
   /** Returns the instructions that ran, by source line. */
   static Map<SourceLine, List<Executed>> byLine(LaunchProfile profile) {

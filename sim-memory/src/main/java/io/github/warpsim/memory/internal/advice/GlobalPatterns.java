@@ -57,7 +57,7 @@ final class GlobalPatterns {
     return new Diagnosis(
         "the lanes' addresses are scattered over "
             + (span < FAR_APART ? span + " bytes" : "gigabytes, or several buffers"),
-        pattern.sample().site().operation().isAtomic()
+        pattern.sample().site().operation().isAtomic() && span <= ReloadAdvisor.SHARED_BYTES
             ? "accumulate in shared memory, and add each block's totals once"
             : "sort or group the indices so that a warp's are near each other, or let a whole warp work on each item");
   }

@@ -7,6 +7,7 @@ import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.WarpView;
+import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +17,13 @@ import java.util.stream.Collectors;
 /** Finds streams that are read in loads too narrow to keep the memory busy. */
 public final class NarrowLoadAdvisor implements Advisor {
   private static final int WIDE_BYTES = 16;
+  private static final int MOST_REGISTERS = 48;
+
+  /**
+   * With a smaller share of the launch's bytes, these loads wait because other accesses fill the
+   * queues.
+   */
+  private static final double LEAST_TRAFFIC = 0.25;
 
   /** The units whose work falls when a thread takes more elements with each instruction. */
   private static final Set<String> RELIEVED =
@@ -24,16 +32,20 @@ public final class NarrowLoadAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
     LaunchInfo launch = profile.launch();
+    // Fewer threads, with more elements each, need more registers.
     boolean threadsToSpare =
-        2 * launch.grid().count()
-            >= (long) launch.parameters().integer("sm.count") * launch.occupancy().blocks();
+        launch.resources().registers() <= MOST_REGISTERS
+            && 2 * launch.grid().count()
+                >= (long) launch.parameters().integer("sm.count") * launch.occupancy().blocks();
     List<AccessGroup> rows =
         AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
             .filter(group -> (threadsToSpare || hasNeighbours(group)) && isNarrowRow(group))
             .toList();
     List<AccessGroup> streams =
         rows.stream().filter(group -> group.timesOver() < ReuseAdvisor.MANY_TIMES).toList();
-    if (streams.isEmpty()) {
+    double moved =
+        (double) rows.stream().mapToLong(row -> row.sum(MemoryMetrics.GLOBAL_LOAD.moved())).sum();
+    if (streams.isEmpty() || moved < LEAST_TRAFFIC * Saving.bytesMoved(profile)) {
       return List.of();
     }
     AccessGroup worst =

@@ -24,6 +24,9 @@ public final class OccupancyAdvisor implements Advisor {
   /** With a unit this busy, more warps would only queue for it. */
   private static final double BUSY = 0.6;
 
+  /** With no unit busier than this, the launch could be twice as fast. */
+  private static final double STARVED = 0.5;
+
   private final Function<BlockResources, Occupancy> rules;
 
   public OccupancyAdvisor(Function<BlockResources, Occupancy> rules) {
@@ -40,7 +43,9 @@ public final class OccupancyAdvisor implements Advisor {
     int sms = launch.parameters().integer("sm.count");
     double filled = (double) launch.grid().count() / sms / now.blocks();
     if (filled <= 1) {
-      return 2 * launch.grid().count() <= sms ? List.of(smallGrid(profile, sms)) : List.of();
+      return 2 * launch.grid().count() <= sms
+          ? List.of(smallGrid(profile, sms))
+          : fewWarps(profile, sms);
     }
     List<Lift> lifts = Lift.of(launch.resources(), rules, launch.vocabulary());
     return now.fraction() > LOW || lifts.isEmpty() ? List.of() : List.of(limited(profile, lifts));
@@ -53,6 +58,26 @@ public final class OccupancyAdvisor implements Advisor {
         "the grid has work for only %s of the %s SMs".formatted(blocks, sms),
         "divide the work among at least %s blocks".formatted(sms),
         (double) blocks / sms);
+  }
+
+  /** Finds a grid that reaches most SMs, but with too few warps to keep the memory busy. */
+  private static List<Finding> fewWarps(LaunchProfile profile, int sms) {
+    double warps = (double) AccessGroup.warps(profile) / sms;
+    int most = profile.launch().occupancy().maxWarps();
+    double waiting =
+        AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
+            .mapToDouble(AccessGroup::waitShare)
+            .sum();
+    if (warps > LOW / 2 * most || waiting < BUSY || Saving.busiest(profile) > STARVED) {
+      return List.of();
+    }
+    return List.of(
+        advice(
+            profile,
+            "an SM gets only %s of a possible %s warps, which wait for their loads %s%% of the time"
+                .formatted(AccessGroup.mean(warps, 1), most, Math.round(100 * waiting)),
+            "divide the work among at least 4 times the threads, or let each start several loads before it uses the first",
+            warps / most));
   }
 
   private static Finding limited(LaunchProfile profile, List<Lift> lifts) {

@@ -3,7 +3,6 @@ package io.github.warpsim.memory.internal.advice;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.Site;
@@ -46,7 +45,7 @@ public final class ReductionAdvisor implements Advisor {
     List<SourceLine> places = new ArrayList<>();
     boolean trees = false;
     for (AccessGroup loads : AccessGroup.byLine(profile, ReductionAdvisor::isSharedLoad)) {
-      SourceLine place = loads.samples().get(0).site().source();
+      SourceLine place = loads.source();
       List<Executed> line = lines.getOrDefault(place, List.of());
       if (!onlyCombines(line)) {
         continue;
@@ -68,10 +67,7 @@ public final class ReductionAdvisor implements Advisor {
 
   private static Optional<Finding> finding(
       LaunchProfile profile, SourceLine place, boolean trees, Map<Integer, Relief> reliefs) {
-    Counters counters = profile.counters();
-    double share =
-        (double) reliefs.keySet().stream().mapToLong(id -> counters.get(id, Saving.ISSUED)).sum()
-            / (double) Math.max(1, counters.total(Saving.ISSUED));
+    double share = Saving.issuedShare(profile, reliefs.keySet());
     double relieved = Saving.ofInstructions(profile, share).savedNanos();
     Finding bounded =
         Finding.advice(

@@ -95,7 +95,7 @@ public final class ReuseAdvisor implements Advisor {
     return Optional.of(
         Finding.advice(
             "repeated-load",
-            worst.samples().get(0).site().source(),
+            worst.source(),
             "%s go over it %s times: many threads load the same elements"
                 .formatted(
                     worst.subject(),
@@ -127,10 +127,6 @@ public final class ReuseAdvisor implements Advisor {
     }
     String several =
         "let each thread compute about 4 neighbouring results, such as a column of them, from values that it loads once";
-    if (AddressPattern.of(worst.samples().get(0)).distinct() == 1) {
-      return several
-          + "; if all the threads compute the same value from them, divide that loop among them and combine the parts";
-    }
     return Saving.busy(profile, "l1") >= Saving.busy(profile, "l2")
         ? several
         : several
@@ -178,12 +174,12 @@ public final class ReuseAdvisor implements Advisor {
     return Optional.of(
         Finding.advice(
             "repeated-load",
-            worst.samples().get(0).site().source(),
+            worst.source(),
             "%s keep shared memory busy: a thread does only %s multiply-adds for each word that it loads"
                 .formatted(
                     tiles.stream().map(AccessGroup::subject).collect(Collectors.joining(" and ")),
                     AccessGroup.mean(intensity, 1)),
-            "let each thread compute more results in registers from the values that it loads: 4 by 4 in a product, with tiles that are larger to match",
+            "let each thread compute more results in registers from the values that it loads (4 by 4 in a product, a column of 4 in a stencil), with tiles that are larger to match",
             Saving.ofPasses(profile, Math.round(spared * (double) passes))
                 .and(withoutIndexing(profile, spared * (double) loads))
                 .savedNanos()));

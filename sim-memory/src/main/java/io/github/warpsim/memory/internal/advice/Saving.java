@@ -9,11 +9,13 @@ import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Relief;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.memory.internal.metric.MemoryMetrics;
+import io.github.warpsim.ptx.StateSpace;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -74,7 +76,7 @@ final class Saving {
 
   /** Returns the saving if global or local accesses moved this many fewer bytes. */
   static Saving ofBytes(LaunchProfile profile, long bytes) {
-    double moved = total(profile, MemoryMetrics.Traffic::moved);
+    double moved = bytesMoved(profile);
     double ideal = total(profile, MemoryMetrics.Traffic::ideal);
     double share = bytes / moved;
     // Bytes that one request wastes and another wants are merged by the caches, before DRAM.
@@ -83,6 +85,11 @@ final class Saving {
         (double) Request.SECTOR_BYTES * (counters.total(DRAM_READS) + counters.total(DRAM_WRITES));
     double dramShare =
         dram > ideal ? (1 - ideal / dram) * Math.min(1, bytes / Math.max(1, moved - ideal)) : 0;
+    // Atomics that queue for one address keep the L2 busy, but not with bytes.
+    double l2Share =
+        queuesInL2(profile) && hasAtomics(profile)
+            ? share * 2 * busy(profile, "crossbar") / busy(profile, "l2")
+            : share;
     double pipeShare = bytes / (double) Request.LINE_BYTES / pipePasses(profile);
     return new Saving(
         profile,
@@ -92,7 +99,7 @@ final class Saving {
             "crossbar",
             share,
             "l2",
-            share,
+            l2Share,
             "host-link",
             share,
             "dram",
@@ -120,6 +127,16 @@ final class Saving {
     return new Saving(profile, shares);
   }
 
+  /** A slice that is far busier than the crossbar which feeds it may be held up by its atomics. */
+  static boolean queuesInL2(LaunchProfile profile) {
+    return busy(profile, "l2") > 2 * busy(profile, "crossbar");
+  }
+
+  private static boolean hasAtomics(LaunchProfile profile) {
+    return profile.samples().stream()
+        .anyMatch(each -> each.space() == StateSpace.GLOBAL && each.site().operation().isAtomic());
+  }
+
   /** Returns this saving with other shares for some units. */
   Saving and(Map<String, Double> others) {
     Map<String, Double> all = new HashMap<>(shares);
@@ -130,6 +147,13 @@ final class Saving {
   /** Returns the saving if shared memory's banks made this many fewer passes. */
   static Saving ofPasses(LaunchProfile profile, long passes) {
     return ofUnit(profile, "l1", passes / pipePasses(profile));
+  }
+
+  /** Returns the share of the launch's machine instructions that those with these ids make. */
+  static double issuedShare(LaunchProfile profile, Set<Integer> ids) {
+    Counters counters = profile.counters();
+    return (double) ids.stream().mapToLong(id -> counters.get(id, ISSUED)).sum()
+        / (double) Math.max(1, counters.total(ISSUED));
   }
 
   /** Returns the saving if the SMs issued this share fewer instructions, of every kind. */
@@ -150,7 +174,12 @@ final class Saving {
   /** Shared and global requests use one pipe, at about a line of data in a pass. */
   static double pipePasses(LaunchProfile profile) {
     return profile.counters().total(MemoryMetrics.SHARED_WAVEFRONTS)
-        + total(profile, MemoryMetrics.Traffic::moved) / Request.LINE_BYTES;
+        + bytesMoved(profile) / Request.LINE_BYTES;
+  }
+
+  /** Returns the bytes that all global and local accesses move. */
+  static double bytesMoved(LaunchProfile profile) {
+    return total(profile, MemoryMetrics.Traffic::moved);
   }
 
   private static double total(

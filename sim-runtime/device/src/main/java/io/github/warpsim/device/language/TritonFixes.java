@@ -19,6 +19,7 @@ final class TritonFixes {
           "vector-width",
           "repeated-load",
           "slow-reduction",
+          "redundant-work",
           "idle-lanes");
 
   /**
