@@ -125,6 +125,8 @@ abstract class Dispatcher {
 
   /** Returns the SMs that have had a block, in order. */
   List<Sm> used() {
-    return Arrays.stream(sms).filter(Objects::nonNull).toList();
+    List<Sm> used = new ArrayList<>(Arrays.asList(sms));
+    used.removeIf(Objects::isNull);
+    return used;
   }
 }

@@ -2,6 +2,7 @@ package io.github.warpsim.engine;
 
 import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Dim3;
+import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.OutOfResourcesException;
 import io.github.warpsim.core.Parameters;
 import io.github.warpsim.core.WarpsimException;
@@ -14,6 +15,7 @@ import io.github.warpsim.core.internal.exec.SmGeometry;
 import io.github.warpsim.core.internal.machine.PtxCompiler;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.core.internal.sampling.CacheHistory;
+import io.github.warpsim.core.internal.sampling.Recent;
 import io.github.warpsim.core.internal.space.ModuleImage;
 import io.github.warpsim.core.internal.space.Spaces;
 import io.github.warpsim.core.internal.timing.IdealCompiler;
@@ -43,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 /** The SMs of one device: it compiles kernels and runs their launches. Not thread-safe. */
 public final class Engine implements AutoCloseable {
   private static final int MOST_SHARED_BYTES = 1 << 28;
+  private static final int MOST_OCCUPANCIES = 256;
 
   /** A host program changes them between launches. */
   public final DeviceLimits limits = new DeviceLimits();
@@ -68,6 +71,7 @@ public final class Engine implements AutoCloseable {
   private final WarpScheduler.Factory scheduler;
   private final Map<Key, Kernel> kernels = new HashMap<>();
   private final IdentityHashMap<CompiledKernel, Precedents> precedents = new IdentityHashMap<>();
+  private final Map<BlockResources, Occupancy> occupancies = new Recent<>(MOST_OCCUPANCIES);
   private final Map<ModuleImage, ModuleCalls> calls = new HashMap<>();
 
   /**
@@ -221,7 +225,7 @@ public final class Engine implements AutoCloseable {
         launch,
         code,
         resources,
-        architecture.occupancy(resources),
+        occupancies.computeIfAbsent(resources, architecture::occupancy),
         parameters,
         consistency,
         arguments,

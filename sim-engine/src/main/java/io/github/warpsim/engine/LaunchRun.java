@@ -16,6 +16,7 @@ import io.github.warpsim.core.internal.timing.Profile;
 import io.github.warpsim.core.spi.AccessWindow;
 import io.github.warpsim.core.spi.Check;
 import io.github.warpsim.core.spi.DataCache;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -124,10 +125,11 @@ public final class LaunchRun {
   public Optional<Sampler> sample() {
     // Persisting lines outlast any number of launches, so no context describes the caches.
     engine.samples &= window.bytes() == 0;
-    sampler =
-        engine.samples && deviceRuntime == null && checks.stream().allMatch(Check::allowsSampling)
-            ? new Sampler(engine, info)
-            : null;
+    boolean allowed = engine.samples && deviceRuntime == null;
+    for (Check check : checks) {
+      allowed &= check.allowsSampling();
+    }
+    sampler = allowed ? new Sampler(engine, info) : null;
     if (sampler == null && engine.samples && info.mode().isTimed()) {
       engine.caches.launched(new Object(), info.kernel().name().hashCode(), null);
     }
@@ -147,7 +149,8 @@ public final class LaunchRun {
     known = passage;
     info = info.untimed();
     if (!engine.options.liftsCheckBudget() && !engine.budget(info).isFull()) {
-      checks = checks.stream().filter(check -> check.always() || !check.withinBudget()).toList();
+      checks = new ArrayList<>(checks);
+      checks.removeIf(check -> !check.always() && check.withinBudget());
     }
   }
 
@@ -316,7 +319,7 @@ public final class LaunchRun {
       endUntimed(parts.loop.cycle());
       result =
           known != null && fault == null
-              ? LaunchResult.ofFindings(checked, info.occupancy(), findings.all().stream().toList())
+              ? LaunchResult.ofFindings(checked, info.occupancy(), List.copyOf(findings.all()))
               : new Results(info, parts.workers.all(), findings).build(fault, checked, 0);
     } else {
       result = timedResult(parts, timer, checked);

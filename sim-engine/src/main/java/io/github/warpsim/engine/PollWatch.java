@@ -1,6 +1,7 @@
 package io.github.warpsim.engine;
 
 import io.github.warpsim.core.internal.exec.AccessSite;
+import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.Instruction;
@@ -33,7 +34,11 @@ final class PollWatch {
   /** Takes what sums up the addresses from which the resident threads last loaded. */
   PollWatch(CompiledKernel kernel, LongSupplier lastLoads) {
     this.lastLoads = lastLoads;
-    polls = kernel.blocks().stream().anyMatch(block -> block.polls) && canSeeOthers(kernel);
+    boolean anyPolls = false;
+    for (CodeBlock block : kernel.blocks()) {
+      anyPolls |= block.polls;
+    }
+    polls = anyPolls && canSeeOthers(kernel);
   }
 
   /** A kernel that only reads the clock or sleeps is a delay, and waits for nothing outside it. */

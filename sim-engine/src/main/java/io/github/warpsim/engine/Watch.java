@@ -40,6 +40,9 @@ final class Watch {
         budgeted.add(observer);
       }
     }
+    if (all.isEmpty()) {
+      return;
+    }
     showToAll();
     launch.timingObservers =
         all.stream()

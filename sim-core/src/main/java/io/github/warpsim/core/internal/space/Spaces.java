@@ -29,10 +29,11 @@ public interface Spaces {
 
     /** Returns the first shared address that is the block's. */
     public int sharedStart() {
-      return (int)
-          variables.getOrDefault(StateSpace.SHARED, List.of()).stream()
-              .mapToLong(Region::start)
-              .reduce(Addresses.FIRST_SHARED, Math::min);
+      long start = Addresses.FIRST_SHARED;
+      for (Region variable : variables.getOrDefault(StateSpace.SHARED, List.of())) {
+        start = Math.min(start, variable.start());
+      }
+      return (int) start;
     }
   }
 

@@ -10,6 +10,7 @@ import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.Variable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -135,14 +136,18 @@ public final class LoadedModule implements ModuleImage {
 
   /** Returns the constants that have no initialiser, and no byte of which the host has written. */
   List<Symbol> unsetConstants() {
-    return symbols.values().stream()
-        .filter(s -> s.variable().space() == StateSpace.CONST && s.variable().initializer() == null)
-        .filter(
-            s ->
-                constantsSet
-                    .get((int) s.offset(), (int) (s.offset() + s.variable().bytes()))
-                    .isEmpty())
-        .toList();
+    List<Symbol> unset = new ArrayList<>();
+    for (Symbol symbol : symbols.values()) {
+      Variable variable = symbol.variable();
+      if (variable.space() == StateSpace.CONST
+          && variable.initializer() == null
+          && constantsSet
+              .get((int) symbol.offset(), (int) (symbol.offset() + variable.bytes()))
+              .isEmpty()) {
+        unset.add(symbol);
+      }
+    }
+    return unset;
   }
 
   Origins origins() {

@@ -57,10 +57,10 @@ record LaunchRecorder(DeviceKernel kernel, Journal journal, FindingContext conte
   }
 
   void record(Repetition.Outcome outcome) {
-    outcome.findings().stream()
-        .flatMap(
-            finding -> PythonLanguage.adapt(finding, kernel.module().image().vocabulary()).stream())
-        .forEach(finding -> journal.found(context.reported(finding)));
+    for (Finding finding : outcome.findings()) {
+      PythonLanguage.adapt(finding, kernel.module().image().vocabulary())
+          .ifPresent(adapted -> journal.found(context.reported(adapted)));
+    }
     journal.launched(outcome.report());
   }
 

@@ -35,6 +35,7 @@ public final class DeviceKernel {
   private boolean eightByteBanks;
   private OptionalInt mostDynamicSharedBytes = OptionalInt.empty();
   private int givenRegisters;
+  private RegisterCounts.@Nullable Count registers;
   private int estimatedRegisters;
 
   DeviceKernel(LinkedModule module, Function function, Describer describer) {
@@ -123,6 +124,7 @@ public final class DeviceKernel {
       throw new DeviceException(
           ErrorCode.INVALID_VALUE, "a thread cannot have " + count + " registers");
     }
+    registers = count == givenRegisters ? registers : null;
     givenRegisters = count;
   }
 
@@ -148,7 +150,10 @@ public final class DeviceKernel {
 
   public RegisterCounts.Count registers() {
     info(); // A kernel that cannot run is refused before its registers are counted.
-    return module.registerCounts().of(function, givenRegisters, this::estimatedRegisters);
+    if (registers == null) {
+      registers = module.registerCounts().of(function, givenRegisters, this::estimatedRegisters);
+    }
+    return registers;
   }
 
   private int estimatedRegisters() {

@@ -161,10 +161,13 @@ public final class OrderCheck implements Queues.Listener {
 
   @Override
   public void submitted(Operation operation, List<Operation> predecessors) {
-    List<Node> before = predecessors.stream().map(this::node).toList();
+    List<Node> before = new ArrayList<>(predecessors.size());
     Node node = new Node(operation.queue(), callSite(), before, order.host);
     node.branch = operation.isBranch();
-    node.deferred = before.stream().anyMatch(pending::containsKey);
+    for (Operation predecessor : predecessors) {
+      before.add(node(predecessor));
+      node.deferred |= !predecessor.isDone();
+    }
     if (node.branch || operation.command().startsEarly()) {
       rangesPerSm = Long.MAX_VALUE;
     }
@@ -227,11 +230,10 @@ public final class OrderCheck implements Queues.Listener {
 
   private void check(Node node, List<Touch> touches, boolean startsEarly) {
     // An operation that follows all others can meet none of them, and has no flag to learn from.
-    boolean alone =
-        order.followsAll(node)
-            && !startsEarly
-            && !shadow.hasFrees()
-            && touches.stream().noneMatch(touch -> touch.kind().isLifetime());
+    boolean alone = order.followsAll(node) && !startsEarly && !shadow.hasFrees();
+    for (Touch touch : touches) {
+      alone &= !touch.kind().isLifetime();
+    }
     if (!alone) {
       compare(node, touches, startsEarly);
     }

@@ -83,17 +83,7 @@ final class Timeline {
    * @param waited whether it had to wait for other work or the host after it had started
    */
   void add(Operation operation, Cost alone, boolean waited) {
-    // An idle stream has nothing for a dependent launch to overlap with.
-    Cost cost =
-        operation.predecessors.stream()
-            .filter(
-                before ->
-                    operation.command().startsEarly()
-                        && before.command().waves() > 0
-                        && !before.hasEnded())
-            .findFirst()
-            .map(before -> alone.overlapping(sharing.dependentNanos(), before.epilogueNanos))
-            .orElse(alone);
+    Cost cost = operation.command().startsEarly() ? early(operation, alone) : alone;
     operation.epilogueNanos = Math.min(cost.handover().epilogueNanos(), cost.workNanos());
     Job job = new Job(operation, cost, operation.command().waves(), waited);
     for (Operation before : operation.predecessors) {
@@ -103,9 +93,11 @@ final class Timeline {
         follow(job, before);
       }
     }
-    operation.doneMeanwhile.values().stream()
-        .filter(other -> !other.hasEnded())
-        .forEach(other -> follow(job, other));
+    for (Operation other : operation.doneMeanwhile.values()) {
+      if (!other.hasEnded()) {
+        follow(job, other);
+      }
+    }
     operation.doneMeanwhile.clear();
     if (job.blockers == 0) {
       activate(job);
@@ -131,6 +123,15 @@ final class Timeline {
       // Each step ends an operation or changes the rates.
     }
     return now;
+  }
+
+  /** Returns the cost of a dependent launch. An idle stream has nothing for it to overlap with. */
+  private Cost early(Operation operation, Cost alone) {
+    return operation.predecessors.stream()
+        .filter(before -> before.command().waves() > 0 && !before.hasEnded())
+        .findFirst()
+        .map(before -> alone.overlapping(sharing.dependentNanos(), before.epilogueNanos))
+        .orElse(alone);
   }
 
   private static void follow(Job job, Operation before) {

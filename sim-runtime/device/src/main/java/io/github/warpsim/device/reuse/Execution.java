@@ -31,6 +31,24 @@ record Execution(
     return report.checkedInstructions().orElse(0L);
   }
 
+  /**
+   * Tells whether a repeat that is executed with no copy of its outputs has nothing to add: they
+   * are updated in place, and it is not yet time to look at them again.
+   */
+  boolean learnsNothing() {
+    for (Output output : outputs) {
+      if (output.canNeverBeRedone()) {
+        return Integer.bitCount(misses) > 1;
+      }
+    }
+    return false;
+  }
+
+  Execution missedAgain() {
+    return new Execution(
+        inputs, outputs, touches, ranges, findings, report, settling, misses + 1, copiedBytes);
+  }
+
   boolean outputsCanBeRedone(DeviceMemory memory) {
     for (Output output : outputs) {
       if (!output.canBeRedone(memory)) {

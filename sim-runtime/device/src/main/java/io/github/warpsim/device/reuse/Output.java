@@ -38,6 +38,10 @@ final class Output {
     return before != null;
   }
 
+  boolean canNeverBeRedone() {
+    return !idempotent && before == null;
+  }
+
   /** Tells whether the launch would change nothing in it. */
   boolean isIntact(DeviceMemory memory) {
     return idempotent && stamp.holds(memory);

@@ -1,5 +1,6 @@
 package io.github.warpsim.device.reuse;
 
+import com.google.common.collect.Iterables;
 import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Severity;
 import io.github.warpsim.core.internal.footprint.Touch;
@@ -126,9 +127,8 @@ public final class Repetition {
    */
   public void remember(Outcome outcome) {
     LaunchReport report = outcome.report();
-    List<BufferUses.Use> uses = memory.uses().all();
     if (!report.completed()
-        || outcome.findings().stream().anyMatch(finding -> finding.severity() == Severity.ERROR)) {
+        || Iterables.any(outcome.findings(), finding -> finding.severity() == Severity.ERROR)) {
       repeats.executions.remove(key);
       return;
     }
@@ -145,6 +145,14 @@ public final class Repetition {
       settling.measured(measured, (before, times) -> certain || measured.agreeWith(before, times));
     }
     settling.end();
+    if (earlier != null
+        && sameInputs
+        && (sameCourse || passage == null)
+        && earlier.learnsNothing()) {
+      repeats.executions.put(key, earlier.missedAgain());
+      return;
+    }
+    List<BufferUses.Use> uses = memory.uses().all();
     if (passage != null && !sameCourse && sampler.allowed().contains(ShortCut.REUSE_FIGURES)) {
       rememberCourse(uses, report);
     }

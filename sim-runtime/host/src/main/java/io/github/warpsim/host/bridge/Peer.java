@@ -287,8 +287,11 @@ public final class Peer implements HostBytes {
 
   /** Returns what each pointer of an array points at, in one round trip. */
   public List<ByteBuffer> readThrough(long pointers, List<Integer> sizes) {
-    if (pointers == attachedFrom
-        && attached.limit() == sizes.stream().mapToInt(Integer::intValue).sum()) {
+    int total = 0;
+    for (int size : sizes) {
+      total += size;
+    }
+    if (pointers == attachedFrom && attached.limit() == total) {
       List<ByteBuffer> values = new ArrayList<>();
       attached.rewind();
       for (int size : sizes) {

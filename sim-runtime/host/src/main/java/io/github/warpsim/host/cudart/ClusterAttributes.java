@@ -84,8 +84,7 @@ final class ClusterAttributes {
   }
 
   private @Nullable Dim3 stated(@Nullable Dim3 byLaunch) {
-    if (ClusterShapes.required(kernel) != null
-        || Arrays.stream(required).allMatch(side -> side == 0)) {
+    if (ClusterShapes.required(kernel) != null || (required[0] | required[1] | required[2]) == 0) {
       return byLaunch;
     }
     Dim3 own = new Dim3(required[0], required[1], required[2]);

@@ -137,7 +137,11 @@ final class LaunchLimits {
   }
 
   private static long bytesIn(StateSpace space, List<Variable> variables) {
-    return variables.stream().filter(v -> v.space() == space).mapToLong(Variable::bytes).sum();
+    long bytes = 0;
+    for (Variable variable : variables) {
+      bytes += variable.space() == space ? variable.bytes() : 0;
+    }
+    return bytes;
   }
 
   private void checkResidency(LaunchInfo launch) {
