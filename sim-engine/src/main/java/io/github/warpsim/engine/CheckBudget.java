@@ -41,12 +41,7 @@ final class CheckBudget {
     return Math.min(left, WHOLE_LAUNCH);
   }
 
-  /** Tells whether a kernel has earned enough for a launch of any shape to be checked. */
-  boolean isAmple() {
-    return left >= WHOLE_LAUNCH;
-  }
-
-  /** Tells whether it has earned back all that was spent. */
+  /** Tells whether a kernel has earned back all that was spent. */
   boolean isFull() {
     return left == FULL;
   }

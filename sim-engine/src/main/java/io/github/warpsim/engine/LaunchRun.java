@@ -16,7 +16,6 @@ import io.github.warpsim.core.internal.timing.Profile;
 import io.github.warpsim.core.spi.AccessWindow;
 import io.github.warpsim.core.spi.Check;
 import io.github.warpsim.core.spi.DataCache;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -136,9 +135,9 @@ public final class LaunchRun {
     return Optional.ofNullable(sampler);
   }
 
-  /** Tells whether the default checks would watch it, whatever its shape. */
+  /** Tells whether the default checks would watch it, even if its time is known. */
   public boolean wouldBeChecked() {
-    return !checks.isEmpty() && engine.budget(info).isAmple();
+    return !checks.isEmpty() && engine.budget(info).isFull();
   }
 
   /**
@@ -149,8 +148,7 @@ public final class LaunchRun {
     known = passage;
     info = info.untimed();
     if (!engine.options.liftsCheckBudget() && !engine.budget(info).isFull()) {
-      checks = new ArrayList<>(checks);
-      checks.removeIf(check -> !check.always() && check.withinBudget());
+      checks = checks.stream().filter(check -> check.always() || !check.withinBudget()).toList();
     }
   }
 

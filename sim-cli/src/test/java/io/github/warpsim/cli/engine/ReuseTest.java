@@ -123,7 +123,6 @@ class ReuseTest {
     }
   }
 
-  /** Only a launch that is executed reports progress before its end. */
   @ParameterizedTest
   @ValueSource(strings = {"scale", "accumulate", "partial", "total"})
   void aBenchmarkThatFlushesAndClearsIsExecutedOnlyAFewTimes(String name) {
@@ -131,15 +130,7 @@ class ReuseTest {
     Set<Integer> executed = new HashSet<>();
     BothWays both =
         BothWays.of(
-            BothWays.chip()
-                .onProgress(
-                    (kernel, done) -> {
-                      if (done == 1) {
-                        ended[0]++;
-                      } else {
-                        executed.add(ended[0]);
-                      }
-                    }),
+            watching(ended, executed),
             gpu -> {
               Kernel kernel = gpu.loadPtx(PTX, "reuse.ptx").kernel(name);
               Pointer in = gpu.memory().upload("in", new Random(1).ints(WORDS, 0, 8).toArray());
@@ -199,6 +190,37 @@ class ReuseTest {
             .isCloseTo(detailed.metric("dram__bytes_read.sum"), withinPercentage(1));
       }
     }
+  }
+
+  /** The first launches spend the budget, and the repeats earn it back. */
+  @Test
+  void aRepeatThatWasNeverCheckedIsExecutedAgainOnlyToBeChecked() {
+    int[] ended = {0};
+    Set<Integer> executed = new HashSet<>();
+    try (Simulator gpu = watching(ended, executed).build()) {
+      Kernel kernel = gpu.loadPtx(SUMS, "sums.ptx").kernel("sums");
+      Pointer data = gpu.memory().upload("data", new int[1 << 16]);
+      IntStream.range(0, 11)
+          .forEach(n -> kernel.launch(LaunchConfig.of(128, 256), data.plus(4 * n)));
+      IntStream.range(0, 1000)
+          .forEach(n -> kernel.launch(LaunchConfig.of(128, 256), data.plus(40)));
+      assertThat(executed).hasSizeLessThan(20);
+      assertThat(gpu.report().launches().get(10).uncheckedInstructions()).isPositive();
+      assertThat(gpu.report().launches().get(1009).uncheckedInstructions()).isZero();
+    }
+  }
+
+  /** Only a launch that is executed reports progress before its end. */
+  private static Simulator.Builder watching(int[] ended, Set<Integer> executed) {
+    return BothWays.chip()
+        .onProgress(
+            (kernel, done) -> {
+              if (done == 1) {
+                ended[0]++;
+              } else {
+                executed.add(ended[0]);
+              }
+            });
   }
 
   @Test
