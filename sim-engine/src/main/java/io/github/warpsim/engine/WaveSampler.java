@@ -120,7 +120,7 @@ final class WaveSampler {
     SteadyRate.Window window =
         new SteadyRate.Window(
             timer.gauge().endStretch(),
-            new Expense().add(total, 1).add(startExpense, -1),
+            new Expense().add(total, 1).add(startExpense, -1).withBacklog(),
             dispatcher.dealt - startBlock);
     long before = skippedInstructions;
     if (isTypical(window, first)) {

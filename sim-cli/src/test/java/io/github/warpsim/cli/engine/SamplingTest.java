@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.github.warpsim.cli.Invocation;
 import io.github.warpsim.runtime.Kernel;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Pointer;
@@ -81,6 +82,28 @@ class SamplingTest {
     assertThat(both.timedShare()).isLessThan(0.9);
     assertThat(both.sampled().get(5).nanos().orElseThrow())
         .isCloseTo(both.detailed().get(5).nanos().orElseThrow(), withinPercentage(3));
+  }
+
+  @Test
+  void atomicsThatNoWarpWaitsForAreNotLostAmongTheUntimedWaves() {
+    BothWays both =
+        BothWays.of(
+            Simulator.builder("h100").threads(1).check(false),
+            gpu -> {
+              Pointer total = gpu.memory().malloc("total", 4);
+              gpu.load(Invocation.ROOT.resolve("corpus/walks/reduction.ptx"))
+                  .kernel("atomic_by_thread")
+                  .launch(
+                      LaunchConfig.of(8192, 256),
+                      total,
+                      gpu.memory().malloc("in", 4 << 21),
+                      1 << 21);
+              return gpu.memory().download(total, 4);
+            });
+
+    assertThat(both.timedShare()).isLessThan(0.9);
+    assertThat(both.sampled().get(0).nanos().orElseThrow())
+        .isCloseTo(both.detailed().get(0).nanos().orElseThrow(), withinPercentage(10));
   }
 
   @Test

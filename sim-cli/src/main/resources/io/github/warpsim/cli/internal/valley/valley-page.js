@@ -118,7 +118,8 @@ function showNumbers() {
   byId('best').textContent = `${rows.length > 1 ? label + ', ' : ''}${round(best.gops)} GOPS at ${round(best.threads)} threads`;
   for (const {slider, input, output} of controls) {
     const value = model[slider.key];
-    output.textContent = value === null ? 'unlimited' : `${round(value / slider.per)} ${slider.unit}`;
+    const shown = value === null ? 'unlimited' : `${round(value / slider.per)} ${slider.unit}`;
+    output.textContent = shown === '1 cycles' ? '1 cycle' : shown;
     input.setAttribute('aria-valuetext', output.textContent);
   }
 }

@@ -35,6 +35,19 @@ public final class Expense {
     return this;
   }
 
+  /**
+   * Makes it as long as its busiest unit's work, and returns this. Warps do not wait for their
+   * stores and reductions, so a stretch can end with some of its work still in a queue.
+   */
+  public Expense withBacklog() {
+    double work = busy.values().stream().mapToDouble(Double::doubleValue).max().orElse(0);
+    if (work > cycles) {
+      warpCycles *= work / cycles;
+      cycles = work;
+    }
+    return this;
+  }
+
   void count(int id, Metric metric, long amount) {
     counts.merge(new Cell(id, metric), (double) amount, Double::sum);
   }

@@ -37,9 +37,12 @@ public final class NarrowLoadAdvisor implements Advisor {
         launch.resources().registers() <= MOST_REGISTERS
             && 2 * launch.grid().count()
                 >= (long) launch.parameters().integer("sm.count") * launch.occupancy().blocks();
+    // A grid that leaves most SMs idle has a greater need.
+    boolean spread = 2 * launch.grid().count() > launch.parameters().integer("sm.count");
     List<AccessGroup> rows =
         AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
-            .filter(group -> (threadsToSpare || hasNeighbours(group)) && isNarrowRow(group))
+            .filter(
+                group -> (threadsToSpare || (spread && hasNeighbours(group))) && isNarrowRow(group))
             .toList();
     List<AccessGroup> streams =
         rows.stream().filter(group -> group.timesOver() < ReuseAdvisor.MANY_TIMES).toList();

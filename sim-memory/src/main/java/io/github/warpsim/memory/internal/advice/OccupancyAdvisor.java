@@ -7,6 +7,9 @@ import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.spi.Advisor;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
+import io.github.warpsim.core.spi.Metric;
+import io.github.warpsim.core.spi.Request;
+import io.github.warpsim.memory.internal.metric.MemoryMetrics;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +29,14 @@ public final class OccupancyAdvisor implements Advisor {
 
   /** With no unit busier than this, the launch could be twice as fast. */
   private static final double STARVED = 0.5;
+
+  /**
+   * In a shorter launch, each warp waits only a few times, and more warps would wait nearly as
+   * long.
+   */
+  private static final double LEAST_ACTIVE = 0.8;
+
+  private static final Metric L1_REFETCHED = Metric.of("warpsim__l1_sectors_refetched");
 
   private final Function<BlockResources, Occupancy> rules;
 
@@ -68,7 +79,15 @@ public final class OccupancyAdvisor implements Advisor {
         AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
             .mapToDouble(AccessGroup::waitShare)
             .sum();
-    if (warps > LOW / 2 * most || waiting < BUSY || Saving.busiest(profile) > STARVED) {
+    // More warps would make the L1 thrash all the more.
+    boolean thrashes =
+        2 * Request.SECTOR_BYTES * profile.counters().total(L1_REFETCHED)
+            > profile.counters().total(MemoryMetrics.GLOBAL_LOAD.moved());
+    if (thrashes
+        || warps > LOW / 2 * most
+        || waiting < BUSY
+        || Saving.busiest(profile) > STARVED
+        || profile.activeNanos() < LEAST_ACTIVE * profile.nanos()) {
       return List.of();
     }
     return List.of(

@@ -41,6 +41,7 @@ final class Saving {
   /** The share of its peak rate that a well-fed unit reaches. */
   static final double REACHABLE = 0.9;
 
+  private static final double SATURATED = 0.6;
   private static final double LEAST_ACTIVE = 0.7;
   private static final long SPARE_WARPS = 16;
 
@@ -217,7 +218,13 @@ final class Saving {
    * a small grid does use are busier than it says.
    */
   double savedOnSmsUsed() {
-    return savedNanos() / Math.max(smsUsed(), busiest(profile));
+    double share = Math.max(smsUsed(), busiest(profile));
+    if (busiest(profile) / share >= SATURATED) {
+      return savedNanos() / share;
+    }
+    // No unit limits the launch, so warps may wait for the wasted work in each unit in turn.
+    return profile.activeNanos()
+        * Math.min(1, profile.utilisation().stream().mapToDouble(this::cut).sum() / share);
   }
 
   double savedNanos() {

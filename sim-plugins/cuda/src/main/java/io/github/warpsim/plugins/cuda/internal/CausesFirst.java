@@ -11,11 +11,12 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Gives several advisors' advice, less what is only a symptom: if uncoalesced or repeated loads
- * account for half of what the L1's thrashing costs, curing them is taken to cure that too.
+ * Gives several advisors' advice, less what may be only a symptom. Uncoalesced and repeated
+ * accesses thrash the L1, and leave warps waiting as if they were too few. What remains of that is
+ * reported once they have been cured.
  */
 record CausesFirst(List<Advisor> advisors) implements Advisor {
-  private static final Set<String> CAUSES = Set.of("uncoalesced", "repeated-load");
+  private static final Set<String> CAUSES = Set.of("uncoalesced", "repeated-load", "sum-in-memory");
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
@@ -26,8 +27,13 @@ record CausesFirst(List<Advisor> advisors) implements Advisor {
             .filter(found -> CAUSES.contains(found.kind()))
             .mapToDouble(Finding::savedNanos)
             .sum();
-    all.removeIf(found -> CacheAdvisor.isAboutL1(found) && found.savedNanos() <= 2 * cured);
+    // A symptom's saving is a loose bound.
+    all.removeIf(found -> isSymptom(found) && found.savedNanos() <= 2 * cured);
     return all;
+  }
+
+  private static boolean isSymptom(Finding finding) {
+    return finding.kind().equals("low-occupancy") || CacheAdvisor.isAboutL1(finding);
   }
 
   @Override
