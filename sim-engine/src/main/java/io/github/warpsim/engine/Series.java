@@ -21,6 +21,11 @@ final class Series {
   static final long LEAST_INSTRUCTIONS = 100_000;
 
   private static final double TOLERANCE = 0.015;
+
+  /** From this measurement in a context on, times that still differ a little do so by chance. */
+  private static final int PATIENCE = 3;
+
+  private static final double CHANCE_TOLERANCE = 0.025;
   private static final double LOCALITY_TOLERANCE = 0.15;
 
   /** How many launches back a pointer's last use is remembered. */
@@ -91,7 +96,8 @@ final class Series {
         model,
         (earlier, measurements) ->
             earlier.fits(model.signs)
-                && Math.abs(model.profile.nanos() / earlier.profile.nanos() - 1) <= TOLERANCE);
+                && Math.abs(model.profile.nanos() / earlier.profile.nanos() - 1)
+                    <= (measurements < PATIENCE ? TOLERANCE : CHANCE_TOLERANCE));
   }
 
   /** Ends a launch, once it is in the history. */

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /**
  * The host threads of one launch, each with its own counters. While it is observed, only the first
- * works.
+ * runs SMs.
  */
 final class Workers implements HostThreads {
   private final ThreadTeam team;
@@ -63,7 +63,7 @@ final class Workers implements HostThreads {
 
   @Override
   public void run(int tasks, Task task) {
-    (launch.observer == null ? team : alone)
+    (launch.observedInStep ? alone : team)
         .run(
             tasks,
             (thread, index) -> task.run(index, thread, workers.get(thread).counters),

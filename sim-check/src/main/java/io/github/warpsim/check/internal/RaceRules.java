@@ -67,8 +67,7 @@ final class RaceRules {
     boolean firstAtomic = first.site.operation().isAtomic();
     boolean secondAtomic = second.site.operation().isAtomic();
     if (firstAtomic && secondAtomic) {
-      if (first.atomicBytes() != second.atomicBytes()
-          && first.atomicBytes() * second.atomicBytes() != 0) {
+      if (first.atomicBytes != second.atomicBytes && first.atomicBytes * second.atomicBytes != 0) {
         reports.mixedSizes(earlier, lane);
       }
     } else if (first.writes

@@ -36,6 +36,9 @@ final class SiteRole {
   /** Whether it is a compare-and-swap. */
   final boolean swaps;
 
+  /** The bytes that an atomic updates in one step, or 0 if its instruction does not say. */
+  final int atomicBytes;
+
   /** The pattern of its latest access, good while the pattern's generation stays. */
   @Nullable LanePattern lastPattern;
 
@@ -46,6 +49,7 @@ final class SiteRole {
     this.bytes = bytes;
     this.guesses = guesses;
     swaps = site.instruction().has("cas");
+    atomicBytes = site.operation().isAtomic() ? atomicBytes(site) : 0;
     this.number = number;
     this.site = site;
     this.cached = cached;
@@ -88,8 +92,7 @@ final class SiteRole {
     return cached && site.cacheOperator() == Site.CacheOperator.NC;
   }
 
-  /** Returns the bytes that an atomic updates in one step, or 0 if its instruction does not say. */
-  int atomicBytes() {
+  private static int atomicBytes(Site site) {
     List<Type> types = site.instruction().types();
     if (types.isEmpty()) {
       return 0;

@@ -106,36 +106,40 @@ final class AlignedProduct implements Product {
    */
   private boolean cutsNothing(MatrixBuffers matrices) {
     int k = shape.k();
-    if (greatestTerm(matrices, k, k) - lowestTermBit(matrices, k, k) > fractionBits) {
+    if (span(ExactSums.bits(matrices.a, k)) + span(ExactSums.bits(matrices.b, k)) > fractionBits) {
       return false;
     }
-    int aCells = shape.m() * k;
-    int bCells = shape.n() * k;
-    int term = greatestTerm(matrices, aCells, bCells);
-    int addend = exponent(ExactSums.greatest(matrices.sums, places.length), sumExponentOf);
-    int largest = Math.max(term, addend);
+    long a = ExactSums.bits(matrices.a, shape.m() * k);
+    long b = ExactSums.bits(matrices.b, shape.n() * k);
+    long addends = ExactSums.bits(matrices.sums, places.length);
+    int term = top(a, aExponentOf) + top(b, bExponentOf);
+    int largest = Math.max(term, top(addends, sumExponentOf));
     if (termsPerSum < k) {
       // A later sum's addend holds the earlier terms, each less than four times its power of two.
       int growth = Integer.numberOfTrailingZeros(4 * k);
-      largest = Math.max(Math.max(term + growth, addend) + 1, sumType.minExponent);
+      largest = Math.max(Math.max(term + growth, largest) + 1, sumType.minExponent);
       if (sumType == MatrixElement.F16 && largest > F16_MAX_EXPONENT) {
         return false;
       }
     }
-    int lowest =
-        Math.min(
-            lowestTermBit(matrices, aCells, bCells),
-            ExactSums.lowestBit(matrices.sums, places.length));
-    return largest <= Float.MAX_EXPONENT && largest - lowest <= fractionBits;
+    return (a | b | addends) >= 0
+        && largest - Math.min(bottom(a) + bottom(b), bottom(addends)) <= fractionBits;
   }
 
-  private int greatestTerm(MatrixBuffers matrices, int aCells, int bCells) {
-    return exponent(ExactSums.greatest(matrices.a, aCells), aExponentOf)
-        + exponent(ExactSums.greatest(matrices.b, bCells), bExponentOf);
+  /** Returns the greatest exponent of the numbers that have some {@link ExactSums#bits}. */
+  private static int top(long bits, int[] table) {
+    return exponent(
+        Long.highestOneBit(bits) * Rounding.powerOfTwo(ExactSums.LEAST_EXPONENT), table);
   }
 
-  private static int lowestTermBit(MatrixBuffers matrices, int aCells, int bCells) {
-    return ExactSums.lowestBit(matrices.a, aCells) + ExactSums.lowestBit(matrices.b, bCells);
+  private static int bottom(long bits) {
+    return Long.numberOfTrailingZeros(bits) + ExactSums.LEAST_EXPONENT;
+  }
+
+  private static int span(long bits) {
+    return bits == 0
+        ? 0
+        : Long.SIZE - 1 - Long.numberOfLeadingZeros(bits) - Long.numberOfTrailingZeros(bits);
   }
 
   private void roundSums(double[] sums) {

@@ -5,33 +5,30 @@ package io.github.warpsim.compiler.internal.tensor;
  * integers, and those of floats with few significant bits, as in tests and quantised models.
  */
 final class ExactSums {
+  /** The exponent of the lowest bit of {@link #bits}: that of the least half-precision number. */
+  static final int LEAST_EXPONENT = -24;
+
   private static final int FRACTION_BITS = 52;
-  private static final int EXPONENT_MASK = 0x7FF;
+
+  /** Added to a small number, it leaves that in its fraction, in units of the least exponent. */
+  private static final double SHIFTER = 0x1p28;
 
   private ExactSums() {}
 
   /**
-   * Returns the exponent of the lowest bit that is set in any of the first values; a very great one
-   * if all are zero.
+   * Returns the bits that are set in the size of any of the first values, as a fixed-point number;
+   * or -1 if one does not fit that.
    */
-  static int lowestBit(double[] values, int count) {
-    int lowest = EXPONENT_MASK;
+  static long bits(double[] values, int count) {
+    long bits = 0;
+    long lost = 0;
     for (int i = 0; i < count; i++) {
-      long bits = Double.doubleToRawLongBits(values[i]);
-      // The exponent field of zero wraps round to the greatest.
-      int field = (int) (bits >>> FRACTION_BITS) - 1 & EXPONENT_MASK;
-      lowest = Math.min(lowest, field + Long.numberOfTrailingZeros(bits | 1L << FRACTION_BITS));
+      double size = Math.abs(values[i]);
+      bits |= Double.doubleToRawLongBits(size + SHIFTER);
+      lost |= Double.doubleToRawLongBits(size + SHIFTER - SHIFTER - size);
     }
-    return lowest + 1 - Double.MAX_EXPONENT - FRACTION_BITS;
-  }
-
-  /** Returns the one of the first values that has the greatest exponent, less its sign. */
-  static double greatest(double[] values, int count) {
-    int high = 0;
-    for (int i = 0; i < count; i++) {
-      high = Math.max(high, (int) (Double.doubleToRawLongBits(values[i]) << 1 >>> 33));
-    }
-    return Double.longBitsToDouble((long) high << Integer.SIZE);
+    bits &= ~Double.doubleToRawLongBits(SHIFTER);
+    return lost == 0 && bits >>> FRACTION_BITS == 0 ? bits : -1;
   }
 
   /** Adds a run of terms to every sum, for two rows and four columns at a time. */

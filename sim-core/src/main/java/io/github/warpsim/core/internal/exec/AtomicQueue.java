@@ -14,8 +14,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An SM's atomics. Each works on a copy of its operands: in shared memory at once, and in global
- * memory when the epoch ends, after which its old values go to the lanes' registers.
+ * An SM's atomics. Unless it is a plain one that nothing watches, each works on a copy of its
+ * operands: in shared memory at once, and in global memory when the epoch ends, after which its old
+ * values go to the lanes' registers.
  *
  * <p>An atomic's planes are its operand, its comparand (the operand again if it has none), and then
  * its result if that is used.
@@ -54,6 +55,12 @@ final class AtomicQueue {
 
   /** Applies or queues a checked atomic, and returns whether memory has changed already. */
   boolean issue(Path path, WarpAccess access) {
+    if (launch.observer == null && dataCache == null && spaces.updateWords(access)) {
+      if (access.site.operation() == Site.Operation.ATOMIC) {
+        path.lastLoadWord = access.word(Integer.numberOfTrailingZeros(access.mask()), 2);
+      }
+      return access.changed;
+    }
     if (queued == entries.size()) {
       entries.add(new Entry());
     }

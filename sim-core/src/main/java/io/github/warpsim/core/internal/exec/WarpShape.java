@@ -15,6 +15,9 @@ public final class WarpShape {
   final int[] threadY;
   final int[] threadZ;
 
+  private final int count;
+  private final int width;
+
   // A box round the lanes, relative to lane 0.
   private final int leastX;
   private final int greatestX;
@@ -32,6 +35,8 @@ public final class WarpShape {
       threadY[lane] = thread / block.x() % block.y();
       threadZ[lane] = thread / block.x() / block.y();
     }
+    count = last + 1;
+    width = block.x();
     greatestZ = threadZ[last] - threadZ[0];
     leastY = greatestZ == 0 ? 0 : -threadY[0];
     greatestY = (greatestZ == 0 ? threadY[last] : block.y() - 1) - threadY[0];
@@ -65,14 +70,40 @@ public final class WarpShape {
     if (least >= Integer.MIN_VALUE && greatest < limit) {
       return -1;
     }
-    return least >= limit && greatest <= Integer.MAX_VALUE
-        ? 0
-        : shape.testEach(first, x, y, z, limit);
+    if (least < Integer.MIN_VALUE || greatest > Integer.MAX_VALUE) {
+      return shape.testEach(first, x, y, z, limit);
+    }
+    return least >= limit ? 0 : shape.testRows(first, x, y, z, limit);
+  }
+
+  /** In each row of lanes, an index that does not wrap round passes the limit at most once. */
+  private int testRows(int first, int x, int y, int z, long limit) {
+    int lanes = 0;
+    for (int start = 0; start < count; start += width - threadX[start]) {
+      long room = limit - valueIn(start, first, x, y, z);
+      long row = (1L << Math.min(width - threadX[start], count - start)) - 1;
+      long below =
+          x == 0
+              ? -room >> Long.SIZE - 1
+              : x > 0
+                  ? firstLanes(-floorDivide(-room, x))
+                  : ~firstLanes(floorDivide(-room, -(long) x) + 1);
+      lanes |= (int) (row & below) << start;
+    }
+    return lanes;
+  }
+
+  private static long floorDivide(long dividend, long divisor) {
+    return divisor == 1 ? dividend : Math.floorDiv(dividend, divisor);
+  }
+
+  private static long firstLanes(long count) {
+    return (1L << Math.max(0, Math.min(count, Integer.SIZE))) - 1;
   }
 
   private int testEach(int first, int x, int y, int z, long limit) {
     int lanes = 0;
-    for (int lane = 0; lane < threadX.length; lane++) {
+    for (int lane = 0; lane < count; lane++) {
       lanes |= (int) (valueIn(lane, first, x, y, z) - limit >>> Long.SIZE - 1) << lane;
     }
     return lanes;

@@ -40,6 +40,12 @@ public interface SmSpaces extends GlobalView {
    */
   void atomic(WarpAccess access);
 
+  /**
+   * Applies a shared atomic, or logs a global reduction, straight from the lanes' registers, and
+   * returns true; or leaves it to {@link #atomic}. A commit tells nobody of it.
+   */
+  boolean updateWords(WarpAccess access);
+
   /** Returns the surface object with a handle, or null if there is none. */
   @Nullable Surface surface(long handle);
 

@@ -67,7 +67,9 @@ public final class WarpAccess implements Access {
 
   public long greatestBase = -1;
 
-  /** If all lanes take part, in equal runs of consecutive words: the lanes of a run. Or else 0. */
+  /**
+   * If all lanes take part, in equal runs of consecutive elements: the lanes of a run. Or else 0.
+   */
   public int runLanes;
 
   /** Where the launch's footprint took the site's last access. */

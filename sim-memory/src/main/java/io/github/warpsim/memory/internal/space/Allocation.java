@@ -395,13 +395,17 @@ public final class Allocation {
 
   /** Loads consecutive words. */
   void getWords(long offset, int[] words, int to, int count) {
-    int[] page = page(offset, offset + 4L * count - 1);
-    if (page != null) {
-      System.arraycopy(page, Pages.index(offset), words, to, count);
-    } else {
-      for (int i = 0; i < count; i++) {
-        words[to + i] = word(offset + 4L * i);
-      }
+    getWords(offset, Integer.BYTES, words, to, count);
+  }
+
+  /** Loads words so many bytes apart. */
+  void getWords(long offset, int stride, int[] words, int to, int count) {
+    if (stride == Integer.BYTES && inOnePage(offset, offset + 4L * count - 1)) {
+      System.arraycopy(pages.readable(offset), Pages.index(offset), words, to, count);
+      return;
+    }
+    for (int i = 0; i != count; i++) {
+      words[to + i] = word(offset + (long) stride * i);
     }
   }
 

@@ -2,7 +2,9 @@ package io.github.warpsim.memory.internal.space;
 
 import static io.github.warpsim.core.internal.exec.Bits.join;
 
+import io.github.warpsim.core.internal.space.AtomicOperation;
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.Site;
 
 /** Applies atomics, lane by lane from the lowest. */
 final class AtomicUpdates {
@@ -52,6 +54,36 @@ final class AtomicUpdates {
       }
     }
     return changed;
+  }
+
+  static int ofWord(AtomicOperation update, int old, int operand, int comparand) {
+    return (int) update.apply(join(old, 0), join(operand, 0), join(comparand, 0));
+  }
+
+  /**
+   * Applies an atomic of one word for each lane to shared memory, and returns whether that changed.
+   * The old values go to the plane after the comparand's, if there is one.
+   */
+  static boolean applyToShared(WarpAccess access) {
+    int[] shared = access.backing;
+    int[] data = access.data;
+    int operands = access.frame + access.planes[0];
+    int comparands = access.frame + access.planes[1];
+    int results =
+        access.site.operation() == Site.Operation.ATOMIC ? access.frame + access.planes[2] : -1;
+    int difference = 0;
+    for (int todo = access.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      int index = (int) access.address(lane) >> 2;
+      int old = shared[index];
+      int value = ofWord(access.update, old, data[operands + lane], data[comparands + lane]);
+      shared[index] = value;
+      difference |= value ^ old;
+      if (results >= 0) {
+        data[results + lane] = old;
+      }
+    }
+    return difference != 0;
   }
 
   /** A 128-bit atomic is an exchange, or a compare-and-swap that needs all four words to match. */

@@ -142,7 +142,7 @@ public final class DeviceMemory {
 
   long startLaunch() {
     uses = new BufferUses();
-    undo.release();
+    undo.trim();
     heap.dropFreed();
     return ++launches;
   }

@@ -54,7 +54,7 @@ public final class DeviceSpaces implements Spaces {
 
       @Override
       public void endTrial(boolean stands) {
-        memory.undo.end(stands);
+        memory.undo.end(stands, memory);
       }
 
       @Override

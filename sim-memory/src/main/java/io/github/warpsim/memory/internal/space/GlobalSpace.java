@@ -1,5 +1,6 @@
 package io.github.warpsim.memory.internal.space;
 
+import io.github.warpsim.core.internal.space.AtomicOperation;
 import io.github.warpsim.core.internal.space.WarpAccess;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.Site;
@@ -32,6 +33,7 @@ final class GlobalSpace {
   /** Copies a whole warp's consecutive words, and returns true, if they are plainly in one page. */
   boolean loadRun(WarpAccess access) {
     if (access.runLanes != WarpView.LANES
+        || access.bytes != Integer.BYTES
         || dirty.mayHold(access.base)
         || !(access.buffer instanceof Allocation buffer)) {
       return false;
@@ -73,8 +75,25 @@ final class GlobalSpace {
         }
         return;
       }
+      int run =
+          own == Overlay.MIXED && access.bytes == Integer.BYTES
+              ? LaneCopies.lanesPerRun(access)
+              : 1;
+      if (run > 1) {
+        loadRunsOverlaid(access, buffer, run);
+        return;
+      }
     }
     loadByLane(access, stored);
+  }
+
+  private void loadRunsOverlaid(WarpAccess access, Allocation buffer, int run) {
+    int plane = access.frame + access.planes[0];
+    int end = WarpView.LANES - Integer.numberOfLeadingZeros(access.mask());
+    for (int lane = Integer.numberOfTrailingZeros(access.mask()); lane < end; lane += run) {
+      overlay.getWords(
+          buffer, access.address(lane) - buffer.start(), access.data, plane + lane, run);
+    }
   }
 
   private void loadByLane(WarpAccess access, boolean stored) {
@@ -134,6 +153,12 @@ final class GlobalSpace {
     log.addAtomic(access);
   }
 
+  /** Logs a reduction of one word for each lane, in one buffer, which nobody need be told of. */
+  void reduce(Allocation buffer, WarpAccess access) {
+    markDirty(access);
+    log.addReduction(buffer, access);
+  }
+
   private void markDirty(WarpAccess access) {
     dirty.add(
         access.base + access.pattern.lowest(),
@@ -178,9 +203,20 @@ final class GlobalSpace {
   private final class Replayer implements StoreLog.Visitor, AtomicUpdates.Target {
     @Override
     public void store(Allocation buffer, long offset, int bytes, int[] words, int from) {
-      for (int at = 0; at < bytes; at += 4) {
-        overlay.set(buffer, offset + at, Math.min(bytes, 4), words[from + (at >> 2)]);
+      if (bytes < Integer.BYTES) {
+        overlay.set(buffer, offset, bytes, words[from]);
+      } else {
+        overlay.setWords(buffer, offset, words, from, bytes >> 2);
       }
+    }
+
+    @Override
+    public void reduce(Allocation buffer, long offset, AtomicOperation update, int operand) {
+      overlay.set(
+          buffer,
+          offset,
+          Integer.BYTES,
+          AtomicUpdates.ofWord(update, overlay.word(buffer, offset), operand, operand));
     }
 
     @Override
@@ -258,6 +294,14 @@ final class GlobalSpace {
       } else {
         buffer.setNarrow(offset, bytes, value);
       }
+    }
+
+    @Override
+    public void reduce(Allocation buffer, long offset, AtomicOperation update, int operand) {
+      int old = buffer.word(offset);
+      int value = AtomicUpdates.ofWord(update, old, operand, operand);
+      changed |= value != old;
+      put(buffer, offset, Integer.BYTES, value);
     }
 
     @Override

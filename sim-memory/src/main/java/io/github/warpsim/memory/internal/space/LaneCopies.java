@@ -25,20 +25,27 @@ final class LaneCopies {
   /** Works out {@link WarpAccess#runLanes}. Short runs are not worth a copy each. */
   static int runLanes(WarpAccess access) {
     LanePattern pattern = access.pattern;
-    if (access.bytes != Integer.BYTES || pattern.mask() != -1) {
+    if (pattern.mask() != -1) {
       return 0;
     }
     int starts = WarpView.LANES;
     for (int lane = 1; lane < WarpView.LANES && starts % SHORTEST_RUN == 0; lane++) {
-      starts |= pattern.offset(lane) - pattern.offset(lane - 1) == Integer.BYTES ? 0 : lane;
+      starts |= pattern.offset(lane) - pattern.offset(lane - 1) == access.bytes ? 0 : lane;
     }
     return starts % SHORTEST_RUN == 0 ? Integer.lowestOneBit(starts) : 0;
+  }
+
+  /** Returns how many lanes each of an access's equal runs of memory has, which may be 1. */
+  static int lanesPerRun(WarpAccess access) {
+    return access.runLanes > 0
+        ? access.runLanes
+        : isOneRun(access) ? Integer.bitCount(access.mask()) : 1;
   }
 
   /** Loads from an array in which the access's base is the given byte. */
   static void load(WarpAccess access, int[] source, int base) {
     int run = access.runLanes;
-    if (run == 0) {
+    if (run == 0 || access.bytes != Integer.BYTES) {
       loadLanes(access, source, base);
       return;
     }
@@ -87,10 +94,14 @@ final class LaneCopies {
   }
 
   private static void loadNarrow(WarpAccess access, int[] source, int base) {
-    for (int todo = access.mask(); todo != 0; todo &= todo - 1) {
+    LanePattern pattern = access.pattern;
+    int[] target = access.data;
+    int plane = access.frame + access.planes[0];
+    int field = Words.extract(-1, 0, access.bytes);
+    for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
       int lane = Integer.numberOfTrailingZeros(todo);
-      int at = base + (int) access.pattern.offset(lane);
-      access.setWord(lane, 0, Words.extract(source[at >> 2], at, access.bytes));
+      int at = base + (int) pattern.offset(lane);
+      target[plane + lane] = source[at >> 2] >>> Byte.SIZE * at & field;
     }
   }
 
@@ -108,16 +119,12 @@ final class LaneCopies {
 
   /** Stores to shared or local memory. Where lanes store to one address, the highest wins. */
   static void storeOnChip(WarpAccess access) {
-    int mask = access.mask();
-    int[] target = access.backing;
-    if (access.space == StateSpace.SHARED
-        && access.bytes == 4
-        && !access.compare
-        && isOneRun(access)) {
-      int from = access.frame + access.planes[0] + Integer.numberOfTrailingZeros(mask);
-      System.arraycopy(access.data, from, target, (int) access.base >> 2, Integer.bitCount(mask));
+    if (access.space == StateSpace.SHARED && access.bytes >= Integer.BYTES && !access.compare) {
+      storeShared(access);
       return;
     }
+    int mask = access.mask();
+    int[] target = access.backing;
     int difference = 0;
     for (int word = 0; word < access.words(); word++) {
       for (int todo = mask; todo != 0; todo &= todo - 1) {
@@ -133,6 +140,33 @@ final class LaneCopies {
       }
     }
     access.changed = difference != 0;
+  }
+
+  private static void storeShared(WarpAccess access) {
+    LanePattern pattern = access.pattern;
+    int mask = pattern.mask();
+    int base = (int) access.base >> 2;
+    int run = access.bytes == Integer.BYTES ? lanesPerRun(access) : 1;
+    if (run == 1) {
+      for (int word = 0; word < access.words(); word++) {
+        scatter(
+            pattern, access.data, access.frame + access.planes[word], access.backing, base + word);
+      }
+      return;
+    }
+    int plane = access.frame + access.planes[0];
+    int end = WarpView.LANES - Integer.numberOfLeadingZeros(mask);
+    for (int lane = Integer.numberOfTrailingZeros(mask); lane < end; lane += run) {
+      System.arraycopy(
+          access.data, plane + lane, access.backing, base + ((int) pattern.offset(lane) >> 2), run);
+    }
+  }
+
+  private static void scatter(LanePattern pattern, int[] source, int plane, int[] target, int to) {
+    for (int todo = pattern.mask(); todo != 0; todo &= todo - 1) {
+      int lane = Integer.numberOfTrailingZeros(todo);
+      target[to + ((int) pattern.offset(lane) >> 2)] = source[plane + lane];
+    }
   }
 
   /** Returns the index in the access's backing of the word that holds a lane's address. */

@@ -55,13 +55,42 @@ final class Overlay {
 
   /** Stores one, two or four bytes. */
   void set(Allocation buffer, long offset, int bytes, int value) {
+    int index = writable(buffer, offset);
+    words[index] = Words.insert(words[index], offset, bytes, value);
+  }
+
+  /** Loads consecutive words, each the SM's own if it has one. */
+  void getWords(Allocation buffer, long offset, int[] to, int at, int count) {
+    for (int done = 0, run; done < count; done += run) {
+      long start = offset + 4L * done;
+      run = Math.min(count - done, LINE_WORDS - inLine(start));
+      int place = place(key(buffer, start));
+      if (keys[place] == 0) {
+        buffer.getWords(start, to, at + done, run);
+      } else {
+        System.arraycopy(words, starts[place] + inLine(start), to, at + done, run);
+      }
+    }
+  }
+
+  /** Stores consecutive words. */
+  void setWords(Allocation buffer, long offset, int[] source, int from, int count) {
+    for (int done = 0, run; done < count; done += run) {
+      long start = offset + 4L * done;
+      run = Math.min(count - done, LINE_WORDS - inLine(start));
+      int index = writable(buffer, start);
+      System.arraycopy(source, from + done, words, index, run);
+    }
+  }
+
+  /** Returns where the SM's own word at an offset is, once its line has been copied. */
+  private int writable(Allocation buffer, long offset) {
     long key = key(buffer, offset);
     int place = place(key);
     if (keys[place] == 0) {
       place = add(key, buffer, offset & -LINE_BYTES);
     }
-    int index = starts[place] + inLine(offset);
-    words[index] = Words.insert(words[index], offset, bytes, value);
+    return starts[place] + inLine(offset);
   }
 
   void clear() {

@@ -5,6 +5,7 @@ import io.github.warpsim.core.internal.space.SmSpaces;
 import io.github.warpsim.core.internal.space.Surface;
 import io.github.warpsim.core.internal.space.TextureFetch;
 import io.github.warpsim.core.internal.space.WarpAccess;
+import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.WarpView;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.Objects;
@@ -114,6 +115,27 @@ final class SmView implements SmSpaces {
     } else {
       access.changed = AtomicUpdates.apply(access, AtomicUpdates.ON_CHIP, true);
     }
+  }
+
+  @Override
+  public boolean updateWords(WarpAccess access) {
+    if (access.bytes != Integer.BYTES || access.elementBytes != Integer.BYTES) {
+      return false;
+    }
+    if (access.space == StateSpace.SHARED) {
+      access.changed = AtomicUpdates.applyToShared(access);
+      return true;
+    }
+    if (access.space == StateSpace.GLOBAL
+        && access.site.operation() == Site.Operation.REDUCTION
+        && access.planes[0] == access.planes[1]
+        && access.buffer instanceof Allocation buffer) {
+      access.changed = false;
+      suspects.storing(access);
+      global.reduce(buffer, access);
+      return true;
+    }
+    return false;
   }
 
   @Override

@@ -42,8 +42,14 @@ class GlobalSpaceProperties {
     byte[] committed = own.clone();
     for (int step = 0; step < 40; step++) {
       WarpAccess store = access(buffer, random);
-      writer.store(store);
-      forEachByte(store, (offset, value) -> own[offset] = (byte) value);
+      if (store.bytes == Integer.BYTES && random.nextBoolean()) {
+        store.update = (old, operand, comparand) -> old ^ operand;
+        writer.reduce(buffer, store);
+        forEachByte(store, (offset, value) -> own[offset] ^= (byte) value);
+      } else {
+        writer.store(store);
+        forEachByte(store, (offset, value) -> own[offset] = (byte) value);
+      }
       if (random.nextInt(8) == 0) {
         boolean changed = writer.commit(true, atomic -> {});
         assertThat(changed || Arrays.equals(own, committed)).isTrue();
@@ -74,6 +80,31 @@ class GlobalSpaceProperties {
     assertThat(whole.array()).isEqualTo(saved);
   }
 
+  @Property(seed = "1", tries = 20)
+  void aTrialThatIsTakenBackLeavesNoTrace(@ForAll long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    DeviceMemory memory = new DeviceMemory();
+    Allocation buffer = memory.place("b", 1L << 40, START + WINDOW, Allocation.Kind.DEVICE, null);
+    byte[] saved = generate(buffer);
+    GlobalSpace space = new GlobalSpace(memory);
+    memory.undo.active = true;
+    for (int step = 0; step < 2000; step++) {
+      WarpAccess access = access(buffer, random);
+      access.update = (old, operand, comparand) -> old + operand;
+      if (access.bytes == Integer.BYTES && random.nextBoolean()) {
+        space.reduce(buffer, access);
+      } else {
+        space.store(access);
+      }
+    }
+    space.commit(false, atomic -> {});
+    assertThat(memory.undo.bytes()).isGreaterThan(Allocation.PAGE_BYTES);
+    memory.undo.end(false, memory);
+    ByteBuffer whole = ByteBuffer.allocate(saved.length);
+    buffer.read(0, whole);
+    assertThat(whole.array()).isEqualTo(saved);
+  }
+
   /** Fills a buffer by a rule, and returns its bytes. */
   private static byte[] generate(Allocation buffer) {
     LongToIntFunction rule = number -> (int) (number * 0x9E3779B1L + 1);
@@ -86,18 +117,27 @@ class GlobalSpaceProperties {
   }
 
   private static void assertLoads(GlobalSpace space, WarpAccess load, byte[] expected) {
-    space.load(load);
+    if (!space.loadRun(load)) {
+      space.load(load);
+    }
     forEachByte(load, (offset, value) -> assertThat((byte) value).isEqualTo(expected[offset]));
   }
 
-  /** Returns an access whose lanes are evenly spaced or scattered, with random data. */
+  /** Returns an access whose lanes are evenly spaced, in rows or scattered, with random data. */
   private static WarpAccess access(Allocation buffer, SplittableRandom random) {
     int bytes = 1 << random.nextInt(5);
     int elements = WINDOW / bytes;
     int step = random.nextBoolean() ? 1 : random.nextInt(-3, 4);
     int first = random.nextInt(elements - 31 * Math.abs(step)) + Math.max(0, -31 * step);
+    int width = 8 << random.nextInt(2);
+    int[] rows =
+        random.ints(4, 0, elements - width).map(start -> start & -1 << first % 3).toArray();
     IntUnaryOperator element =
-        random.nextInt(3) == 0 ? lane -> random.nextInt(elements) : lane -> first + step * lane;
+        switch (random.nextInt(4)) {
+          case 0 -> lane -> random.nextInt(elements);
+          case 1 -> lane -> rows[lane / width] + lane % width;
+          default -> lane -> first + step * lane;
+        };
     int[] masks = {-1, 0x00FFFF00, random.nextInt() | 1};
     return access(buffer, bytes, masks[random.nextInt(3)], element, random.ints(128).toArray());
   }

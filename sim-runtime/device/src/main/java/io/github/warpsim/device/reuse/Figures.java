@@ -13,6 +13,7 @@ final class Figures {
   private static final int MOST_MEASUREMENTS = 4;
   private static final long SHORT_INSTRUCTIONS = 100_000;
   private static final double TOLERANCE = 0.01;
+  private static final String L2_READS = "lts__t_sectors_srcunit_tex_op_read";
 
   final Passage passage;
 
@@ -65,7 +66,17 @@ final class Figures {
     }
     return !areCostly()
         ? report.metrics().equals(earlier.report.metrics())
-        : Math.abs(report.nanos().orElseThrow() / earlier.report.nanos().orElseThrow() - 1)
-            <= TOLERANCE;
+        : foundAllInL2()
+            || Math.abs(report.nanos().orElseThrow() / earlier.report.nanos().orElseThrow() - 1)
+                <= TOLERANCE;
+  }
+
+  /**
+   * A repeat that has brought nothing into the L2, and evicted nothing, leaves it as it found it.
+   */
+  private boolean foundAllInL2() {
+    return report.metric(L2_READS + ".sum") > 0
+        && report.metric(L2_READS + "_lookup_hit.sum") == report.metric(L2_READS + ".sum")
+        && report.metric("dram__sectors_read.sum") + report.metric("dram__sectors_write.sum") == 0;
   }
 }
