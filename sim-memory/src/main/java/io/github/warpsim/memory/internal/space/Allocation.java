@@ -393,11 +393,6 @@ public final class Allocation {
     return shared == null && (first ^ last) >> Pages.SHIFT == 0;
   }
 
-  /** Loads consecutive words. */
-  void getWords(long offset, int[] words, int to, int count) {
-    getWords(offset, Integer.BYTES, words, to, count);
-  }
-
   /** Loads words so many bytes apart. */
   void getWords(long offset, int stride, int[] words, int to, int count) {
     if (stride == Integer.BYTES && inOnePage(offset, offset + 4L * count - 1)) {

@@ -129,7 +129,8 @@ final class GlobalSpace {
     if (buffer == null || !buffer.region().contains(last) || dirty.overlaps(address, last)) {
       return false;
     }
-    buffer.getWords(address - buffer.start(), to, at, Request.LINE_BYTES / Integer.BYTES);
+    buffer.getWords(
+        address - buffer.start(), Integer.BYTES, to, at, Request.LINE_BYTES / Integer.BYTES);
     return true;
   }
 

@@ -66,7 +66,7 @@ final class Overlay {
       run = Math.min(count - done, LINE_WORDS - inLine(start));
       int place = place(key(buffer, start));
       if (keys[place] == 0) {
-        buffer.getWords(start, to, at + done, run);
+        buffer.getWords(start, Integer.BYTES, to, at + done, run);
       } else {
         System.arraycopy(words, starts[place] + inLine(start), to, at + done, run);
       }
@@ -130,7 +130,11 @@ final class Overlay {
       words = Arrays.copyOf(words, 2 * start + 8 * LINE_WORDS);
     }
     buffer.getWords(
-        offset, words, start, (int) Math.min(LINE_WORDS, (buffer.bytes() - offset + 3) / 4));
+        offset,
+        Integer.BYTES,
+        words,
+        start,
+        (int) Math.min(LINE_WORDS, (buffer.bytes() - offset + 3) / 4));
     int place = place(key);
     keys[place] = key;
     starts[place] = start;
