@@ -5,6 +5,7 @@ import io.github.warpsim.core.Finding;
 import io.github.warpsim.core.Lift;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.spi.Advisor;
+import io.github.warpsim.core.spi.Counters;
 import io.github.warpsim.core.spi.LaunchInfo;
 import io.github.warpsim.core.spi.LaunchProfile;
 import io.github.warpsim.core.spi.Metric;
@@ -36,6 +37,7 @@ public final class OccupancyAdvisor implements Advisor {
    */
   private static final double LEAST_ACTIVE = 0.8;
 
+  private static final Metric L2_READS = Metric.of("lts__t_sectors_srcunit_tex_op_read.sum");
   private static final Metric L1_REFETCHED = Metric.of("warpsim__l1_sectors_refetched");
 
   private final Function<BlockResources, Occupancy> rules;
@@ -79,11 +81,13 @@ public final class OccupancyAdvisor implements Advisor {
         AccessGroup.grouped(profile, AccessGroup::isPlainLoad, sample -> "anywhere").stream()
             .mapToDouble(AccessGroup::waitShare)
             .sum();
-    // More warps would make the L1 thrash all the more.
-    boolean thrashes =
-        2 * Request.SECTOR_BYTES * profile.counters().total(L1_REFETCHED)
-            > profile.counters().total(MemoryMetrics.GLOBAL_LOAD.moved());
-    if (thrashes
+    // More warps might crowd data that is read again and again out of the L1.
+    Counters counters = profile.counters();
+    long fresh = Request.SECTOR_BYTES * (counters.total(L2_READS) - counters.total(L1_REFETCHED));
+    boolean streams =
+        ReuseAdvisor.MANY_TIMES * (double) fresh
+            >= (double) counters.total(MemoryMetrics.GLOBAL_LOAD.moved());
+    if (!streams
         || warps > LOW / 2 * most
         || waiting < BUSY
         || Saving.busiest(profile) > STARVED
