@@ -1,11 +1,12 @@
-// A benchmark of the simulator: the wall time of one small launch, over 10,000 of them.
+// A benchmark of the simulator: the wall time of one small launch, over 10,000 of them or as many as the argument says.
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 
 __global__ void increment(int* data) { data[threadIdx.x]++; }
 
-int main() {
-  const int launches = 10000, threads = 64;
+int main(int count, char** words) {
+  const int launches = count > 1 ? atoi(words[1]) : 10000, threads = 64;
   int *data, last = 0;
   cudaMalloc(&data, threads * sizeof(int));
   cudaMemset(data, 0, threads * sizeof(int));

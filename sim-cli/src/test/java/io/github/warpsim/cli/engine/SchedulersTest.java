@@ -90,6 +90,22 @@ class SchedulersTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void norDoesOneThatWaitsForAWarpBeyondTheLimitOnActiveOnes(int step) {
+    try (Simulator gpu =
+        Simulator.builder("h100")
+            .set("sm.maxActiveWarps", "1")
+            .instructionLimit(1_000_000)
+            .build()) {
+      Pointer flags = gpu.memory().upload("flags", new int[] {0, 0, 0, 0, 1});
+      Kernel kernel = gpu.loadPtx(CHAIN, "chain.ptx").kernel("chain");
+      kernel.setRegisters(16);
+      assertThat(kernel.launch(LaunchConfig.of(1, 128), flags, step).completed()).isTrue();
+      assertThat(gpu.memory().downloadInts(flags, 4)).doesNotContain(0);
+    }
+  }
+
   @Test
   void anUnknownSchedulerIsAnsweredWithTheKnownOnes() {
     Invocation show = Invocation.of("arch", "show", "ascend", "--set", "sm.scheduler=gto");

@@ -107,8 +107,8 @@ final class WarpArbiter {
 
   /** A warp has gone round a loop that reads what other warps may write. */
   void polled(long now) {
-    if (!held.isEmpty() && ++pollingLaps % PATIENCE_LAPS == 0) {
-      exemptOne(now);
+    if ((!held.isEmpty() || gate.holdsAny()) && ++pollingLaps % PATIENCE_LAPS == 0) {
+      spun(now);
     }
   }
 
