@@ -4,21 +4,12 @@ import io.github.warpsim.core.BlockResources;
 import io.github.warpsim.core.Occupancy;
 import io.github.warpsim.core.spi.AccessSample;
 import io.github.warpsim.core.spi.Advisor;
-import io.github.warpsim.memory.internal.advice.AccumulatorAdvisor;
-import io.github.warpsim.memory.internal.advice.AtomicAdvisor;
 import io.github.warpsim.memory.internal.advice.BankAdvisor;
 import io.github.warpsim.memory.internal.advice.CoalescingAdvisor;
 import io.github.warpsim.memory.internal.advice.ConstantAdvisor;
-import io.github.warpsim.memory.internal.advice.DivergenceAdvisor;
-import io.github.warpsim.memory.internal.advice.DoubleAdvisor;
-import io.github.warpsim.memory.internal.advice.LastWaveAdvisor;
 import io.github.warpsim.memory.internal.advice.LocalMemoryAdvisor;
-import io.github.warpsim.memory.internal.advice.NarrowLoadAdvisor;
 import io.github.warpsim.memory.internal.advice.OccupancyAdvisor;
-import io.github.warpsim.memory.internal.advice.ReductionAdvisor;
-import io.github.warpsim.memory.internal.advice.RedundancyAdvisor;
-import io.github.warpsim.memory.internal.advice.ReloadAdvisor;
-import io.github.warpsim.memory.internal.advice.ReuseAdvisor;
+import io.github.warpsim.memory.internal.advice.StructureAdvisor;
 import io.github.warpsim.memory.internal.advice.ZeroCopyAdvisor;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.List;
@@ -52,17 +43,7 @@ public final class MemoryAdvisors {
    * bytes at once.
    */
   public static List<Advisor> tuning() {
-    return List.of(
-        new AtomicAdvisor(),
-        new AccumulatorAdvisor(),
-        new DoubleAdvisor(),
-        new NarrowLoadAdvisor(),
-        new ReloadAdvisor(),
-        new ReuseAdvisor(),
-        new ReductionAdvisor(),
-        new RedundancyAdvisor(),
-        new DivergenceAdvisor(),
-        new LastWaveAdvisor());
+    return List.of(new StructureAdvisor());
   }
 
   /** Returns the advisor for {@code low-occupancy}, given the chip's occupancy rules. */

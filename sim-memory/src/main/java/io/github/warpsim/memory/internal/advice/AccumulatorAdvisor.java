@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Finds a running result that is stored to the same global address at every step of a loop. */
-public final class AccumulatorAdvisor implements Advisor {
+final class AccumulatorAdvisor implements Advisor {
   private static final int LEAST_STEPS = 8;
   private static final Set<String> ACCUMULATES = Set.of("add", "sub", "fma", "mad", "min", "max");
 

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Finds global atomics that queue in the L2 for a few addresses. */
-public final class AtomicAdvisor implements Advisor {
+final class AtomicAdvisor implements Advisor {
   /** A buffer up to this size lies in few slices of the L2, and would fit shared memory. */
   private static final int SMALL_BYTES = 16 * 1024;
 

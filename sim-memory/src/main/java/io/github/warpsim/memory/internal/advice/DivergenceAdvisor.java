@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Finds launches that are limited by instructions, most of whose lanes are switched off. */
-public final class DivergenceAdvisor implements Advisor {
+final class DivergenceAdvisor implements Advisor {
   private static final double LEAST_IDLE = 0.3;
 
   @Override

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Finds lines that widen floats to double and narrow the result again. */
-public final class DoubleAdvisor implements Advisor {
+final class DoubleAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
     if (Saving.busy(profile, "double-pipe") + Saving.busy(profile, "special-pipe") == 0) {

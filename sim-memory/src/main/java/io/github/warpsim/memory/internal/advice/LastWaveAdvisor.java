@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Finds grids whose last few blocks run while most SMs have nothing left to do. */
-public final class LastWaveAdvisor implements Advisor {
+final class LastWaveAdvisor implements Advisor {
   /** The units that all SMs share, which idle SMs leave to the others. */
   private static final Set<String> SHARED_UNITS = Set.of("dram", "l2", "host-link");
 

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Finds streams that are read in loads too narrow to keep the memory busy. */
-public final class NarrowLoadAdvisor implements Advisor {
+final class NarrowLoadAdvisor implements Advisor {
   private static final int WIDE_BYTES = 16;
   private static final int MOST_REGISTERS = 48;
 

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * Finds blocks that spend much of their time combining their threads' values in shared memory: in a
  * tree with a barrier at each level, or by one thread while the others wait.
  */
-public final class ReductionAdvisor implements Advisor {
+final class ReductionAdvisor implements Advisor {
   private static final Set<String> COMBINES = Set.of("add", "min", "max");
   private static final Set<String> MULTIPLIES = Set.of("mul", "fma", "div");
 
@@ -37,7 +37,7 @@ public final class ReductionAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    if (Saving.brief(profile) || profile.counters().total(MemoryMetrics.SHARED_WAVEFRONTS) == 0) {
+    if (profile.counters().total(MemoryMetrics.SHARED_WAVEFRONTS) == 0) {
       return List.of();
     }
     Map<SourceLine, List<Executed>> lines = Executed.byLine(profile);

@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Finds loops in which all of a warp's lanes compute one value, such as their row's sum. */
-public final class RedundancyAdvisor implements Advisor {
+final class RedundancyAdvisor implements Advisor {
   @Override
   public List<Finding> advise(LaunchProfile profile) {
     List<Instruction> code = profile.launch().kernel().instructions();
@@ -32,7 +32,7 @@ public final class RedundancyAdvisor implements Advisor {
         AccessGroup.byLine(profile, RedundancyAdvisor::isBroadcast).stream()
             .filter(line -> line.sum(Executed.RUNS) >= WarpView.LANES * AccessGroup.warps(profile))
             .toList();
-    if (broadcasts.isEmpty() || Saving.brief(profile)) {
+    if (broadcasts.isEmpty()) {
       return List.of();
     }
     Set<Operand.Register> varying = varying(code, broadcasts);

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds global data that a thread loads or stores on one line and loads again on another. */
-public final class ReloadAdvisor implements Advisor {
+final class ReloadAdvisor implements Advisor {
   /** What a thread can keep in registers, and a block in shared memory, and still have company. */
   private static final int REGISTER_BYTES = 256;
 
@@ -35,9 +35,7 @@ public final class ReloadAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    if (Saving.brief(profile)) {
-      return List.of();
-    }
+
     List<Passes> buffers =
         AccessGroup.byLine(
                 profile, each -> AccessGroup.isPlainLoad(each) || AccessGroup.isPlainStore(each))

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * Finds global or shared data that many threads load, each for one result. A thread that computed
  * several results would load a value once for all of them.
  */
-public final class ReuseAdvisor implements Advisor {
+final class ReuseAdvisor implements Advisor {
   /** A buffer that is read this often is shared by threads, and not only revisited by each. */
   static final double MANY_TIMES = 4;
 
@@ -53,9 +53,7 @@ public final class ReuseAdvisor implements Advisor {
 
   @Override
   public List<Finding> advise(LaunchProfile profile) {
-    if (Saving.brief(profile)) {
-      return List.of();
-    }
+
     boolean tiled = profile.samples().stream().anyMatch(ReuseAdvisor::isSharedLoad);
     // It costs a rewrite and registers, so it needs twice the usual gain.
     return (tiled ? inShared(profile) : inGlobal(profile))

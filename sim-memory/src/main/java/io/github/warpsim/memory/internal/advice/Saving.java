@@ -250,7 +250,7 @@ final class Saving {
 
   /** Returns whether a saving pays for a change to the kernel's structure. */
   static boolean worthRewriting(LaunchProfile profile, double savedNanos) {
-    return !brief(profile) && savedNanos >= WORTH_REWRITING * profile.nanos();
+    return savedNanos >= WORTH_REWRITING * profile.nanos();
   }
 
   /**
