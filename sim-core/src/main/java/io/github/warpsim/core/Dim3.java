@@ -1,5 +1,7 @@
 package io.github.warpsim.core;
 
+import org.jspecify.annotations.Nullable;
+
 /** An extent or a position in up to three dimensions; x varies fastest. */
 public record Dim3(int x, int y, int z) {
   /** Returns an extent of one dimension. */
@@ -21,6 +23,17 @@ public record Dim3(int x, int y, int z) {
   /** Returns the position with the given linear index in this extent. */
   public Dim3 position(long index) {
     return new Dim3((int) (index % x), (int) (index / x % y), (int) (index / x / y));
+  }
+
+  /** Every launch compares these, and a record's own methods are slow until they are compiled. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Dim3 that && x == that.x && y == that.y && z == that.z;
+  }
+
+  @Override
+  public int hashCode() {
+    return (31 * x + y) * 31 + z;
   }
 
   @Override

@@ -72,6 +72,7 @@ public final class Engine implements AutoCloseable {
   private final Map<Key, Kernel> kernels = new HashMap<>();
   private final IdentityHashMap<CompiledKernel, Precedents> precedents = new IdentityHashMap<>();
   private final Map<BlockResources, Occupancy> occupancies = new Recent<>(MOST_OCCUPANCIES);
+  private final IdentityHashMap<CompiledKernel, CheckBudget> budgets = new IdentityHashMap<>();
   private final Map<ModuleImage, ModuleCalls> calls = new HashMap<>();
 
   /**
@@ -87,8 +88,7 @@ public final class Engine implements AutoCloseable {
   private record Key(ModuleImage module, String kernel, boolean clustered) {}
 
   /** A compiled kernel, and its machine code for each register budget so far. */
-  private record Kernel(
-      CompiledKernel code, Map<RegisterBudget, TimedKernel> timed, CheckBudget budget) {}
+  private record Kernel(CompiledKernel code, Map<RegisterBudget, TimedKernel> timed) {}
 
   /** The advisors are those that apply to every chip; the architecture's own are added. */
   public Engine(
@@ -145,8 +145,7 @@ public final class Engine implements AutoCloseable {
         key ->
             new Kernel(
                 compiler.compile(module, function, chip, architecture.intrinsics(), clustered),
-                new HashMap<>(),
-                new CheckBudget()));
+                new HashMap<>()));
   }
 
   /**
@@ -176,7 +175,7 @@ public final class Engine implements AutoCloseable {
 
   /** Returns what is left to check of a launch's kernel. */
   CheckBudget budget(LaunchDescription info) {
-    return kernel(info.launch()).budget;
+    return budgets.computeIfAbsent(info.code(), code -> new CheckBudget());
   }
 
   Precedents precedents(LaunchDescription info) {

@@ -4,17 +4,27 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** All that a launch depends on, memory and caches apart. Some of its arguments may be blanked. */
-public record LaunchKey(Launch launch, long stackBytes) {
+public final class LaunchKey {
+  private final Launch launch;
+  private final long stackBytes;
+  private final int hash;
+
+  LaunchKey(Launch launch, long stackBytes) {
+    this.launch = launch;
+    this.stackBytes = stackBytes;
+    // A kernel's own hash would go through all its instructions.
+    hash = Objects.hash(launch.kernel().name(), launch.grid(), launch.block(), launch.parameters());
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof LaunchKey key
-        && launch.equals(key.launch)
-        && stackBytes == key.stackBytes;
+        && stackBytes == key.stackBytes
+        && launch.equals(key.launch);
   }
 
-  /** A kernel's own hash would go through all its instructions. */
   @Override
   public int hashCode() {
-    return Objects.hash(launch.kernel().name(), launch.grid(), launch.block(), launch.parameters());
+    return hash;
   }
 }

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 /** What is known of a kernel that may save work on its launches. */
 final class Precedents {
   private static final int MOST_SHAPES = 16;
+  private static final int MOST_KEYS = 64;
 
   /** The addresses of buffers lie between these. */
   private static final long LOWEST_POINTER = 1L << 40;
@@ -25,7 +26,17 @@ final class Precedents {
   /** The series of its long launches, by all but their arguments. */
   final Map<LaunchKey, Series> series = new Recent<>(MOST_SHAPES);
 
+  /** The keys of its latest launches. A repeat gets the same objects, which compare at once. */
+  final Map<LaunchKey, Keys> keys = new Recent<>(MOST_KEYS);
+
   private final int[] pointerOffsets;
+
+  /**
+   * A launch with all its arguments, with those that steer it, and with none.
+   *
+   * @param pointers those among the arguments that steer it
+   */
+  record Keys(LaunchKey whole, LaunchKey steered, LaunchKey shape, List<Long> pointers) {}
 
   Precedents(CompiledKernel kernel) {
     steering = new Steering(kernel);

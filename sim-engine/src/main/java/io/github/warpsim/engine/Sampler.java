@@ -14,9 +14,7 @@ public final class Sampler {
   private final Engine engine;
   private final LaunchDescription info;
   private final Precedents precedents;
-  private final LaunchKey steered;
-  private final List<Long> pointers;
-  private final LaunchKey shape;
+  private final Precedents.Keys keys;
   private @Nullable Series series;
   private Series.@Nullable Model model;
   private Set<ShortCut> allowed = Set.of();
@@ -27,22 +25,22 @@ public final class Sampler {
     this.engine = engine;
     this.info = info;
     precedents = engine.precedents(info);
-    steered = key(precedents.steering.select(info.launch().parameters()));
-    pointers = precedents.pointers(steered.launch().parameters());
-    shape = key(ByteBuffer.allocate(0));
-    series = precedents.series.get(shape);
-    model = series == null ? null : series.begin(pointers);
+    ByteBuffer given = info.launch().parameters();
+    keys =
+        precedents.keys.computeIfAbsent(
+            key(ByteBuffer.allocate(given.limit()).put(0, given, 0, given.limit())), this::derive);
+    series = precedents.series.get(keys.shape());
+    model = series == null ? null : series.begin(keys.pointers());
   }
 
   /** Returns a key that is equal for launches of the same code, shape and arguments. */
   public LaunchKey key() {
-    ByteBuffer given = info.launch().parameters();
-    return key(ByteBuffer.allocate(given.limit()).put(0, given, 0, given.limit()));
+    return keys.whole();
   }
 
   /** Returns the same without the arguments that do not steer. */
   public LaunchKey steeredKey() {
-    return steered;
+    return keys.steered();
   }
 
   public Steering steering() {
@@ -83,8 +81,8 @@ public final class Sampler {
   void measured(Series.Model measured) {
     if (series == null) {
       series = new Series(engine.caches);
-      series.begin(pointers);
-      precedents.series.put(shape, series);
+      series.begin(keys.pointers());
+      precedents.series.put(keys.shape(), series);
     }
     series.measured(measured);
   }
@@ -95,14 +93,20 @@ public final class Sampler {
     if (timedShare > 0 && timedShare < 1) {
       engine.caches.disturbed();
     }
-    int kind = shape.hashCode();
-    for (long pointer : pointers) {
+    int kind = keys.shape().hashCode();
+    for (long pointer : keys.pointers()) {
       kind = 31 * kind + (int) (pointer >>> Integer.SIZE);
     }
-    engine.caches.launched(steered, kind, timedShare < 1 ? taken.sweep() : null);
+    engine.caches.launched(keys.steered(), kind, timedShare < 1 ? taken.sweep() : null);
     if (series != null) {
       series.end();
     }
+  }
+
+  private Precedents.Keys derive(LaunchKey whole) {
+    ByteBuffer steering = precedents.steering.select(info.launch().parameters());
+    return new Precedents.Keys(
+        whole, key(steering), key(ByteBuffer.allocate(0)), precedents.pointers(steering));
   }
 
   private LaunchKey key(ByteBuffer arguments) {
