@@ -20,6 +20,9 @@ final class CheckBudget {
   /** What is checked of a launch that is seen to be larger. */
   static final long SAMPLE = 250_000;
 
+  /** How many instructions one for the tensor cores counts as, in the size of a launch. */
+  static final long TENSOR_WEIGHT = 16;
+
   private static final long FULL = WHOLE_LAUNCH + 1_000_000;
 
   /** About what it costs to set up the checks for a launch, besides one for each line of code. */

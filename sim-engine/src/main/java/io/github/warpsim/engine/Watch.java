@@ -67,8 +67,8 @@ final class Watch {
     if (budgeted.isEmpty() || executed < CheckBudget.SAMPLE || allowance == Long.MAX_VALUE) {
       return;
     }
-    double expected =
-        (double) executed * (double) launch.grid.count() / (double) launch.blocksObserved;
+    long cost = executed + (CheckBudget.TENSOR_WEIGHT - 1) * launch.tensorObserved;
+    double expected = (double) cost * (double) launch.grid.count() / (double) launch.blocksObserved;
     if (expected > (double) allowance) {
       checked = executed;
       budgeted.forEach(Observer::launchEnded);

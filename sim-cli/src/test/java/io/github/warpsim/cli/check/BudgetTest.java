@@ -18,6 +18,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The checks that run by default, and their budget. */
@@ -76,6 +77,34 @@ class BudgetTest {
     assertThat(sampled.hasErrors()).isFalse();
     assertThat(new Coverage(true, List.of(), Optional.empty(), 0).verdict(sampled))
         .contains("beyond the budget", "1 of 2 launches whole");
+  }
+
+  /** Both launches have 390,000 warp instructions, of which a third may be products. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "mov.b32 %a, %b | true",
+        "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%a, %b}, {%z}, {%z}, {%a, %b} | false"
+      })
+  void productsMakeALaunchLarger(String instruction, boolean whole) {
+    String ptx =
+        """
+        .version 8.0
+        .target sm_80
+        .visible .entry products() {
+          .reg .b32 %a, %b, %z;
+          mov.b32 %a, 0; mov.b32 %b, 0; mov.b32 %z, 0;
+          BODY
+          ret;
+        }
+        """
+            .replace("BODY", (instruction + "; add.u32 %a, %a, 1; add.u32 %b, %b, 1;").repeat(20));
+    try (Simulator gpu = Simulator.builder("h100").mode(Mode.FUNCTIONAL).build()) {
+      LaunchReport launch =
+          gpu.loadPtx(ptx, "products.ptx").kernel("products").launch(LaunchConfig.of(6100, 32));
+      assertThat(launch.uncheckedInstructions() == 0).isEqualTo(whole);
+    }
   }
 
   @Test

@@ -192,6 +192,34 @@ class ReuseTest {
     }
   }
 
+  /** The first launch is cold. What passes between the repeats may leave their data in the L2. */
+  @ParameterizedTest
+  @CsvSource({"0, true", "4096, true", "393216, false"})
+  void aLongRepeatThatMissesNothingHasSettledAtOnce(int betweenBytes, boolean hits) {
+    BothWays both =
+        BothWays.of(
+            BothWays.chip().check(false),
+            gpu -> {
+              Kernel kernel =
+                  gpu.loadPtx(SUMS.replace("mul.lo.u32 %v, %v, %v;", "mov.u32 %v, %v;"), "sums.ptx")
+                      .kernel("sums");
+              Pointer data = gpu.memory().malloc("data", 1 << 17);
+              Pointer other = gpu.memory().malloc("other", 1 << 19);
+              for (int repeat = 0; repeat < 5; repeat++) {
+                kernel.launch(LaunchConfig.of(128, 256), data);
+                gpu.memory().memset(other, repeat, betweenBytes);
+              }
+              return 0;
+            });
+    if (hits) {
+      assertThat(both.detailed().get(0).nanos().orElseThrow())
+          .isGreaterThan(1.02 * both.detailed().get(1).nanos().orElseThrow());
+      assertThat(both.sampled().get(2).timedShare()).contains(0.0);
+    }
+    assertThat(both.sampled().get(4).metric("dram__bytes_read.sum") == 0).isEqualTo(hits);
+    both.requireSameTime();
+  }
+
   /** The first launches spend the budget, and the repeats earn it back. */
   @Test
   void aRepeatThatWasNeverCheckedIsExecutedAgainOnlyToBeChecked() {

@@ -69,7 +69,7 @@ class UnwatchedStepsTest {
       String operands = update.startsWith("cas") ? "%small, %cell;" : "%small;";
       text.append(DRAW)
           .append(
-              switch (random.nextInt(4)) {
+              switch (random.nextInt(5)) {
                 case 0 -> "atom.shared." + update + " %got, [%at], " + operands;
                 case 1 ->
                     "atom.shared."
@@ -92,8 +92,9 @@ class UnwatchedStepsTest {
 
   private static String shuffle(Random random) {
     String direction = List.of("up", "down", "bfly", "idx").get(random.nextInt(4));
-    int bounds = (32 - (1 << random.nextInt(6)) << 8) + random.nextInt(32);
-    return "shfl.sync.%s.b32 %%sum|%%p, %%sum, %s, %s, -1; selp.u32 %%got, 5, 9, %%p;"
+    int bounds =
+        random.nextBoolean() ? 31 : (32 - (1 << random.nextInt(6)) << 8) + random.nextInt(32);
+    return "shfl.sync.%s.b32 %%sum|%%p, %%sum, %s, %s, -1; mov.u32 %%got, %%own;"
         .formatted(direction, random.nextInt(40), bounds);
   }
 

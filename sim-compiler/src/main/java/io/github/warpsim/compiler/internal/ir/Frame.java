@@ -106,7 +106,11 @@ public final class Frame {
 
   /** Returns whether anything reads a register that the instruction writes. */
   public boolean resultIsUsed(Instruction instruction) {
-    return RegisterUse.writes(instruction).stream().anyMatch(r -> readRegisters.get(r.id()));
+    return RegisterUse.writes(instruction).stream().anyMatch(this::isRead);
+  }
+
+  public boolean isRead(Operand.Register register) {
+    return readRegisters.get(register.id());
   }
 
   /** Returns whether a variable is one of this kernel's arguments, which are in memory. */

@@ -6,7 +6,9 @@ import io.github.warpsim.core.internal.exec.UndefinedRegisters;
 import io.github.warpsim.core.internal.exec.Value;
 import io.github.warpsim.core.spi.UndefinedValues;
 import io.github.warpsim.core.spi.WarpView;
+import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.Type;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
@@ -20,6 +22,9 @@ public final class Shuffle extends Collective {
     BFLY,
     IDX
   }
+
+  /** The bounds of a shuffle that has no segments. */
+  private static final int WHOLE_WARP = 31;
 
   private final Direction direction;
   private final Value offered;
@@ -36,7 +41,13 @@ public final class Shuffle extends Collective {
     selector = code.input(code.operand(2), Type.B32);
     bounds = code.input(code.operand(3), Type.B32);
     result = resultOutput(code, Type.B32);
-    inRange = predicateOutput(code);
+    // nvcc always names a predicate, and seldom reads it.
+    boolean unread =
+        code.operand(0) instanceof Operand.Pair pair
+            && pair.second() instanceof Operand.Register flag
+            && flag.type() == Type.PRED
+            && !code.frame.isRead(flag);
+    inRange = unread ? null : predicateOutput(code);
   }
 
   public static void lower(Emitter code) {
@@ -53,21 +64,29 @@ public final class Shuffle extends Collective {
 
   @Override
   protected boolean deliverWhole(Path path) {
-    if (!offered.varying || selector.varying || bounds.varying) {
+    if (!offered.varying || selector.varying || bounds.varying || inRange != null) {
       return false;
     }
     int[] registers = path.warp.registers;
     int[] offers = path.warp.sm.worker.uniformWords;
     System.arraycopy(registers, path.frame + offered.slot, offers, 0, WarpView.LANES);
-    int amount = path.get(selector, 0);
+    int amount = path.get(selector, 0) & 31;
     int packed = path.get(bounds, 0);
     int results = path.frame + result.slot;
-    int flags = inRange == null ? -1 : path.frame + inRange.slot;
-    for (int lane = 0; lane < WarpView.LANES; lane++) {
-      int source = source(lane, amount, packed);
-      registers[results + lane] = offers[source < 0 ? lane : source];
-      if (flags >= 0) {
-        registers[flags + lane] = ~source >>> 31;
+    if (packed == WHOLE_WARP && direction == Direction.DOWN) {
+      int moved = WarpView.LANES - amount;
+      System.arraycopy(offers, amount, registers, results, moved);
+      System.arraycopy(offers, moved, registers, results + moved, amount);
+    } else if (packed == WHOLE_WARP && direction == Direction.BFLY) {
+      for (int lane = 0; lane < WarpView.LANES; lane++) {
+        registers[results + lane] = offers[lane ^ amount];
+      }
+    } else if (packed == WHOLE_WARP && direction == Direction.IDX) {
+      Arrays.fill(registers, results, results + WarpView.LANES, offers[amount]);
+    } else {
+      for (int lane = 0; lane < WarpView.LANES; lane++) {
+        int source = source(lane, amount, packed);
+        registers[results + lane] = offers[source < 0 ? lane : source];
       }
     }
     return true;

@@ -2,6 +2,7 @@ package io.github.warpsim.core.internal.exec;
 
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Unit;
 
 /** A compiled basic block. The compiler fills it in; after that it does not change. */
 @SuppressWarnings("NullAway.Init") // blocks refer to each other, so they exist before their code
@@ -14,6 +15,9 @@ public final class CodeBlock {
 
   /** How many PTX instructions it has. */
   public final int size;
+
+  /** How many of them are for the tensor cores. */
+  final int tensorInstructions;
 
   /** Its place in the order of reconvergence: a warp runs the path of lowest rank. */
   final long rank;
@@ -48,6 +52,11 @@ public final class CodeBlock {
     this.source = source;
     this.id = id;
     size = source.end() - source.first();
+    tensorInstructions =
+        (int)
+            routine.function.instructions().subList(source.first(), source.end()).stream()
+                .filter(each -> each.unit() == Unit.TENSOR)
+                .count();
     ControlFlow.Loop loop = routine.flow.innermostLoop(source.index());
     loopEnd = loop == null ? source.index() : loop.last();
     nesting = loop == null ? 0 : nesting(loop);

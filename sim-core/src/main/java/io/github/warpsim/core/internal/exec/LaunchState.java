@@ -46,6 +46,9 @@ public final class LaunchState {
   /** How many blocks have started under an observer. */
   public long blocksObserved;
 
+  /** How many instructions for the tensor cores have run under an observer. */
+  public long tensorObserved;
+
   /** See {@link DeviceLimits#stackBytes}. */
   public final long stackLimit;
 

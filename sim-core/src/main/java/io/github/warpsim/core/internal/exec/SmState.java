@@ -103,6 +103,7 @@ public final class SmState {
       worker.recorder.blockEntered(path);
     }
     if (launch.observer != null) {
+      launch.tensorObserved += block.tensorInstructions;
       int end = block.lastId() + 1;
       launch.observer.running(path.warp, path.mask, end - block.size, end);
     }

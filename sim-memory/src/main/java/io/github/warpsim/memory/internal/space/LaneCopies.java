@@ -68,6 +68,10 @@ final class LaneCopies {
       System.arraycopy(source, base >> 2, access.data, plane + first, Integer.bitCount(mask));
       return;
     }
+    if (isOneRun(access)) {
+      deinterleave(access, source, base >> 2);
+      return;
+    }
     for (int word = 0; word < access.bytes >> 2; word++) {
       gather(
           access.pattern,
@@ -75,6 +79,22 @@ final class LaneCopies {
           (base >> 2) + word,
           access.data,
           access.frame + access.planes[word]);
+    }
+  }
+
+  /** Loads one run of elements that have an even number of words, two words at a time. */
+  private static void deinterleave(WarpAccess access, int[] source, int from) {
+    int[] target = access.data;
+    int first = access.frame + Integer.numberOfTrailingZeros(access.mask());
+    int count = Integer.bitCount(access.mask());
+    int words = access.words();
+    for (int word = 0; word < words; word += 2) {
+      int low = first + access.planes[word];
+      int high = first + access.planes[word + 1];
+      for (int i = 0, at = from + word; i < count; i++, at += words) {
+        target[low + i] = source[at];
+        target[high + i] = source[at + 1];
+      }
     }
   }
 

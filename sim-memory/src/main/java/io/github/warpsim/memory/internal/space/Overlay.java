@@ -55,7 +55,7 @@ final class Overlay {
 
   /** Stores one, two or four bytes. */
   void set(Allocation buffer, long offset, int bytes, int value) {
-    int index = writable(buffer, offset);
+    int index = writable(buffer, offset, true);
     words[index] = Words.insert(words[index], offset, bytes, value);
   }
 
@@ -78,17 +78,26 @@ final class Overlay {
     for (int done = 0, run; done < count; done += run) {
       long start = offset + 4L * done;
       run = Math.min(count - done, LINE_WORDS - inLine(start));
-      int index = writable(buffer, start);
+      int index = writable(buffer, start, run < LINE_WORDS);
       System.arraycopy(source, from + done, words, index, run);
     }
   }
 
-  /** Returns where the SM's own word at an offset is, once its line has been copied. */
-  private int writable(Allocation buffer, long offset) {
+  /**
+   * Returns where the SM's own word at an offset is.
+   *
+   * @param partial whether a new line needs the words that are in memory
+   */
+  private int writable(Allocation buffer, long offset, boolean partial) {
     long key = key(buffer, offset);
     int place = place(key);
     if (keys[place] == 0) {
-      place = add(key, buffer, offset & -LINE_BYTES);
+      place = add(key);
+      if (partial) {
+        long start = offset & -LINE_BYTES;
+        int count = (int) Math.min(LINE_WORDS, (buffer.bytes() - start + 3) / 4);
+        buffer.getWords(start, Integer.BYTES, words, starts[place], count);
+      }
     }
     return starts[place] + inLine(offset);
   }
@@ -121,7 +130,7 @@ final class Overlay {
     return lastPlace;
   }
 
-  private int add(long key, Allocation buffer, long offset) {
+  private int add(long key) {
     if (2 * (lines + 1) > keys.length) {
       grow();
     }
@@ -129,12 +138,6 @@ final class Overlay {
     if (start == words.length) {
       words = Arrays.copyOf(words, 2 * start + 8 * LINE_WORDS);
     }
-    buffer.getWords(
-        offset,
-        Integer.BYTES,
-        words,
-        start,
-        (int) Math.min(LINE_WORDS, (buffer.bytes() - offset + 3) / 4));
     int place = place(key);
     keys[place] = key;
     starts[place] = start;

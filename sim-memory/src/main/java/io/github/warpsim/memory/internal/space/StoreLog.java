@@ -32,6 +32,9 @@ final class StoreLog {
 
   private static final int SPACED_HEADER = 4;
 
+  /** Every launch starts new logs, so they grow quickly up to about this size. */
+  private static final int SMALL_WORDS = 1 << 12;
+
   /** The same in a reduction, which has an offset (two words) and an operand for each lane. */
   private static final int REDUCED = -1;
 
@@ -174,7 +177,9 @@ final class StoreLog {
     }
     int start = starts[size];
     if (start + length > words.length) {
-      words = Arrays.copyOf(words, (start + length) * 3 / 2);
+      int needed = start + length;
+      words =
+          Arrays.copyOf(words, needed + Math.max(needed / 2, Math.min(3 * needed, SMALL_WORDS)));
     }
     owners[size++] = owner;
     starts[size] = start + length;
