@@ -53,13 +53,34 @@ struct Mix {
   __device__ unsigned end() { return seen + unsigned(sums[0] + sums[1] + sums[2] + sums[3]); }
 };
 
+// A load that misses the L1, of lines that no other request wants, and `Shared` loads of 128 bits from shared memory.
+template <Op Global, int Shared>
+struct Stream {
+  const char* data;
+  int laneStride;
+  unsigned zero, seen, step;
+  float sums[4];
+  __device__ void begin() { data += (warp() << 18) + lane() * laneStride; }
+  __device__ void round() {
+    const char* from = data + (step++ * 8192) % (1 << 18);
+    unsigned base = sharedAddress(lane() * 16) + step * zero;
+#pragma unroll
+    for (int k = 0; k < 8; k++) {
+      seen |= perform<Global>(from + k * 1024, 0, 0, sums);
+      for (int each = 0; each < Shared; each++) seen |= perform<Lds128>(from, base + (k * 4 + each) * 512, 0, sums);
+    }
+  }
+  __device__ unsigned end() { return seen; }
+};
+
 // Copies rows of `rowBytes` that lie `pitch` apart into shared memory, with two groups in flight.
-template <int Bytes, bool ThroughL1>
+template <int Bytes, bool ThroughL1, int Shared = 0>
 struct Copy {
   const char* data;
   int rowBytes, pitch, sharedPitch;
   bool swizzled;
-  unsigned to, step;
+  unsigned to, step, seen;
+  float sums[4];
   __device__ void begin() {
     int perRow = rowBytes / Bytes, row = lane() / perRow, column = lane() % perRow * Bytes;
     data += (warp() * 32 / perRow + row) * size_t(pitch) + column;
@@ -72,10 +93,11 @@ struct Copy {
     for (int k = 0; k < 4; k++) {
       if (ThroughL1) asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to + k * 2048), "l"(from + k * 4096), "n"(Bytes));
       else asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + k * 2048), "l"(from + k * 4096));
+      for (int each = 0; each < Shared; each++) seen |= perform<Lds128>(from, sharedAddress(65536 + lane() * 16 + (k * 4 + each) * 512), 0, sums);
     }
     asm volatile("cp.async.commit_group;\ncp.async.wait_group 2;");
   }
-  __device__ unsigned end() { return 0; }
+  __device__ unsigned end() { return seen; }
 };
 
 // Each of `warps` warps makes `Count` stores at once. Then the first reads a line that is in the L1, or shared memory.
@@ -120,6 +142,16 @@ void copy(int rowBytes, int pitch, int padding, bool swizzled) {
            warps < 16 ? ", " : "}}\n");
 }
 
+template <int Shared>
+void beside_shared_loads() {
+  printf("{\"probe\": \"misses\", \"sharedLoads\": %d, \"ldg\": %.2f, \"ldg.128\": %.2f, \"ldg.cg.128\": %.2f, \"ldg of 8 lines\": %.2f, \"cp.async\": %.2f}\n", Shared,
+         cyclesPerRound(Stream<Ldg, Shared>{data, 4}, 24) / 8 / 24, cyclesPerRound(Stream<Ldg128, Shared>{data, 16}, 24) / 8 / 24,
+         cyclesPerRound(Stream<LdgCg128, Shared>{data, 16}, 24) / 8 / 24, cyclesPerRound(Stream<Ldg, Shared>{data, 32}, 24) / 8 / 24,
+         cyclesPerRound(Copy<16, false, Shared>{data, 128, 16384, 128}, 24) / 4 / 24);
+}
+
+__global__ void scramble(unsigned* words) { words[blockIdx.x * 256 + threadIdx.x] = (blockIdx.x * 256 + threadIdx.x + 1) * 2654435761u; }
+
 template <int Count>
 void stores() {
   static unsigned* cycles = zeroed<unsigned>(3);
@@ -137,6 +169,7 @@ void stores() {
 
 int main() {
   data = zeroed<char>(64 << 20);
+  scramble<<<1 << 16, 256>>>((unsigned*)data);
   for (Lanes lanes : std::vector<Lanes>{{0}, {4}, {4, 32, 0, 4}, {4, 16, 0}, {0, 16, 16384}, {4, 16, 16384}, {4, 16, 16448}, {4, 8, 16416}, {12}}) mix<Ldg>(lanes);
   mix<LdgByte>({1}), mix<LdgByte>({3}), mix<Ldg64>({0}), mix<Ldg64>({8}), mix<Ldg128>({0}), mix<Ldg128>({16}), mix<LdgCg>({4}), mix<LdgCg128>({16});
   mix<Lds>({4}), mix<Lds64>({4}, {0}), mix<Lds64>({4}, {8}), mix<Lds128>({4}, {0}), mix<Lds128>({4}, {16}), mix<Lds128>({4}, {0, 16, 16});
@@ -149,5 +182,7 @@ int main() {
       if (pitch == 16384) copy<16, true>(rowBytes, pitch, 0, false);
     }
   for (int rowBytes : {32, 64, 128}) copy<4, true>(rowBytes, 16384, 0, false), copy<8, true>(rowBytes, 16384, 0, false);
+  beside_shared_loads<0>(), beside_shared_loads<1>(), beside_shared_loads<3>();
+  cudaMemset(data, 0, 64 << 20);
   stores<1>(), stores<4>(), stores<16>(), stores<64>(), stores<256>();
 }

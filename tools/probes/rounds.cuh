@@ -15,7 +15,9 @@ __global__ void repeat(Body body, int rounds, unsigned* cycles) {
   for (int at = threadIdx.x; at < SharedBytes / 4; at += blockDim.x) ((unsigned*)shared)[at] = 0;
   body.begin();
   __syncthreads();
+  // A warp that read the clock after the barrier could be held up by those that have started.
   unsigned start = cycle();
+  __syncthreads();
 #pragma unroll 1
   for (int round = 0; round < rounds; round++) body.round();
   if (body.end() == 0x12345678) cycles[1] = 0;

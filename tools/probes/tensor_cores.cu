@@ -8,7 +8,7 @@ const char* names[] = {"f16 m16n8k16", "tf32 m16n8k8", "s8 m16n8k32", "e4m3 m16n
 
 #define MMA(form, kind, d) \
   asm volatile("mma.sync.aligned." form " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-               : "+" kind(d[0]), "+" kind(d[1]), "+" kind(d[2]), "+" kind(d[3]) : "r"(a), "r"(b), "r"(b), "r"(a), "r"(a + k), "r"(b + k))
+               : "+" kind(d[0]), "+" kind(d[1]), "+" kind(d[2]), "+" kind(d[3]) : "r"(a), "r"(b), "r"(b), "r"(a), "r"(a), "r"(b))
 
 // Eight products a round, into `Chains` accumulators. The factors change between rounds.
 template <Type T, int Chains>
@@ -17,7 +17,10 @@ struct Mma {
   float f[Chains][4];
   int n[Chains][4];
   double d[Chains][4];
-  __device__ void begin() { a *= 2654435761u * (threadIdx.x + 1), a &= 0xB7FFB7FF, b = a >> 16 | a << 16; }
+  __device__ void begin() {
+    a *= 2654435761u * (threadIdx.x + 1), a &= 0xB7FFB7FF, b = a >> 16 | a << 16;
+    for (int k = 0; k < Chains; k++) f[k][0] = n[k][0] = d[k][0] = a + k;
+  }
   __device__ void round() {
     a ^= change, b ^= change;
 #pragma unroll
@@ -26,6 +29,7 @@ struct Mma {
       if (T == F16) MMA("m16n8k16.row.col.f32.f16.f16.f32", "f", f[k]);
       if (T == Tf32) MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "f", f[k]);
       if (T == S8) MMA("m16n8k32.row.col.s32.s8.s8.s32", "r", n[k]);
+      if (T == E4m3) a += k, b += k;  // or ptxas would widen the factors only once
       if (T == E4m3) MMA("m16n8k32.row.col.f32.e4m3.e4m3.f32", "f", f[k]);
       if (T == F64)
         asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %4}, {%4}, {%0, %1, %2, %3};"

@@ -104,6 +104,7 @@ final class CrossbarGroup {
     for (int line = message.first; line != message.end; line++) {
       long served = served(message, line);
       outbox.answer(line, Math.abs(served));
+      outbox.writtenAt = Math.max(outbox.writtenAt, served);
       int mask = outbox.mask(line);
       sectors +=
           served < 0 ? 0 : bitCount(message.kind == Kind.READ ? mask : Request.sectorsOf(mask));
@@ -121,6 +122,7 @@ final class CrossbarGroup {
       last += later & ~(later >> 63);
     }
     lastStore = Math.max(lastStore, last);
+    message.outbox.writtenAt = Math.max(message.outbox.writtenAt, last);
     message.outbox.heldUntil = Math.max(message.outbox.heldUntil, last - queueCycles);
   }
 

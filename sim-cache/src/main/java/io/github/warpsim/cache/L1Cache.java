@@ -197,6 +197,15 @@ public final class L1Cache {
     }
   }
 
+  /** Drops every line that holds nothing dirty. */
+  public void dropCleanLines() {
+    for (int each = 0; each < tags.slots(); each++) {
+      if (tags.dirty(each) == 0) {
+        tags.evict(each);
+      }
+    }
+  }
+
   /** Drops a line, if it is there. */
   public void invalidate(long line) {
     int found = tags.find(line);

@@ -67,6 +67,9 @@ final class Outbox {
   /** The SM may issue nothing before this, because its stores are backed up. */
   long heldUntil;
 
+  /** When the last of its stores and atomics was served. */
+  long writtenAt;
+
   Outbox(int sm) {
     this.sm = sm;
   }
@@ -76,6 +79,7 @@ final class Outbox {
     batch = groupBatch;
     latencies = latenciesByColumn;
     heldUntil = 0;
+    writtenAt = 0;
     clear();
   }
 

@@ -1,5 +1,7 @@
 package io.github.warpsim.cache;
 
+import java.util.List;
+import java.util.ArrayList;
 import static java.lang.Integer.bitCount;
 
 import io.github.warpsim.cache.Outbox.Message;
@@ -43,13 +45,15 @@ public final class Uplink {
   private final Outbox outbox;
 
   private final Crossbar.Port port;
-  private final StoreBuffer storeBuffer;
+  private final Exchange.Spec spec;
+  private final List<StoreBuffer> storeBuffers = new ArrayList<>();
 
   private final int queueCycles;
 
   @SuppressWarnings("NullAway.Init") // set by open
   private Message message;
 
+  private StoreBuffer storeBuffer;
   private int answerSectors;
   private double start;
   private int epoch;
@@ -57,7 +61,8 @@ public final class Uplink {
   Uplink(Exchange.Spec spec, Crossbar.Port port, Outbox outbox) {
     this.outbox = outbox;
     this.port = port;
-    storeBuffer = new StoreBuffer(spec.storeBufferLines, spec.storeBufferCycles);
+    this.spec = spec;
+    storeBuffer = storeBuffer(0);
     queueCycles = spec.queueCycles;
   }
 
@@ -111,7 +116,7 @@ public final class Uplink {
 
   /** Stores words of a line, for a request whose last pass through the L1 is at the given cycle. */
   public void write(long line, int words, double lastPass) {
-    int held = storeBuffer.join(line, start);
+    int held = storeBuffer.join(line, (double) message.cycle);
     if (held == StoreBuffer.ABSENT) {
       storeBuffer.hold(line, outbox.add(line, words, 0), Math.max(lastPass, port.sentAt()));
       message.flits += SlicedL2.flits(words);
@@ -123,9 +128,20 @@ public final class Uplink {
     }
   }
 
-  /** Returns whether a store of so many lines can merge with others. If not, it pushes them out. */
-  public boolean buffers(int lines) {
+  /**
+   * Returns whether a scheduler's store of so many lines can merge with its others. If not, it pushes
+   * them out.
+   */
+  public boolean buffers(int scheduler, int lines) {
+    storeBuffer = storeBuffer(scheduler);
     return storeBuffer.admits(lines);
+  }
+
+  private StoreBuffer storeBuffer(int scheduler) {
+    while (storeBuffers.size() <= scheduler) {
+      storeBuffers.add(new StoreBuffer(spec.storeBufferLines, spec.storeBufferCycles));
+    }
+    return storeBuffers.get(scheduler);
   }
 
   /** Stores words of a line, past the store buffer. */
@@ -181,7 +197,17 @@ public final class Uplink {
 
   /** Returns the first cycle at which the queues have room for another request. */
   public long acceptsAt() {
-    return Math.max(outbox.heldUntil, (long) port.sentAt() - queueCycles);
+    return acceptsAt(queueCycles);
+  }
+
+  /** The same, for a sender that may leave so many cycles of work before the SM's port. */
+  public long acceptsAt(int portQueueCycles) {
+    return Math.max(outbox.heldUntil, (long) port.sentAt() - portQueueCycles);
+  }
+
+  /** Returns when the writes so far have all been taken, as far as is known. */
+  public long drainedAt() {
+    return Math.max(outbox.writtenAt, (long) port.sentAt());
   }
 
   /** Returns the cycles of work of the SM's port, in its busier direction. */
@@ -205,7 +231,7 @@ public final class Uplink {
       }
     }
     outbox.clear();
-    storeBuffer.drain();
+    storeBuffers.forEach(StoreBuffer::drain);
   }
 
   /** Returns when the last of a message's lines is back. */

@@ -21,6 +21,7 @@ public final class Request {
 
   private int count;
   private int passes;
+  private int scheduler;
   private int excess;
   private int bytesPerLane;
   private boolean inHostMemory;
@@ -129,5 +130,14 @@ public final class Request {
    */
   public int excess() {
     return excess;
+  }
+
+  /** Returns which of its SM's schedulers issued it. */
+  public int scheduler() {
+    return scheduler;
+  }
+
+  public void setScheduler(int index) {
+    scheduler = index;
   }
 }

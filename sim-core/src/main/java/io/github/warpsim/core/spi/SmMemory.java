@@ -45,6 +45,16 @@ public interface SmMemory {
     return acceptsAt();
   }
 
+  /**
+   * A warp fences beyond its block. Returns the cycle at which the fence has passed the SM's earlier
+   * writes, and its round trip starts.
+   *
+   * @param acquires whether later loads must not be served from the SM's own caches
+   */
+  default long fence(long cycle, boolean acquires) {
+    return cycle;
+  }
+
   /** Returns the cycle until which a block barrier waits for this SM's stores, if it does. */
   default long storesDrainAt() {
     return 0;

@@ -1,5 +1,6 @@
 package io.github.warpsim.compiler.internal.compile;
 
+import io.github.warpsim.compiler.internal.step.SlowPath;
 import io.github.warpsim.compiler.internal.async.AsyncInstructions;
 import io.github.warpsim.compiler.internal.async.AsyncStore;
 import io.github.warpsim.compiler.internal.async.TensorMapStep;
@@ -149,6 +150,7 @@ final class Instructions {
                   ? "the instruction is not supported"
                   : "the instruction is unknown or not supported" + Spelling.hint(opcode, known));
     }
+    SlowPath.lowerBefore(code);
     code.assign(assignments);
   }
 }

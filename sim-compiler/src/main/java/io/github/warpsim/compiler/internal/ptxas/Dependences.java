@@ -35,6 +35,11 @@ final class Dependences {
 
   private Dependences() {}
 
+  /** Leaves the order of accesses open, for a caller that knows it. */
+  static void connectRegisters(List<ScheduleNode> inOrder) {
+    inOrder.forEach(new Dependences()::throughRegisters);
+  }
+
   static void connect(List<ScheduleNode> inOrder) {
     Dependences dependences = new Dependences();
     for (ScheduleNode task : inOrder) {
@@ -72,7 +77,7 @@ final class Dependences {
                   || node.instruction.space() == StateSpace.CONST
               ? 30
               : MEMORY_LATENCY;
-      case FETCH, SHUFFLE, SPILL_LOAD, TENSOR -> 30;
+      case FETCH, SHUFFLE, SPILL_LOAD, TENSOR, WARPGROUP_TENSOR, DOUBLE_TENSOR -> 30;
       case SPECIAL -> 18;
       case DOUBLE, HALF -> 8;
       default -> 5;

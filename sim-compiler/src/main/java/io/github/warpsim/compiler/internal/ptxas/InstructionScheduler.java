@@ -43,14 +43,13 @@ final class InstructionScheduler {
   private final Queue<ScheduleNode> unissuedLoads = new ArrayDeque<>();
   private final Queue<ScheduleNode> unissuedFences = new ArrayDeque<>();
 
-  private final int[] pipeFreeAt = new int[OpClass.values().length];
+  private final IssueClock clock = new IssueClock();
   private final int lastPosition;
   private final List<ScheduleNode> order = new ArrayList<>();
   private final int keptBack;
   private final double roomAtStart;
   private double room;
   private boolean ranShort;
-  private int now;
 
   private InstructionScheduler(
       List<ScheduleNode> tasks, LiveRanges liveness, int registers, int keptBack) {
@@ -88,27 +87,24 @@ final class InstructionScheduler {
    * ran short, schedules that keep some back from loads are tried too, and the shortest wins.
    */
   static List<ScheduleNode> schedule(
-      List<Node> nodes, List<Integer> stages, LiveRanges liveness, int registers) {
-    if (nodes.isEmpty()) {
+      List<ScheduleNode> draft, LiveRanges liveness, int registers) {
+    if (draft.isEmpty()) {
       return List.of();
     }
-    InstructionScheduler best = attempt(nodes, stages, liveness, registers, 0);
+    InstructionScheduler best = attempt(draft, liveness, registers, 0);
     int room = (int) best.roomAtStart;
     if (best.ranShort) {
       for (int keptBack : new int[] {room / 3, 2 * room / 3}) {
-        InstructionScheduler other = attempt(nodes, stages, liveness, registers, keptBack);
-        best = other.now < best.now ? other : best;
+        InstructionScheduler other = attempt(draft, liveness, registers, keptBack);
+        best = other.clock.now() < best.clock.now() ? other : best;
       }
     }
     return best.order;
   }
 
   private static InstructionScheduler attempt(
-      List<Node> nodes, List<Integer> stages, LiveRanges liveness, int registers, int keptBack) {
-    List<ScheduleNode> tasks = new ArrayList<>();
-    for (Node node : nodes) {
-      tasks.add(new ScheduleNode(node, tasks.size(), stages.get(tasks.size())));
-    }
+      List<ScheduleNode> draft, LiveRanges liveness, int registers, int keptBack) {
+    List<ScheduleNode> tasks = draft.stream().map(task -> new ScheduleNode(task.node, task.index, task.stage)).toList();
     Dependences.connect(tasks);
     InstructionScheduler scheduler = new InstructionScheduler(tasks, liveness, registers, keptBack);
     while (scheduler.order.size() < tasks.size()) {
@@ -140,7 +136,7 @@ final class InstructionScheduler {
           || (growth > 0 && tight && olderLoadIsNear)) {
         continue;
       }
-      olderLoadIsNear |= task.leadsToLoad && issueTime(task) <= now + SHORT_WAIT;
+      olderLoadIsNear |= task.leadsToLoad && clock.issueTime(task) <= clock.now() + SHORT_WAIT;
       if (best == null || isBetter(task, best)) {
         best = task;
       }
@@ -176,13 +172,10 @@ final class InstructionScheduler {
   }
 
   private boolean isBetter(ScheduleNode task, ScheduleNode best) {
-    int difference = issueTime(task) - issueTime(best);
+    int difference = clock.issueTime(task) - clock.issueTime(best);
     return difference < 0 || (difference == 0 && task.height > best.height);
   }
 
-  private int issueTime(ScheduleNode task) {
-    return Math.max(now, Math.max(task.readyAt, pipeFreeAt[pipe(task).ordinal()]));
-  }
 
   /**
    * Returns the registers that an instruction takes, less those that it frees. A vector is freed in
@@ -214,17 +207,8 @@ final class InstructionScheduler {
   private void issue(ScheduleNode task) {
     order.add(task);
     room -= growth(task);
-    now = issueTime(task);
-    OpClass pipe = pipe(task);
-    pipeFreeAt[pipe.ordinal()] = now + task.node.repeat * interval(pipe);
     holdGuards(task);
-    for (ScheduleNode.Dependent dependent : task.dependents) {
-      ScheduleNode later = dependent.task();
-      later.readyAt = Math.max(later.readyAt, now + dependent.cycles());
-      if (--later.unissuedPredecessors == 0) {
-        ready.add(later);
-      }
-    }
+    clock.issue(task, ready::add);
     ready.remove(task);
     task.issued = true;
     for (Queue<ScheduleNode> queue : List.of(unissued, unissuedLoads, unissuedFences)) {
@@ -232,19 +216,5 @@ final class InstructionScheduler {
         queue.remove();
       }
     }
-    now++;
-  }
-
-  private static OpClass pipe(ScheduleNode task) {
-    return Objects.requireNonNull(task.node.kind);
-  }
-
-  private static int interval(OpClass pipe) {
-    return switch (pipe) {
-      case INTEGER, MULTIPLY, DOUBLE -> 2;
-      case MEMORY, SHUFFLE, SPILL_LOAD, SPILL_STORE -> 4;
-      case SPECIAL -> 8;
-      default -> 1;
-    };
   }
 }

@@ -10,23 +10,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Schedules each region or unrolled loop as a whole, and cuts the result back into the blocks that
  * the simulator runs.
  *
- * <p>A request must be made in its own block, but other work may sink into a later one, which is
- * how loads of several blocks come to be in flight together. A store that the schedule has sunk is
- * still requested in its own block, with no operands; a {@link OpClass#WAIT} stands where it really
- * is.
+ * <p>An instruction cannot issue before its block has been executed, but it may sink into a later
+ * one, which is how loads of several blocks come to be in flight together. A request that sinks is
+ * held until then.
  */
 final class MachineEmitter {
+  private static final int NOT_HELD = -1;
+
   private final SsaBody body;
   private final LiveRanges liveness;
   private final int registers;
   private final Map<Object, Integer> values = new HashMap<>();
 
   private final Set<Object> touchedLines = new HashSet<>();
+  private int nextValue;
 
   MachineEmitter(SsaBody body, int registers) {
     this.body = body;
@@ -36,102 +39,118 @@ final class MachineEmitter {
 
   /** Returns the number of value ids given out so far. */
   int values() {
-    return values.size();
+    return nextValue;
   }
 
   /** Returns the operations of each of a region's blocks. */
-  List<List<MachineOp>> emit(SchedulingRegion region) {
-    List<List<MachineOp>> blocks = new ArrayList<>();
-    for (List<Placed> stage :
-        schedule(region, body.blocks.subList(region.first(), region.last() + 1))) {
-      blocks.add(operations(stage));
+  List<List<MachineOp>> emit(Draft draft) {
+    List<List<MachineOp>> blocks = emptyBlocks(draft.size());
+    int stage = 0;
+    int held = 0;
+    for (ScheduleNode task : order(draft, draft.tasks)) {
+      stage = Math.max(stage, task.stage);
+      int place = task.isRequest() && task.stage < stage ? held++ : NOT_HELD;
+      if (place != NOT_HELD) {
+        blocks.get(task.stage).add(hold(task, place));
+      }
+      add(draft, task, place, blocks.get(stage));
     }
     return blocks;
   }
 
-  /** Returns what each of the consecutive iterations of an unrolled loop issues. */
-  List<MachineCode.Pass> emitUnrolled(SchedulingRegion region) {
-    int size = region.last() - region.first() + 1;
-    List<List<Placed>> stages =
-        schedule(region, Unrolling.copies(body.blocks.subList(region.first(), region.last() + 1)));
+  /**
+   * Returns what each of the consecutive iterations of an unrolled loop issues. They only hold their
+   * requests, and the last issues them all. If the loop ends sooner, those so far are issued by the
+   * shorter stages that ptxas puts after it.
+   */
+  List<MachineCode.Pass> emitUnrolled(Draft draft) {
+    List<ScheduleNode> requests = draft.tasks.stream().filter(ScheduleNode::isRequest).toList();
+    int size = draft.size();
+    List<List<MachineOp>> blocks = emptyBlocks(draft.copies * size);
+    for (int place = 0; place < requests.size(); place++) {
+      blocks.get(requests.get(place).stage).add(hold(requests.get(place), place));
+    }
+    blocks.get(blocks.size() - 1).addAll(together(draft));
+    Map<Integer, List<MachineOp>> stages = new HashMap<>();
+    for (int copies = 1; copies < draft.copies; copies *= 2) {
+      stages.put(copies, together(new Draft(body, draft.region, copies)));
+    }
     List<MachineCode.Pass> passes = new ArrayList<>();
-    for (int end = size; end <= stages.size(); end += size) {
+    for (int pass = 1; pass <= draft.copies; pass++) {
       List<MachineOp> onLeaving = new ArrayList<>();
-      for (List<Placed> later : stages.subList(end, stages.size())) {
-        for (Placed placed : later) {
-          if (placed.task().stage < end || placed.task().node.loopControl) {
-            onLeaving.add(placed.op());
-          }
+      int done = 0;
+      for (int copies = Integer.highestOneBit(draft.copies - 1); copies > 0; copies /= 2) {
+        addTest(onLeaving, draft.region);
+        if ((pass % draft.copies & copies) != 0) {
+          int firstPlace = done * requests.size() / draft.copies;
+          stages.getOrDefault(copies, List.of()).stream()
+              .filter(op -> op.kind() != OpClass.BRANCH)
+              .forEach(op -> onLeaving.add(moved(op, firstPlace)));
+          done += copies;
         }
       }
-      addStageTests(onLeaving, body.flow.blocks().get(region.last()).end() - 1);
-      passes.add(
-          new MachineCode.Pass(
-              stages.subList(end - size, end).stream().map(MachineEmitter::operations).toList(),
-              onLeaving));
+      addTest(onLeaving, draft.region);
+      passes.add(new MachineCode.Pass(blocks.subList((pass - 1) * size, pass * size), onLeaving));
     }
     return passes;
   }
 
-  /** The machine code has a stage for four iterations, for two and for one, each behind a test. */
-  private void addStageTests(List<MachineOp> ops, int instruction) {
-    for (int stage = Unrolling.COPIES; stage > 0; stage /= 2) {
-      int predicate = id(new Object());
-      ops.add(MachineOp.of(OpClass.INTEGER, instruction, List.of(), List.of(predicate)));
-      ops.add(new MachineOp(OpClass.JUMP, instruction, List.of(), List.of(), predicate, 1, 0));
+  /** Returns all a draft's operations as one run, with its requests held at places in their order. */
+  private List<MachineOp> together(Draft draft) {
+    int[] places = new int[draft.tasks.size()];
+    int held = 0;
+    List<ScheduleNode> unstaged = new ArrayList<>();
+    for (ScheduleNode task : draft.tasks) {
+      places[task.index] = task.isRequest() ? held++ : NOT_HELD;
+      unstaged.add(new ScheduleNode(task.node, task.index, 0));
     }
+    List<MachineOp> ops = new ArrayList<>();
+    order(draft, unstaged).forEach(task -> add(draft, task, places[task.index], ops));
+    return ops;
   }
 
-  private static List<MachineOp> operations(List<Placed> stage) {
-    return stage.stream().map(Placed::op).toList();
+  /** Each stage is behind a test. */
+  private void addTest(List<MachineOp> ops, SchedulingRegion region) {
+    int instruction = body.flow.blocks().get(region.last()).end() - 1;
+    int predicate = id(new Object());
+    ops.add(MachineOp.of(OpClass.INTEGER, instruction, List.of(), List.of(predicate)));
+    ops.add(new MachineOp(OpClass.JUMP, instruction, List.of(), List.of(), predicate, 1, 0));
   }
 
-  /** Takes a region's blocks, or several copies of them. */
-  private List<List<Placed>> schedule(SchedulingRegion region, List<List<Node>> blocks) {
-    List<Node> nodes = new ArrayList<>();
-    List<Integer> stages = new ArrayList<>();
-    int size = region.last() - region.first() + 1;
-    int spine = 0;
-    for (int stage = 0; stage < blocks.size(); stage++) {
-      spine = region.arms().contains(region.first() + stage % size) ? spine : stage;
-      for (Node node : blocks.get(stage)) {
-        if (!node.is(Node.PHI) && !node.is(Node.RECEIVED)) {
-          nodes.add(node);
-          // An arm's arithmetic may rise into the block before it.
-          stages.add(node.kind == OpClass.MEMORY ? stage : spine);
-        }
-      }
-    }
-    return cut(InstructionScheduler.schedule(nodes, stages, liveness, registers), blocks.size());
+  private List<ScheduleNode> order(Draft draft, List<ScheduleNode> unranked) {
+    return draft.isRanked()
+        ? RankedScheduler.schedule(draft)
+        : InstructionScheduler.schedule(unranked, liveness, registers);
   }
 
-  private record Placed(ScheduleNode task, MachineOp op) {}
+  private static List<List<MachineOp>> emptyBlocks(int count) {
+    return Stream.<List<MachineOp>>generate(ArrayList::new).limit(count).toList();
+  }
 
-  private List<List<Placed>> cut(List<ScheduleNode> tasks, int count) {
-    List<List<Placed>> stages = new ArrayList<>();
-    for (int stage = 0; stage < count; stage++) {
-      stages.add(new ArrayList<>());
+  private static MachineOp hold(ScheduleNode task, int place) {
+    int instruction = task.node.instruction.index();
+    return new MachineOp(OpClass.HOLD, instruction, List.of(), List.of(), MachineOp.UNGUARDED, 1, place);
+  }
+
+  private static MachineOp moved(MachineOp op, int places) {
+    return op.kind() == OpClass.HELD_REQUEST ? heldAt(op, op.place() + places) : op;
+  }
+
+  private static MachineOp heldAt(MachineOp op, int place) {
+    return new MachineOp(OpClass.HELD_REQUEST, op.instruction(), op.reads(), op.writes(), op.guard(), 1, place);
+  }
+
+  private void add(Draft draft, ScheduleNode task, int place, List<MachineOp> ops) {
+    MachineOp op = operation(task.node);
+    if (task.node.constantLine != null && touchedLines.add(task.node.constantLine)) {
+      ops.add(MachineOp.of(OpClass.CONSTANT_MISS, op.instruction(), List.of(), List.of()));
     }
-    int stage = 0;
-    for (ScheduleNode task : tasks) {
-      MachineOp op = operation(task.node);
-      stage = Math.max(stage, task.stage);
-      if (task.isRequest() && task.stage < stage) {
-        stages
-            .get(task.stage)
-            .add(
-                new Placed(
-                    task, MachineOp.of(op.kind(), op.instruction(), List.of(), op.writes())));
-        op = MachineOp.of(OpClass.WAIT, op.instruction(), op.reads(), List.of());
-      }
-      if (task.node.constantLine != null && touchedLines.add(task.node.constantLine)) {
-        MachineOp miss =
-            MachineOp.of(OpClass.CONSTANT_MISS, op.instruction(), List.of(), List.of());
-        stages.get(stage).add(new Placed(task, miss));
-      }
-      stages.get(stage).add(new Placed(task, op));
+    if (!draft.dropped.contains(task.node)) {
+      ops.add(place == NOT_HELD ? op : heldAt(op, place));
+    } else if (!op.reads().isEmpty()) {
+      // Its users wait for what it would have waited for.
+      values.put(task.node, op.reads().get(0));
     }
-    return stages;
   }
 
   private MachineOp operation(Node node) {
@@ -148,7 +167,6 @@ final class MachineEmitter {
     }
     OpClass kind = Objects.requireNonNull(node.kind);
     int guard = node.guard == null ? MachineOp.UNGUARDED : valueOf(node.guard);
-    boolean spill = kind == OpClass.SPILL_LOAD || kind == OpClass.SPILL_STORE;
     return new MachineOp(
         kind,
         node.instruction.index(),
@@ -156,7 +174,7 @@ final class MachineEmitter {
         writes,
         guard,
         node.repeat,
-        spill ? (int) node.literal : 0);
+        kind.isSpill() ? (int) node.literal : 0);
   }
 
   private int valueOf(Node node) {
@@ -164,6 +182,6 @@ final class MachineEmitter {
   }
 
   private int id(Object value) {
-    return values.computeIfAbsent(value, key -> values.size());
+    return values.computeIfAbsent(value, key -> nextValue++);
   }
 }

@@ -25,6 +25,9 @@ final class Mnemonics {
     add(OpClass.DOUBLE, 1, "DFMA DSETP");
     add(OpClass.SPECIAL, 1, "MUFU I2F F2I F2F POPC FCHK");
     add(OpClass.TENSOR, 1, "MMA");
+    add(OpClass.WARPGROUP_TENSOR, 1, "GMMA");
+    add(OpClass.DOUBLE_TENSOR, 1, "DMMA");
+    add(OpClass.FENCE, 1, "MEMBAR");
     add(OpClass.UNIFORM, 1, "ULDC UMOV ULEA S2UR");
     add(OpClass.FETCH, 1, "LDC S2R");
     add(OpClass.CONTROL, 1, "BSSY BAR EXIT NOP");

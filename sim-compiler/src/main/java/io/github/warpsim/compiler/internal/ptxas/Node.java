@@ -181,7 +181,7 @@ final class Node {
 
   /** Returns whether the machine's scheduler may move nothing across it. */
   boolean isFence() {
-    return kind == OpClass.JUMP || kind == OpClass.BRANCH || is("BAR") || is("EXIT");
+    return kind == OpClass.JUMP || kind == OpClass.BRANCH || kind == OpClass.FENCE || is("BAR") || is("EXIT");
   }
 
   /** Returns the number of 32-bit registers that its result takes. */

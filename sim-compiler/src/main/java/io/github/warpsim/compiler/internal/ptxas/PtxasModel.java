@@ -1,5 +1,8 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
+import org.jspecify.annotations.Nullable;
+import io.github.warpsim.core.internal.machine.Listing;
+import io.github.warpsim.core.internal.machine.Surcharge;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.MachineOp;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
@@ -26,6 +29,7 @@ public final class PtxasModel {
   private final BlockLayout layout;
   private final Map<Integer, MachineCode.Widened> widened;
   private final Set<Integer> aggregated = new HashSet<>();
+  private final Map<Integer, Surcharge> surcharges = new HashMap<>();
   private final BitSet countedLoops;
   private final List<SchedulingRegion> regions;
   private final boolean standardCalls;
@@ -43,6 +47,13 @@ public final class PtxasModel {
     for (Node node : body.nodes()) {
       if (Selection.isAggregated(node)) {
         aggregated.add(node.instruction.index());
+      }
+      if (Selection.retries(node)) {
+        surcharges.put(node.instruction.index(), Surcharge.RETRY);
+      } else if (node.is("match") && node.has("any")) {
+        surcharges.put(node.instruction.index(), node.type.bits() == 64 ? Surcharge.WIDE_MATCH : Surcharge.MATCH);
+      } else if (node.type.isFloat() && Recipes.hasSlowPath(node)) {
+        surcharges.put(node.instruction.index(), Surcharge.SLOW_PATH);
       }
     }
     Fusion.run(body);
@@ -83,9 +94,21 @@ public final class PtxasModel {
     return Unrolling.applies(body, region, countedLoops);
   }
 
+  private List<Draft> drafts(@Nullable Listing listing) {
+    if (listing == null) {
+      return regions.stream().map(region -> new Draft(body, region, isUnrolled(region) ? Unrolling.COPIES : 1)).toList();
+    }
+    Hints hints = new Hints(body, listing);
+    List<Draft> drafts =
+        regions.stream().map(region -> hints.draft(region, Unrolling.isPossible(body, region))).toList();
+    hints.complete();
+    return drafts;
+  }
+
   private MachineCode allocateAndSchedule(RegisterBudget budget) {
+    Listing listing = budget.listing().get().orElse(null);
     if (body.function.kernel()) {
-      Spilling.run(body, budget);
+      Spilling.run(body, budget.registers(), listing);
     } else if (standardCalls) {
       CallingConvention.saveRegisters(body);
     }
@@ -93,11 +116,12 @@ public final class PtxasModel {
     List<List<MachineOp>> blocks = new ArrayList<>();
     Set<Integer> guarded = new HashSet<>();
     Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
-    for (SchedulingRegion region : regions) {
-      if (isUnrolled(region)) {
-        unrolled.put(region.first(), emitter.emitUnrolled(region));
+    for (Draft draft : drafts(listing)) {
+      SchedulingRegion region = draft.region;
+      if (draft.copies > 1) {
+        unrolled.put(region.first(), emitter.emitUnrolled(draft));
       }
-      blocks.addAll(emitter.emit(region));
+      blocks.addAll(emitter.emit(draft.copies > 1 ? new Draft(body, region, 1) : draft));
       guarded.addAll(region.arms());
     }
 
@@ -106,6 +130,6 @@ public final class PtxasModel {
       fallThroughs.add(layout.fallThrough(block));
     }
     return new MachineCode(
-        blocks, widened, aggregated, guarded, unrolled, fallThroughs, emitter.values());
+        blocks, widened, aggregated, surcharges, guarded, unrolled, fallThroughs, emitter.values());
   }
 }

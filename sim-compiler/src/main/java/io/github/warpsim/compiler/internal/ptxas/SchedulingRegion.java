@@ -1,5 +1,6 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -7,4 +8,8 @@ import java.util.Set;
  *
  * @param arms those of its blocks that a predicate guards
  */
-record SchedulingRegion(int first, int last, Set<Integer> arms) {}
+record SchedulingRegion(int first, int last, Set<Integer> arms) {
+  List<List<Node>> blocks(SsaBody body) {
+    return body.blocks.subList(first, last + 1);
+  }
+}

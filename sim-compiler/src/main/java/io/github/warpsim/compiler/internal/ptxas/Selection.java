@@ -1,5 +1,6 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
+import io.github.warpsim.compiler.internal.step.Fence;
 import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.ptx.Operand;
 import io.github.warpsim.ptx.StateSpace;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns every operation into machine instructions, or finds that it needs none. */
 final class Selection {
+  /** The fence itself, and two checks for errors that wait for it. */
+  private static final String FENCE = "f=MEMBAR; BAR f; NOP";
+
 
   private final SsaBody body;
   private final boolean standardCalls;
@@ -70,7 +74,7 @@ final class Selection {
       node.pinned = true;
     }
     Recipe.of(recipe).expand(node, selected);
-    if (node.kind == OpClass.TENSOR) {
+    if (node.kind == OpClass.TENSOR || node.kind == OpClass.DOUBLE_TENSOR) {
       node.repeat = TensorCost.issues(node.instruction);
     } else if (node.runsOn(Unit.TENSOR)) {
       queueProduct(node);
@@ -116,8 +120,8 @@ final class Selection {
 
       case "wgmma" ->
           node.has("commit_group")
-              ? "x=BAR; MMA x"
-              : TensorCost.drains(node.instruction) ? "y=BAR; x=MMA y; BAR x" : "BAR";
+              ? "x=BAR; GMMA x"
+              : TensorCost.drains(node.instruction) ? "y=BAR; x=GMMA y; BAR x" : "BAR";
       // It is served by shared memory, in order, but makes no counted request.
       case "mbarrier" -> "x=BAR; d=SHFL * x";
       case "shfl", "movmatrix" -> "SHFL";
@@ -138,17 +142,36 @@ final class Selection {
   }
 
   private static @Nullable String byTraits(Node node) {
+    if ((node.is("fence") || node.is("membar")) && Fence.ordersAccesses(node.instruction) && !node.has("cta")) {
+      return FENCE + "; BAR";
+    }
     if (node.is(Trait.ORDERS) || node.is(Trait.SLEEPS) || node.runsOn(Unit.COPY)) {
       return "BAR";
     }
-    return node.runsOn(Unit.TENSOR) ? "MMA" : Recipes.arithmetic(node);
+    return node.runsOn(Unit.TENSOR) ? (node.has("f64") ? "DMMA" : "MMA") : Recipes.arithmetic(node);
   }
 
+  /** A release follows a fence. An acquire is waited for, and then the L1 is invalidated. */
   private static String request(Node node) {
+    boolean ordered = node.isAccess() && !node.has("cta") && node.instruction.space() != StateSpace.SHARED;
+    boolean releases = ordered && (node.has("release") || node.has("acq_rel"));
+    boolean acquires = ordered && (node.has("acquire") || node.has("acq_rel"));
+    return (releases ? FENCE + "; " : "") + relaxedRequest(node) + (acquires ? "; BAR d" : "");
+  }
 
+  /** Returns whether an atomic is a compare-and-swap loop. */
+  static boolean retries(Node node) {
+    return node.is(Trait.ATOMIC)
+        && node.instruction.space() == StateSpace.SHARED
+        && !node.has("cas")
+        && !node.has("exch")
+        && (node.type.isFloat() || node.type.bits() != 32);
+  }
+
+  private static String relaxedRequest(Node node) {
     if (node.is(Trait.ATOMIC)) {
-      if (node.type.isFloat() && node.instruction.space() == StateSpace.SHARED) {
-        // Shared memory has no float adder: this is one round of a compare-and-swap loop.
+      if (retries(node)) {
+        // This is one round of the loop.
         return "BSSY; x=LDS a; x=FFMA x b; d=self * x; p=SETP d; NOP ?p; BSYNC";
       }
       if (isAggregated(node)) {

@@ -1,5 +1,7 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
+import org.jspecify.annotations.Nullable;
+import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.WarpsimException;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.ptx.ControlFlow;
@@ -15,8 +17,8 @@ import java.util.Map;
  *
  * <p>Victims are the values live where pressure is highest, those with the least traffic for their
  * length first. A victim is stored after each definition and loaded before its first use in each
- * block. Where ptxas has said how many bytes it stores, victims are added until that figure is met;
- * otherwise, until the rest fit.
+ * block. Victims are added until the rest fit. This is an estimate for when ptxas is not installed;
+ * otherwise {@link Hints} has the real spills.
  */
 final class Spilling {
   /** The stack pointer and the two registers that the hardware keeps back. */
@@ -42,19 +44,19 @@ final class Spilling {
     liveness = new LiveRanges(body);
   }
 
-  static void run(SsaBody body, RegisterBudget budget) {
+  static void run(SsaBody body, int registers, @Nullable Listing listing) {
     // ptxas takes the registers that it needs, unless something limits them.
-    boolean limited = budget.registers() >= registerLimit(body.function);
-    if ((limited || budget.spillStoreBytes() > 0)
+    boolean limited = registers >= registerLimit(body.function);
+    if ((limited || (listing != null && listing.spills()))
         && body.function.directives().containsKey("enable_smem_spilling")) {
       throw new WarpsimException(
           ("%s: cannot time kernel %s: spilling registers to shared memory is not modelled;"
                   + " remove the enable_smem_spilling pragma, or use --mode functional")
               .formatted(body.function.instructions().get(0).source(), body.function.name()));
     }
-    if (budget.spillStoreBytes() > 0 || (budget.spillStoreBytes() < 0 && limited)) {
+    if (limited && listing == null) {
       Spilling spilling = new Spilling(body);
-      spilling.choose(budget);
+      spilling.choose(registers);
       for (int block = 0; block < body.blocks.size(); block++) {
         body.blocks.set(block, spilling.rewrite(body.blocks.get(block)));
       }
@@ -75,7 +77,7 @@ final class Spilling {
         FEWEST_REGISTERS, declared.isEmpty() ? limit : Math.min(limit, declared.get(0)));
   }
 
-  private void choose(RegisterBudget budget) {
+  private void choose(int registers) {
     int peak = liveness.peak();
     int busiest = 0;
     while (liveness.before(busiest) < peak) {
@@ -90,20 +92,16 @@ final class Spilling {
       }
     }
     candidates.sort(Comparator.comparing(costs::get));
-    int excess = peak + RESERVED_REGISTERS - budget.registers();
+    int excess = peak + RESERVED_REGISTERS - registers;
     int wordsLeft = excess > 0 ? excess + WORKING_REGISTERS : 0;
-    int bytesLeft = budget.spillStoreBytes();
     int offset = 0;
     for (LiveRanges.Range range : candidates) {
-      if (budget.spillStoreBytes() > 0 ? bytesLeft <= 0 : wordsLeft <= 0) {
+      if (wordsLeft <= 0) {
         break;
       }
       offsets.put(range, offset);
       offset += range.words * Integer.BYTES;
       wordsLeft -= range.words;
-      for (Node definition : range.definitions) {
-        bytesLeft -= definition.is(Node.PHI) ? 0 : range.words * Integer.BYTES;
-      }
     }
   }
 

@@ -7,18 +7,14 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How long matrix instructions occupy a tensor core. The ratios are from {@code corpus/tensor}. */
+/** How much work matrix instructions give a tensor core. */
 final class TensorCost {
-  /** The 16-bit multiply-adds of mma in one issue to the tensor pipe: a quarter of an m16n8k16. */
+  /** The 16-bit multiply-adds in one issue to the tensor pipe: a quarter of an m16n8k16. */
   private static final int PRODUCTS_PER_ISSUE = 512;
 
-  /** Only wgmma reaches the full rate; mma gets two thirds of it. */
-  private static final int WGMMA_PRODUCTS_PER_ISSUE = 768;
 
   private static final int WARPS_IN_GROUP = 4;
 
-  /** A product of doubles costs as much as this many of halves. */
-  private static final double DOUBLE_COST = 11;
 
   private static final Pattern SHAPE = Pattern.compile("m(\\d{1,3})n(\\d{1,3})k(\\d{1,3})");
 
@@ -36,7 +32,7 @@ final class TensorCost {
         for (int i = 1; i <= shape.groupCount(); i++) {
           products *= Integer.parseInt(shape.group(i));
         }
-        int perIssue = warpgroup ? WARPS_IN_GROUP * WGMMA_PRODUCTS_PER_ISSUE : PRODUCTS_PER_ISSUE;
+        int perIssue = (warpgroup ? WARPS_IN_GROUP : 1) * PRODUCTS_PER_ISSUE;
         return (int) Math.max(1, Math.round(products / perIssue));
       }
     }
@@ -56,7 +52,6 @@ final class TensorCost {
     for (String modifier : instruction.modifiers()) {
       double cost =
           switch (modifier) {
-            case "f64" -> DOUBLE_COST;
             case "tf32" -> 2;
             case "e4m3", "e5m2" -> warpgroup ? 0.5 : 1;
             case "s8", "u8", "s4", "u4" -> 0.5;

@@ -32,13 +32,15 @@ final class Unrolling {
       ControlFlow.Block header = body.flow.blocks().get(loop.header());
       Node branch = body.branch(loop.last());
       Node test = branch == null ? null : branch.guard;
+      if (branch != null && body.flow.innermostLoop(loop.last()) == loop) {
+        branch.loopControl = true;
+      }
       if (branch != null
           && test != null
           && body.flow.innermostLoop(loop.last()) == loop
           && comparesCounter(test, loop)
           && !body.function.noUnroll(header.first(), header.end())) {
         counted.set(loop.header());
-        branch.loopControl = true;
         test.loopControl = test.users.size() == 1;
         for (Node node : body.blocks.get(loop.last())) {
           node.loopControl |= isStep(node, loop) && onlyAddresses(node.input(0), node, test);
@@ -78,19 +80,24 @@ final class Unrolling {
     return true;
   }
 
-  /** Returns whether a region is the whole of a counted loop, and short enough. */
-  static boolean applies(SsaBody body, SchedulingRegion region, BitSet counted) {
+  /** Returns whether a region is the whole of a loop, with no other branch or barrier. */
+  static boolean isPossible(SsaBody body, SchedulingRegion region) {
     ControlFlow.Loop loop = body.flow.innermostLoop(region.first());
-    if (!counted.get(region.first()) || loop == null || loop.last() != region.last()) {
+    return loop != null
+        && loop.header() == region.first()
+        && loop.last() == region.last()
+        && region.blocks(body).stream().flatMap(List::stream).noneMatch(node -> node.isFence() && !node.loopControl);
+  }
+
+  /** Returns whether a region is such a loop, counted and short enough. */
+  static boolean applies(SsaBody body, SchedulingRegion region, BitSet counted) {
+    if (!counted.get(region.first()) || !isPossible(body, region)) {
       return false;
     }
     int length = 0;
     int loads = 0;
-    for (List<Node> block : body.blocks.subList(region.first(), region.last() + 1)) {
+    for (List<Node> block : region.blocks(body)) {
       for (Node node : block) {
-        if (node.isFence() && !node.loopControl) {
-          return false;
-        }
         length += node.is(Node.PHI) ? 0 : 1;
         loads += node.is("ld") ? 1 : 0;
       }
@@ -101,9 +108,9 @@ final class Unrolling {
   /**
    * Returns the blocks of every copy, in order. The last copy is the original, and alone counts.
    */
-  static List<List<Node>> copies(List<List<Node>> blocks) {
+  static List<List<Node>> copies(List<List<Node>> blocks, int count) {
     List<List<Node>> copies = new ArrayList<>();
-    for (int i = 1; i < COPIES; i++) {
+    for (int i = 1; i < count; i++) {
       Map<Node, Node> renamed = new HashMap<>();
       for (List<Node> block : blocks) {
         List<Node> copy = new ArrayList<>();

@@ -43,12 +43,14 @@ public final class Fence extends Step implements Waitable {
                   + " sync_restrict::shared::cta sync_restrict::shared::cluster")
               .split(" "));
 
+  private final int id;
   private final Instruction instruction;
   private final Guard guard;
   private final Site.Ordering ordering;
   private final Site.Scope scope;
 
-  private Fence(Instruction instruction, Guard guard, Site.Ordering ordering, Site.Scope scope) {
+  private Fence(int id, Instruction instruction, Guard guard, Site.Ordering ordering, Site.Scope scope) {
+    this.id = id;
     this.instruction = instruction;
     this.guard = guard;
     this.ordering = ordering;
@@ -68,7 +70,7 @@ public final class Fence extends Step implements Waitable {
           instruction.opcode().equals("membar") ? Site.Ordering.SC : Site.Ordering.ACQ_REL;
       Fence step =
           new Fence(
-              instruction,
+ code.id(),              instruction,
               code.guard(),
               Sites.named(instruction, Site.Ordering.class, usual),
               Sites.scope(code));
@@ -94,7 +96,7 @@ public final class Fence extends Step implements Waitable {
       return true;
     }
     path.warp.fenceFlags |= Touch.FENCED | (scope == Site.Scope.SYSTEM ? Touch.SYSTEM : 0);
-    path.warp.stallCycles += Math.max(launch.fenceCycles, (int) launch.clusterCosts.fenceCycles());
+    path.warp.sm.worker.recordCount(path, id, 1);
     // In a cluster, a flag in shared memory would overtake the stores too.
     boolean waits =
         ordering == Site.Ordering.SC

@@ -24,17 +24,20 @@ public final class LaneSets {
     }
     Collective.Parts parts = Collective.Parts.lower(code, code.input(code.operand(1), code.type()));
     Value result = code.output(code.operand(0), Type.B32);
+    int id = code.id();
     Collective.emit(
         code,
         new Collective(parts) {
           @Override
           protected void deliver(Path path, int lanes, int group, long[] offers) {
-            for (int todo = lanes; todo != 0; ) {
+            int distinct = 0;
+            for (int todo = lanes; todo != 0; distinct++) {
               int peers =
                   Reduction.equalTo(offers[Integer.numberOfTrailingZeros(todo)], group, offers);
               path.fill(result, peers & lanes, peers);
               todo &= ~peers;
             }
+            path.warp.sm.worker.recordCount(path, id, distinct);
           }
         });
   }

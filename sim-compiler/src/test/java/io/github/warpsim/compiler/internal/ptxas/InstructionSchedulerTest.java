@@ -17,7 +17,7 @@ class InstructionSchedulerTest {
 
   private static String shape(String body, int registers) {
     Snippet snippet = new Snippet(body);
-    return snippet.shape(Snippet.all(snippet.code(new RegisterBudget(registers, 0, 0))));
+    return snippet.shape(Snippet.all(snippet.code(new RegisterBudget(registers))));
   }
 
   @Test

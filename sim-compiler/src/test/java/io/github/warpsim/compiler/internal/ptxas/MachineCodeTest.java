@@ -66,7 +66,7 @@ class MachineCodeTest {
     ControlFlow flow = Snippet.flow(function);
     MachineCode code =
         PtxasModel.assemble(
-            new ModuleCalls(program), function, flow, new RegisterBudget(32, -1, -1));
+            new ModuleCalls(program), function, flow, new RegisterBudget(32));
     assertThat(code.blocks()).hasSameSizeAs(flow.blocks());
     for (ControlFlow.Block block : flow.blocks()) {
       List<Integer> requests = requests(code.blocks().get(block.index()));

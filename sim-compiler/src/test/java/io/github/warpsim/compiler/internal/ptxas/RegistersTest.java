@@ -51,7 +51,7 @@ class RegistersTest {
 
   @Test
   void nothingSpillsUnlessSomethingLimitsTheRegisters() {
-    List<MachineOp> ops = Snippet.all(new Snippet(CROWDED).code(new RegisterBudget(40, -1, -1)));
+    List<MachineOp> ops = Snippet.all(new Snippet(CROWDED).code(new RegisterBudget(40)));
     assertThat(Snippet.count(ops, OpClass.SPILL_STORE)).isZero();
   }
 
@@ -59,23 +59,11 @@ class RegistersTest {
   void whatDoesNotFitIsLoadedAndStoredInTheLoop() {
     List<MachineOp> loop =
         new Snippet("", ".maxnreg 32", CROWDED)
-            .code(new RegisterBudget(32, -1, -1))
+            .code(new RegisterBudget(32))
             .blocks()
             .get(1);
     assertThat(Snippet.count(loop, OpClass.SPILL_STORE)).isBetween(12L, 24L);
     assertThat(Snippet.count(loop, OpClass.SPILL_LOAD)).isGreaterThanOrEqualTo(12);
-  }
-
-  @Test
-  void theBytesThatPtxasReportsSetTheNumberOfSpills() {
-    List<MachineOp> ops = Snippet.all(new Snippet(CROWDED).code(new RegisterBudget(32, 80, 80)));
-    assertThat(Snippet.count(ops, OpClass.SPILL_STORE)).isEqualTo(20);
-    assertThat(
-            ops.stream()
-                .filter(op -> op.kind() == OpClass.SPILL_STORE)
-                .map(MachineOp::spillOffset)
-                .distinct())
-        .hasSize(10);
   }
 
   @ParameterizedTest
@@ -94,7 +82,7 @@ class RegistersTest {
                 new ModuleCalls(program),
                 function,
                 Snippet.flow(function),
-                new RegisterBudget(32, 0, 0)));
+                new RegisterBudget(32)));
     assertThat(Snippet.count(ops, OpClass.SPILL_STORE)).isEqualTo(saved);
     assertThat(Snippet.count(ops, OpClass.SPILL_LOAD)).isEqualTo(saved);
   }

@@ -62,7 +62,7 @@ final class Snippet {
   }
 
   MachineCode code() {
-    return code(new RegisterBudget(32, 0, 0));
+    return code(new RegisterBudget(32));
   }
 
   MachineCode code(RegisterBudget budget) {

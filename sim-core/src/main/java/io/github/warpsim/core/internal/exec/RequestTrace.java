@@ -80,6 +80,11 @@ public final class RequestTrace {
     }
   }
 
+  /** Gives a slot a count, which {@link #passes} reads from its {@link #lone} word. */
+  public void setCount(int slot, int count) {
+    words[slot] = HEADER | SHARED | (long) count << 12;
+  }
+
   /** Adds a request for each slot, as they were {@link #pack}ed, with lines moved by a distance. */
   public void add(int[] slots, long[] packed, long distance) {
     int part = addLone(slots, packed);
@@ -97,8 +102,13 @@ public final class RequestTrace {
     return part;
   }
 
+  /** Returns whether a header is that of a request in shared memory that has no lines. */
+  public static boolean isLone(long header) {
+    return (header & LINES_AND_SPACE) == SHARED;
+  }
+
   private boolean addLone(int slot, long header) {
-    if ((header & LINES_AND_SPACE) != SHARED || words[slot] != 0) {
+    if (!isLone(header) || words[slot] != 0) {
       return false;
     }
     words[slot] = header;

@@ -42,6 +42,9 @@ public final class Worker {
 
     void record(Path path, AccessSite site, WarpAccess access);
 
+    /** Records how many times an instruction has a cost that its operands or its guard decide. */
+    void recordCount(Path path, int instructionId, int count);
+
     /** Ends a block run that no timer will see, and counts what the timer would have issued. */
     void finishUntimed(Path path);
   }
@@ -58,6 +61,13 @@ public final class Worker {
     for (int block = 0; block < blockRuns.length; block++) {
       blockRuns[block] += other.blockRuns[block];
       blockLanes[block] += other.blockLanes[block];
+    }
+  }
+
+  /** Tells the {@link Recorder#recordCount recorder}, if there is one. */
+  public void recordCount(Path path, int instructionId, int count) {
+    if (recorder != null) {
+      recorder.recordCount(path, instructionId, count);
     }
   }
 

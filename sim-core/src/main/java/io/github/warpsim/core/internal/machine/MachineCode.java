@@ -11,6 +11,7 @@ import java.util.Set;
  * @param widened the accesses that others are merged into, by instruction index. An access with no
  *     memory operation of its own, such as a merged one, makes no request.
  * @param aggregated the atomics that one lane makes for its whole warp, by instruction index
+ * @param surcharges the instructions whose cost depends on their operands, by index
  * @param guarded the blocks that no branch goes round, and whose operations therefore issue even if
  *     no lane enters them
  * @param unrolled for each loop that ptxas unrolls, by header, what replaces its blocks'
@@ -22,6 +23,7 @@ public record MachineCode(
     List<List<MachineOp>> blocks,
     Map<Integer, Widened> widened,
     Set<Integer> aggregated,
+    Map<Integer, Surcharge> surcharges,
     Set<Integer> guarded,
     Map<Integer, List<Pass>> unrolled,
     List<Integer> fallThroughs,
@@ -37,7 +39,7 @@ public record MachineCode(
   /**
    * One iteration of an unrolled loop.
    *
-   * @param blocks the operations of each block from the header on, with each request once
+   * @param blocks the operations of each block from the header on, which holds or makes each request once
    * @param onLeaving the work put off until later passes, issued if the loop ends here instead
    */
   public record Pass(List<List<MachineOp>> blocks, List<MachineOp> onLeaving) {}

@@ -10,7 +10,7 @@ import java.util.List;
  * @param reads the ids of the values that it waits for
  * @param guard the predicate that guards it or decides its branch, or {@link #UNGUARDED}
  * @param repeat how many times over it occupies its pipe; usually 1
- * @param spillOffset for a spill, the byte offset of its word in the thread's spill area
+ * @param place for a spill, the byte offset of its word in the thread's spill area; for a held request, the number that its two operations share
  */
 public record MachineOp(
     OpClass kind,
@@ -19,7 +19,7 @@ public record MachineOp(
     List<Integer> writes,
     int guard,
     int repeat,
-    int spillOffset) {
+    int place) {
 
   public static final int UNGUARDED = -1;
 

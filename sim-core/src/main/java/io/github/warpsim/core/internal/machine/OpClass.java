@@ -12,8 +12,11 @@ public enum OpClass {
   DOUBLE,
   /** Reciprocals, roots and transcendentals, most conversions, and bit counts. */
   SPECIAL,
-  /** One cycle's worth of matrix multiply-add for each unit of {@link MachineOp#repeat()}. */
+  /** A matrix product: 512 multiply-adds of 16 bits for each unit of {@link MachineOp#repeat()}. */
   TENSOR,
+  /** The same for the products of a warpgroup, and for products of doubles. */
+  WARPGROUP_TENSOR,
+  DOUBLE_TENSOR,
   /** Work done once for the warp, beside the lanes' pipes. */
   UNIFORM,
   /** A read of a special register, or of a constant that cannot be an operand. */
@@ -28,6 +31,12 @@ public enum OpClass {
   SHUFFLE,
   /** The request that its PTX instruction makes of the memory hierarchy. */
   MEMORY,
+  /** No instruction: its PTX instruction's request is kept here, and a later block makes it. */
+  HOLD,
+  /** The request of a {@link #HOLD} in an earlier block, which ptxas has sunk this far. */
+  HELD_REQUEST,
+  /** A memory fence. Its result is ready when the SM's earlier writes can be seen. */
+  FENCE,
   SPILL_LOAD,
   SPILL_STORE,
   /** No instruction: the warp only waits here for the values read. */
@@ -40,6 +49,16 @@ public enum OpClass {
 
   /** Returns whether it takes an issue slot. */
   public boolean isInstruction() {
-    return this != WAIT && this != CONSTANT_MISS;
+    return this != WAIT && this != HOLD && this != CONSTANT_MISS;
+  }
+
+  /** Returns whether it occupies the tensor cores. */
+  public boolean isTensor() {
+    return this == TENSOR || this == WARPGROUP_TENSOR || this == DOUBLE_TENSOR;
+  }
+
+  /** Returns whether it moves a register to or from the thread's spill area. */
+  public boolean isSpill() {
+    return this == SPILL_LOAD || this == SPILL_STORE;
   }
 }

@@ -1,11 +1,17 @@
 package io.github.warpsim.core.internal.machine;
 
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /**
  * What ptxas allocated for a kernel.
  *
  * @param registers per thread
- * @param spillStoreBytes the bytes that its spill stores write, each instruction counted once; -1
- *     if unknown
- * @param spillLoadBytes likewise for its spill loads
+ * @param listing its machine code, if ptxas is installed; asking for it may run ptxas
  */
-public record RegisterBudget(int registers, int spillStoreBytes, int spillLoadBytes) {}
+public record RegisterBudget(int registers, Supplier<Optional<Listing>> listing) {
+  /** Makes a budget of which only the count is known. */
+  public RegisterBudget(int registers) {
+    this(registers, Optional::empty);
+  }
+}

@@ -45,8 +45,8 @@ record Bundle(
    * An operation that goes to the memory hierarchy.
    *
    * @param index its number in the kernel
-   * @param kind a memory operation, a shuffle or a spill
-   * @param slot where a memory operation's requests are in the trace, or a spill's offset
+   * @param kind a memory operation, a fence, a shuffle or a spill
+   * @param slot where a memory operation's requests are in the trace or held, or a spill's offset
    * @param entry the scoreboard entry of its result, or -1 if it has none
    * @param lead the cycles of other work before it in the bundle
    * @param site of a shuffle or a spill, which the program itself does not have

@@ -20,8 +20,6 @@ final class Bundler {
   /** The most instructions that a warp issues before the others get a chance. */
   private static final int LONGEST = 16;
 
-  /** How often ptxas leaves two operands in one bank, from corpus/issue's outer product. */
-  private static final double SAME_BANK = 0.3;
 
   private final SmSpec spec;
   private final Scoreboard scoreboard;
@@ -120,6 +118,9 @@ final class Bundler {
   }
 
   private void issue(MachineOp op) {
+    if (op.kind() == OpClass.HOLD) {
+      return;
+    }
     if (op.kind() == OpClass.CONSTANT_MISS) {
       // What follows, loads above all, must not be sent before the line has come.
       open.constantMisses++;
@@ -184,7 +185,7 @@ final class Bundler {
     }
     reused += reusesLoad ? 1 : 0;
     return spec.issueCycles
-        + spec.thirdOperandCycles * (reused == 0 ? 1 : reused == 1 ? SAME_BANK : 0);
+        + spec.thirdOperandCycles * (reused == 0 ? 1 : reused == 1 ? spec.sameBankShare : 0);
   }
 
   private double earliest(MachineOp op, @Nullable Pipe pipe) {
@@ -203,20 +204,25 @@ final class Bundler {
   }
 
   private void occupy(MachineOp op, Pipe pipe) {
-    int index = pipe.ordinal();
-    double busy = spec.interval(pipe) * op.repeat();
-    if (open.pipeCycles[index] == 0) {
-      open.allowedFor[index] = Math.max(0, pipeFree[index] - open.start);
-    }
-    open.pipeCycles[index] += busy;
-    pipeFree[index] = cycle + busy;
+    double busy = spec.interval(pipe) * op.repeat() * spec.weight(op.kind());
+    reserve(pipe, busy);
     double readyAt = cycle + busy - spec.interval(pipe) + spec.latency(pipe);
     Result result = new Result(readyAt, Math.max(readyAt, cycle + spec.guardLatency), pipe);
     op.writes().forEach(value -> results.put(value, result));
   }
 
+  private void reserve(Pipe pipe, double busy) {
+    int index = pipe.ordinal();
+    if (open.pipeCycles[index] == 0) {
+      open.allowedFor[index] = Math.max(0, pipeFree[index] - open.start);
+    }
+    open.pipeCycles[index] += busy;
+    pipeFree[index] = cycle + busy;
+  }
+
   private void addTransaction(MachineOp op) {
     memoryFree = cycle + spec.memoryIssueCycles;
+    reserve(Pipe.REQUEST, spec.interval(Pipe.REQUEST));
     int entry = scoreboard.entry(op);
     int set = entry < 0 ? 0 : 1 << entry;
     settled &= ~set;

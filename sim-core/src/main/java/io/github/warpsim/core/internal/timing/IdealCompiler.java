@@ -79,6 +79,7 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
         rewriter.blocks(code.blocks()),
         code.widened(),
         code.aggregated(),
+        code.surcharges(),
         code.guarded(),
         unrolled,
         code.fallThroughs(),
@@ -160,7 +161,7 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
           op.writes(),
           op.guard(),
           op.repeat(),
-          op.spillOffset());
+          op.place());
     }
 
     /** A value that a loop carries is narrowed, and then widened again. */

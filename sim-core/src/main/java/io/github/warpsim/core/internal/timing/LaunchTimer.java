@@ -145,7 +145,7 @@ public final class LaunchTimer {
     units.add(new Utilisation("issue", share(issueBusy, cycles)));
     for (Pipe pipe : Pipe.ALL) {
       double share = share(pipeBusy[pipe.ordinal()], cycles);
-      if (share > 0 && pipe != Pipe.UNIFORM && pipe != Pipe.FETCH) {
+      if (share > 0 && pipe != Pipe.UNIFORM && pipe != Pipe.FETCH && pipe != Pipe.REQUEST) {
         units.add(new Utilisation(pipe.key() + "-pipe", share));
       }
     }

@@ -15,7 +15,9 @@ enum Pipe {
   TENSOR,
   UNIFORM,
   FETCH,
-  BRANCH;
+  BRANCH,
+  /** The path by which a scheduler sends requests. */
+  REQUEST;
 
   static final Pipe[] ALL = values();
 
@@ -28,7 +30,7 @@ enum Pipe {
       case HALF -> HALF;
       case DOUBLE -> DOUBLE;
       case SPECIAL -> SPECIAL;
-      case TENSOR -> TENSOR;
+      case TENSOR, WARPGROUP_TENSOR, DOUBLE_TENSOR -> TENSOR;
       case UNIFORM -> UNIFORM;
       case FETCH -> FETCH;
       case BRANCH, JUMP -> BRANCH;

@@ -110,6 +110,13 @@ final class RequestRecorder implements Worker.Recorder {
   }
 
   @Override
+  public void recordCount(Path path, int instructionId, int count) {
+    if (kernel.slotOf[instructionId] != TimedKernel.NO_REQUEST) {
+      path.trace.setCount(kernel.slotOf[instructionId], count);
+    }
+  }
+
+  @Override
   public void finishUntimed(Path path) {
     Warp warp = path.warp;
     int id = path.block.id;
@@ -122,11 +129,15 @@ final class RequestRecorder implements Worker.Recorder {
       blockRuns[block.id()] += block.ops().isEmpty() ? 0 : 1;
     }
     warp.lastBlock = id;
+    int lanes = path.mask;
     TimedCode code = kernel.code[id];
     TimedBlock issued = code.passes[warp.pass];
     blockRuns[issued.id()]++;
     if (kernel.spills) {
-      planSpills(path, issued);
+      planSpills(path, lanes, issued);
+    }
+    for (OperandCost cost : code.operandCosts) {
+      cost.count(cost.times(path.trace.words(), 0), exact);
     }
     int outcome = Outcome.finish(path);
     int next = Outcome.nextBlock(outcome);
@@ -138,14 +149,17 @@ final class RequestRecorder implements Worker.Recorder {
     }
     if (issued.onLeaving() != null && next != code.unrolledHeader) {
       blockRuns[issued.onLeaving().id()]++;
+      if (kernel.spills) {
+        planSpills(path, lanes, issued.onLeaving());
+      }
     }
   }
 
-  private void planSpills(Path path, TimedBlock block) {
+  private void planSpills(Path path, int lanes, TimedBlock block) {
     for (int bundle = block.firstBundle(); bundle <= block.lastBundle(); bundle++) {
       for (Bundle.Transaction transaction : kernel.bundles[bundle].transactions()) {
-        if (transaction.kind() != OpClass.MEMORY && transaction.kind() != OpClass.SHUFFLE) {
-          planSpill(path, path.mask, transaction);
+        if (transaction.kind().isSpill()) {
+          planSpill(path, lanes, transaction);
         }
       }
     }

@@ -28,6 +28,8 @@ final class RequestSender implements SmMemory.Completions {
 
   private final SmMemory memory;
   private final SmState sm;
+  private final long emptyCycles;
+  private final int storeQueueRequests;
   private final TimedKernel kernel;
   private final WarpTimer[] timers;
   private final @Nullable TrafficRecorder traffic;
@@ -44,6 +46,7 @@ final class RequestSender implements SmMemory.Completions {
   /** A recorder of traffic, if there is one, is shown every request that leaves the chip. */
   RequestSender(
       SmState sm,
+      SmSpec spec,
       SmMemory memory,
       TimedKernel kernel,
       WarpTimer[] timers,
@@ -51,6 +54,8 @@ final class RequestSender implements SmMemory.Completions {
       @Nullable SmEvents events) {
     this.memory = events == null ? memory : events;
     this.sm = sm;
+    storeQueueRequests = spec.storeQueueRequests;
+    emptyCycles = (long) spec.latency(Pipe.FETCH);
     this.events = events;
     this.kernel = kernel;
     this.timers = timers;
@@ -67,13 +72,17 @@ final class RequestSender implements SmMemory.Completions {
       if (events != null) {
         events.sending(timer, transaction);
       }
+      if (timer.passedOver >= 0 && transaction.kind() != OpClass.HELD_REQUEST) {
+        // A load that no lane makes has no request, but its destination is busy for a while.
+        if (transaction.entry() >= 0) {
+          timer.expect(transaction, cycle + emptyCycles, false);
+        }
+        continue;
+      }
       if (timer.bulk != null && transaction.kind() == OpClass.MEMORY) {
         bulk.start(timer.bulk, transaction.id(), cycle);
       }
-      long lone =
-          transaction.kind() == OpClass.MEMORY && timer.copies == null
-              ? RequestTrace.lone(timer.trace, timer.traceStart, transaction.slot())
-              : RequestTrace.NOT_LONE;
+      long lone = timer.copies == null ? lone(timer, transaction) : RequestTrace.NOT_LONE;
       if (lone != RequestTrace.NOT_LONE) {
         long answer = memory.issueShared(RequestTrace.passes(lone), cycle);
         if (transaction.entry() >= 0) {
@@ -88,8 +97,21 @@ final class RequestSender implements SmMemory.Completions {
     if (accepted <= ready) {
       return ready;
     }
+    // The scheduler keeps to a warp while its own queue has room, so a run of stores stays together.
+    boolean stored = offChip && recorder.request.site().operation() == Site.Operation.STORE;
+    if (stored && ++timer.storeRun < storeQueueRequests) {
+      return ready;
+    }
+    timer.storeRun = 0;
     Stall reason = offChip ? Stall.LG_THROTTLE : Stall.MIO_THROTTLE;
     return recorder.stalls.between(bundle.transactions()[0].id(), reason, ready, accepted);
+  }
+
+  /** Takes a transaction's request if it is a lone one in shared memory. */
+  private static long lone(WarpTimer timer, Bundle.Transaction transaction) {
+    return transaction.kind() == OpClass.MEMORY
+        ? RequestTrace.lone(timer.trace, timer.traceStart, transaction.slot())
+        : transaction.kind() == OpClass.HELD_REQUEST ? timer.held.takeLone(transaction.slot()) : RequestTrace.NOT_LONE;
   }
 
   /** Returns whether there was any request: an access that no lane makes has none. */
@@ -97,23 +119,48 @@ final class RequestSender implements SmMemory.Completions {
       WarpTimer timer, Bundle.Transaction transaction, long cycle, RequestRecorder recorder) {
     long[] trace = timer.trace;
     int start = timer.traceStart;
-    if (transaction.kind() != OpClass.MEMORY) {
-      recorder.synthesise(timer, transaction);
-      sendOne(timer, transaction, cycle, recorder);
-      return true;
+    int slot = transaction.slot();
+    switch (transaction.kind()) {
+      case MEMORY -> {
+        int first = RequestTrace.first(trace, start, slot);
+        int end = RequestTrace.end(trace, start, slot);
+        sendRange(timer, transaction, trace, first, end, cycle, recorder);
+        return first != end;
+      }
+      case HELD_REQUEST -> {
+        int end = timer.held.take(slot);
+        if (end > 0) {
+          sendRange(timer, transaction, timer.held.words(slot), 0, end, cycle, recorder);
+        }
+        return end > 0;
+      }
+      case FENCE -> {
+        if (RequestTrace.first(trace, start, slot) != RequestTrace.end(trace, start, slot)) {
+          boolean acquires = !sm.launch.kernel.instructions().get(transaction.id()).has("release");
+          timer.expect(transaction, memory.fence(cycle, acquires) + sm.launch.fenceCycles, true);
+        }
+        return false;
+      }
+      default -> {
+        recorder.synthesise(timer, transaction);
+        sendOne(timer, transaction, cycle, recorder);
+        return true;
+      }
     }
-    int first = RequestTrace.first(trace, start, transaction.slot());
-    int end = RequestTrace.end(trace, start, transaction.slot());
+  }
+
+  private void sendRange(
+      WarpTimer timer, Bundle.Transaction transaction, long[] words, int first, int end, long cycle, RequestRecorder recorder) {
     for (int at = first; at != end; ) {
-      at = RequestTrace.read(trace, at, kernel.sites, recorder.request);
+      at = RequestTrace.read(words, at, kernel.sites, recorder.request);
       sendOne(timer, transaction, cycle, recorder);
     }
-    return first != end;
   }
 
   private void sendOne(
       WarpTimer timer, Bundle.Transaction transaction, long cycle, RequestRecorder recorder) {
     Request request = recorder.request;
+    request.setScheduler(timer.scheduler);
     int entry = transaction.entry();
     Copies copies = timer.copies;
     if (entry < 0 && copies != null && isCopy(request)) {
@@ -136,6 +183,8 @@ final class RequestSender implements SmMemory.Completions {
         pending[pendingCount++] = timer.slot;
       }
       timer.expect(transaction, answer, isOffChip(request));
+    } else if (request.site().operation().writes()) {
+      timer.drainsAt = Math.max(timer.drainsAt, Ticks.of(answer));
     }
   }
 

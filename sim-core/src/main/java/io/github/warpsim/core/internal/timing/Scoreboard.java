@@ -28,14 +28,20 @@ final class Scoreboard {
     code.blocks().forEach(this::add);
     new TreeMap<>(code.unrolled())
         .values()
-        .forEach(passes -> passes.forEach(pass -> pass.blocks().forEach(this::add)));
+        .forEach(passes -> passes.forEach(this::add));
   }
 
   static boolean isTransaction(OpClass kind) {
     return kind == OpClass.MEMORY
         || kind == OpClass.SHUFFLE
-        || kind == OpClass.SPILL_LOAD
-        || kind == OpClass.SPILL_STORE;
+        || kind == OpClass.HELD_REQUEST
+        || kind == OpClass.FENCE
+        || kind.isSpill();
+  }
+
+  private void add(MachineCode.Pass pass) {
+    pass.blocks().forEach(this::add);
+    add(pass.onLeaving());
   }
 
   private void add(List<MachineOp> ops) {

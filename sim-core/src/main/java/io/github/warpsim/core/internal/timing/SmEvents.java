@@ -140,6 +140,11 @@ final class SmEvents implements SmMemory {
   }
 
   @Override
+  public long fence(long cycle, boolean acquires) {
+    return memory.fence(cycle, acquires);
+  }
+
+  @Override
   public long storesDrainAt() {
     return memory.storesDrainAt();
   }

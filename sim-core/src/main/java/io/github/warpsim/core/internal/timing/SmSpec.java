@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.timing;
 
+import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.Parameters;
 import java.util.EnumSet;
 
@@ -12,6 +13,7 @@ public final class SmSpec {
 
   final int schedulers;
   final int maxActiveWarps;
+  final int storeQueueRequests;
   final double issueCycles;
   final double guardLatency;
   final double forwardCycles;
@@ -29,7 +31,12 @@ public final class SmSpec {
   final double constantMissCycles;
   final double memoryIssueCycles;
   final double thirdOperandCycles;
+  final double sameBankShare;
   final double wideMultiplyIssues;
+  final long matchTicks;
+  final long matchLatencyTicks;
+  final long slowPathTicks;
+  final long retryTicks;
   final long parameterMissTicks;
   final long warpStartTicks;
 
@@ -38,6 +45,8 @@ public final class SmSpec {
   /** What each block adds to the cost of starting, on a chip that prepares them all beforehand. */
   final double nanosPerBlock;
 
+  private final double warpgroupWeight;
+  private final double doubleWeight;
   private final double[] intervals = new double[Pipe.ALL.length];
   private final double[] latencies = new double[Pipe.ALL.length];
 
@@ -45,6 +54,7 @@ public final class SmSpec {
     schedulers = parameters.integer("sm.schedulers", 1, 1 << 16);
     maxActiveWarps =
         parameters.has("sm.maxActiveWarps") ? parameters.integer("sm.maxActiveWarps") : 0;
+    storeQueueRequests = (int) optional(parameters, "sm.storeQueueRequests");
     parameters.positive("sm.issueCycles");
     issueCycles = parameters.cycles("sm.issueCycles");
     guardLatency = parameters.cycles("sm.guardLatency");
@@ -62,6 +72,13 @@ public final class SmSpec {
     instructionMissCycles = optional(parameters, "sm.instructionMissCycles");
     constantMissCycles = optional(parameters, "sm.constantMissCycles");
     thirdOperandCycles = optional(parameters, "sm.thirdOperandCycles");
+    sameBankShare = optional(parameters, "sm.sameBankShare");
+    matchTicks = Ticks.nearest(optional(parameters, "sm.matchCycles"));
+    matchLatencyTicks = Ticks.nearest(optional(parameters, "sm.matchLatency"));
+    slowPathTicks = Ticks.nearest(optional(parameters, "sm.slowPathCycles"));
+    retryTicks = Ticks.nearest(optional(parameters, "sm.sharedRetryCycles"));
+    warpgroupWeight = ratio(parameters, "pipe.tensor.warpgroupCost");
+    doubleWeight = ratio(parameters, "pipe.tensor.doubleCost");
     wideMultiplyIssues = optional(parameters, "sm.wideMultiplyIssues");
     memoryIssueCycles = optional(parameters, "sm.memoryIssueCycles");
     parameterMissTicks = Ticks.nearest(optional(parameters, "launch.parameterCycles"));
@@ -71,7 +88,8 @@ public final class SmSpec {
     tensorSlowdown = optional(parameters, "sm.tensorSlowdown");
     int warpSize = parameters.integer("sm.warpSize");
     intervals[Pipe.BRANCH.ordinal()] = optional(parameters, "sm.branchIssueCycles");
-    for (Pipe pipe : EnumSet.complementOf(EnumSet.of(Pipe.BRANCH))) {
+    intervals[Pipe.REQUEST.ordinal()] = optional(parameters, "sm.requestIssueCycles");
+    for (Pipe pipe : EnumSet.complementOf(EnumSet.of(Pipe.BRANCH, Pipe.REQUEST))) {
       String key = "pipe." + pipe.key() + ".lanes";
       double lanes = parameters.positive(key);
       if (lanes < FEWEST_LANES) {
@@ -87,6 +105,10 @@ public final class SmSpec {
     return parameters.has(key) ? parameters.cycles(key) : 0;
   }
 
+  private static double ratio(Parameters parameters, String key) {
+    return parameters.has(key) ? parameters.cycles(key) : 1;
+  }
+
   public static SmSpec from(Parameters parameters) {
     return new SmSpec(parameters);
   }
@@ -94,6 +116,15 @@ public final class SmSpec {
   /** Returns how long one warp instruction occupies a scheduler's share of a pipe. */
   double interval(Pipe pipe) {
     return intervals[pipe.ordinal()];
+  }
+
+  /** Returns how long an operation occupies its pipe, against the pipe's usual kind. */
+  double weight(OpClass kind) {
+    return switch (kind) {
+      case WARPGROUP_TENSOR -> warpgroupWeight;
+      case DOUBLE_TENSOR -> doubleWeight;
+      default -> 1;
+    };
   }
 
   double latency(Pipe pipe) {

@@ -108,6 +108,11 @@ final class SubCore {
     return readyRanks[at] < rank || (readyRanks[at] == rank && readySlots[at] < slot);
   }
 
+  /** Issues instructions that are in no bundle. */
+  void occupy(long tick, long ticks) {
+    freeAt = Math.max(freeAt, tick) + ticks;
+  }
+
   /**
    * Issues a bundle, and returns when its warp can go on as far as the pipes are concerned. The
    * gaps between instructions are fixed by the compiler, so a wait for a pipe delays all that

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id its number in the kernel
  * @param firstId the id of its function's first instruction
+ * @param holds the requests that it keeps for later blocks
  * @param branches whether it ends in a real branch, and was not turned into predication
  * @param onLeaving for a pass of an unrolled loop, what is issued if the loop ends with it
  */
@@ -18,5 +19,9 @@ record TimedBlock(
     int lastBundle,
     List<MachineOp> ops,
     int firstId,
+    Hold[] holds,
     boolean branches,
-    @Nullable TimedBlock onLeaving) {}
+    @Nullable TimedBlock onLeaving) {
+  /** The slot of a request in the trace, and the place at which the warp keeps it. */
+  record Hold(int slot, int place) {}
+}

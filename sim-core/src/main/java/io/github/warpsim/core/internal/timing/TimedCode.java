@@ -19,6 +19,8 @@ final class TimedCode {
   /** The id of the block that it reaches without a taken branch, or -1. */
   int fallThrough;
 
+  OperandCost[] operandCosts = {};
+
   /** How many slots its trace needs. */
   int traceSlots;
 

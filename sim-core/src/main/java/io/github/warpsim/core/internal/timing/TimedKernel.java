@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.timing;
 
+import io.github.warpsim.core.internal.machine.Surcharge;
 import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
@@ -117,7 +118,7 @@ public final class TimedKernel {
       this.routine = routine;
       this.code = code;
       scoreboard =
-          new Scoreboard(code, op -> op.kind() == OpClass.MEMORY && sharedLoads.get(id(op)));
+          new Scoreboard(code, op -> !op.kind().isSpill() && sharedLoads.get(id(op)));
       for (List<MachineOp> ops : code.blocks()) {
         for (MachineOp op : ops) {
           if (op.kind() == OpClass.UNIFORM) {
@@ -147,9 +148,30 @@ public final class TimedKernel {
           timed.passes = new TimedBlock[] {time(block, code.blocks().get(index), inFlight, null)};
           inFlightAfter.put(index, inFlight);
         }
+        timed.operandCosts = operandCosts(block);
         int next = code.fallThrough(index);
         timed.fallThrough = next < 0 ? -1 : routine.blocks.get(next).id;
       }
+    }
+
+    private OperandCost[] operandCosts(CodeBlock block) {
+      List<OperandCost> costs = new ArrayList<>();
+      for (int index = block.source.first(); index < block.source.end(); index++) {
+        Surcharge kind = code.surcharges().get(index);
+        int id = routine.firstId + index;
+        if (kind != null) {
+          costs.add(OperandCost.of(id, slot(block, id), kind, spec));
+        }
+      }
+      return costs.toArray(OperandCost[]::new);
+    }
+
+    /** Returns an instruction's slot in its block's trace, which it is given when first asked. */
+    private int slot(CodeBlock block, int id) {
+      if (slotOf[id] == NO_REQUEST) {
+        slotOf[id] = timed(block).traceSlots++;
+      }
+      return slotOf[id];
     }
 
     private TimedCode timed(CodeBlock block) {
@@ -184,9 +206,12 @@ public final class TimedKernel {
         List<MachineOp> ops,
         Map<Integer, Bundler.Result> inFlight,
         @Nullable TimedBlock onLeaving) {
+      List<TimedBlock.Hold> holds = new ArrayList<>();
       for (MachineOp op : ops) {
-        if (op.kind() == OpClass.MEMORY && slotOf[id(op)] == NO_REQUEST) {
-          slotOf[id(op)] = timed(block).traceSlots++;
+        switch (op.kind()) {
+          case MEMORY, FENCE -> slot(block, id(op));
+          case HOLD -> holds.add(new TimedBlock.Hold(slot(block, id(op)), op.place()));
+          default -> {}
         }
       }
       Bundle[] cut =
@@ -201,6 +226,7 @@ public final class TimedKernel {
               bundleCount - 1,
               ops,
               routine.firstId,
+              holds.toArray(TimedBlock.Hold[]::new),
               branches,
               onLeaving));
       return blocks.get(blocks.size() - 1);
@@ -234,8 +260,11 @@ public final class TimedKernel {
 
     @Override
     public Bundle.Transaction transaction(MachineOp op, int entry, int lead) {
-      boolean own = op.kind() == OpClass.MEMORY;
-      int slot = own ? slotOf[id(op)] : routine.localBytes + op.spillOffset();
+      boolean own = op.kind() != OpClass.SHUFFLE && !op.kind().isSpill();
+      int slot =
+          op.kind() == OpClass.HELD_REQUEST
+              ? op.place()
+              : own ? slotOf[id(op)] : routine.localBytes + op.place();
       Bundle.Transaction transaction =
           new Bundle.Transaction(
               transactionList.size(),

@@ -55,6 +55,7 @@ final class TimedSm extends Sm {
   private final WarpTimer[] timers;
   private final int[] runningWarps;
   private final ColdCode coldCode;
+  private final Surcharges surcharges;
   private final @Nullable SplittableRandom shuffle;
   private final Consumer<WarpTimer> answered = this::answered;
   private final Consumer<WarpTimer> copied = this::copied;
@@ -95,7 +96,8 @@ final class TimedSm extends Sm {
     arbiter = new WarpArbiter(timers, schedulers, spec.maxActiveWarps, policy);
     events = SmEvents.of(state.index, memory, policy, state.launch.timingObservers);
     coldCode = new ColdCode(spec, kernel.bundles.length);
-    sender = new RequestSender(state, memory, kernel, timers, traffic, events);
+    surcharges = new Surcharges(spec, arbiter);
+    sender = new RequestSender(state, spec, memory, kernel, timers, traffic, events);
     execution =
         runsAhead ? new RunAhead(this, timers, this::woken) : new InStep(this, timers, this::woken);
   }
@@ -179,7 +181,7 @@ final class TimedSm extends Sm {
       return landed;
     }
     if (timer.exited) {
-      return end(timer);
+      return timer.drainsAt > now ? stalled(timer, Stall.LG_THROTTLE, now, timer.drainsAt) : end(timer);
     }
     if (timer.resumesAt > now) {
       return stalled(timer, Stall.BARRIER, now, timer.resumesAt);
@@ -225,6 +227,11 @@ final class TimedSm extends Sm {
 
   private long begin(WarpTimer timer, TimedBlock block, long from) {
     recorder.blockRuns[block.id()]++;
+    if (timer.passedOver < 0) {
+      for (TimedBlock.Hold hold : block.holds()) {
+        timer.held.hold(hold, timer.trace, timer.traceStart);
+      }
+    }
     timer.bundle = block.firstBundle();
     timer.lastBundle = block.lastBundle();
     return awaitBundle(timer, from);
@@ -323,33 +330,21 @@ final class TimedSm extends Sm {
     ready = stalls.between(id, Stall.MATH_PIPE_THROTTLE, now + bundle.ticks(), ready);
     ready = stalls.between(id, Stall.NO_INSTRUCTION, ready, coldCode.fetchedAt(bundle, now));
     if (bundle.transactions().length > 0) {
-      if (timer.passedOver >= 0) {
-        answerEmptyRequests(timer, bundle);
-      } else if (timer.inBlockRun) {
-        ready = sender.send(timer, bundle, now, ready, recorder);
-      }
+      ready = sender.send(timer, bundle, now, ready, recorder);
     }
     if (timer.bundle++ != timer.lastBundle) {
       return awaitBundle(timer, ready);
     }
     timer.bundle = WarpTimer.NO_BUNDLE;
+    OperandCost[] costs = kernel.code[timer.blockId].operandCosts;
+    if (costs.length > 0 && timer.hasRequests()) {
+      ready = surcharges.charge(costs, timer, now, ready, recorder);
+    }
     if (timer.sleepCycles != 0) {
       ready = stalls.between(id, Stall.SLEEPING, ready, ready + Ticks.of(timer.sleepCycles));
       timer.sleepCycles = 0;
     }
     return timer.exited ? awaitAll(timer, ready) : ready;
-  }
-
-  /**
-   * A fully predicated-off load makes no request, but its destination is busy for the pipe's
-   * latency.
-   */
-  private void answerEmptyRequests(WarpTimer timer, Bundle bundle) {
-    for (Bundle.Transaction transaction : bundle.transactions()) {
-      if (transaction.entry() >= 0) {
-        timer.expect(transaction, (long) (Ticks.cycles(now) + spec.latency(Pipe.FETCH)), false);
-      }
-    }
   }
 
   private long awaitBundle(WarpTimer timer, long from) {

@@ -70,6 +70,11 @@ final class WarpArbiter {
     return subCores[timer.scheduler].issue(bundle, now);
   }
 
+  /** Holds the scheduler of the warp that was taken, for instructions that are in no bundle. */
+  void occupy(WarpTimer timer, long now, long ticks) {
+    subCores[timer.scheduler].occupy(now, ticks);
+  }
+
   /** Queues a warp for its next turn, unless the tick is {@link Ticks#NEVER}. */
   void schedule(WarpTimer timer, long tick) {
     SubCore subCore = subCores[timer.scheduler];

@@ -56,6 +56,14 @@ final class WarpTimer implements ResidentWarp {
 
   int traceStart;
 
+  /** When its latest store leaves the SM's queue. It cannot end before. */
+  long drainsAt;
+
+  /** How many bundles that end in a store it has issued since it last waited for the queue. */
+  int storeRun;
+
+  final HeldRequests held = new HeldRequests();
+
   /**
    * {@link RunAhead}'s log of the warp's block runs. The next three fields index it: the current
    * run, the next run, and the end of the log.
@@ -155,6 +163,8 @@ final class WarpTimer implements ResidentWarp {
     blockId = -1;
     passedOver = -1;
     resumesAt = 0;
+    drainsAt = 0;
+    storeRun = 0;
     exited = false;
     bulk = null;
     startedAt = tick;
@@ -177,6 +187,11 @@ final class WarpTimer implements ResidentWarp {
     long word = scoreboard[first + entry];
     long ready = cycle + sourceOf(word, kernel).lead();
     scoreboard[first + entry] = Math.max(word, ready << CYCLE_SHIFT | word & SOURCE);
+  }
+
+  /** Returns whether it is issuing the block that it executed, whose requests its trace has. */
+  boolean hasRequests() {
+    return inBlockRun && passedOver < 0;
   }
 
   /** Returns every entry, as bits. */

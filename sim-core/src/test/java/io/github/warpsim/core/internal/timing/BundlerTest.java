@@ -80,7 +80,7 @@ class BundlerTest {
   private Bundle[] cut(MachineOp... ops) {
     MachineCode code =
         new MachineCode(
-            List.of(List.of(ops)), Map.of(), Set.of(), Set.of(), Map.of(), List.of(-1), 9);
+            List.of(List.of(ops)), Map.of(), Set.of(), Map.of(), Set.of(), Map.of(), List.of(-1), 9);
     Scoreboard scoreboard = new Scoreboard(code, op -> sharedValues.containsAll(op.writes()));
     return Bundler.cut(List.of(ops), inFlight, SPEC, scoreboard, new Counting(), 0);
   }

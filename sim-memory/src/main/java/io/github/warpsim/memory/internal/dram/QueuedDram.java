@@ -11,10 +11,13 @@ import java.util.stream.IntStream;
  * Channels that pay for each new row and for each turn between reading and writing, and that queue
  * writes.
  *
- * <p>Banks are not simulated one by one. Waiting for a busy bank or a refresh is a queue whose mean
+ * <p>Banks are not simulated one by one. Waiting for a busy bank is a queue whose mean
  * wait is {@code dram.conflictCycles} times u / (1 - u) at utilisation u, which is how the H100's
  * latency is seen to grow between a third and nine tenths of its bandwidth. Each row that is opened
  * draws its own wait, from a fixed seed.
+ *
+ * <p>The banks take turns to refresh, and a read that meets a refresh waits for its end. A load of
+ * many lines nearly always does. The bandwidth that this costs is in {@code dram.efficiency}.
  */
 public final class QueuedDram implements DramModel {
   private static final String UNSTATED = "of dram.model=queued; this chip's file does not give it";
@@ -25,6 +28,8 @@ public final class QueuedDram implements DramModel {
           .with("dram.activateCycles", 0, UNSTATED)
           .with("dram.turnaroundCycles", 0, UNSTATED)
           .with("dram.conflictCycles", 0, UNSTATED)
+          .with("dram.refreshCycles", 0, UNSTATED)
+          .with("dram.refreshInterval", 0, UNSTATED)
           .with("dram.queueCycles", 0, UNSTATED);
 
   /** Above this the channels' own backlog is the longer wait, and the formula has no meaning. */
@@ -33,6 +38,12 @@ public final class QueuedDram implements DramModel {
   /** Equally likely waits of a queue, with a mean of 1. */
   private static final double[] EXPONENTIAL =
       IntStream.range(0, 64).mapToDouble(step -> -StrictMath.log((step + 0.5) / 64)).toArray();
+
+  /** Its multiples spread the banks evenly over the interval between refreshes. */
+  private static final double GOLDEN_RATIO = 0.6180339887;
+
+  /** Rows this many apart refresh together. It is a prime, so that no pitch keeps to one bank. */
+  private static final int BANKS = 2557;
 
   private final Channel[] channels;
   private final Timing timing;
@@ -46,6 +57,8 @@ public final class QueuedDram implements DramModel {
       double activateCycles,
       double turnaroundCycles,
       double conflictCycles,
+      double refreshCycles,
+      double refreshInterval,
       double queueCycles,
       double latency)
       implements Factory {
@@ -54,6 +67,8 @@ public final class QueuedDram implements DramModel {
           chip.cycles("dram.activateCycles"),
           chip.cycles("dram.turnaroundCycles"),
           chip.cycles("dram.conflictCycles"),
+          chip.cycles("dram.refreshCycles"),
+          chip.cycles("dram.refreshInterval"),
           chip.cycles("dram.queueCycles"),
           chip.number("dram.latency"));
     }
@@ -106,9 +121,14 @@ public final class QueuedDram implements DramModel {
 
   @Override
   public double read(int channel, long row, int bytes, double cycle) {
-    return Math.max(
-        serve(channels[channel], row, bytes, false, cycle),
-        cycle + conflictWait * channels[channel].bankWait);
+    Channel own = channels[channel];
+    double start = Math.max(serve(own, row, bytes, false, cycle), cycle + conflictWait * own.bankWait);
+    if (timing.refreshInterval == 0) {
+      return start;
+    }
+    double turn = cycle / timing.refreshInterval + (row * channels.length + channel) % BANKS * GOLDEN_RATIO;
+    double sinceRefresh = (turn - Math.floor(turn)) * timing.refreshInterval;
+    return Math.max(start, cycle + timing.refreshCycles - sinceRefresh);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.github.warpsim.device.module;
 
+import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.exec.DeviceRuntime;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.device.setup.ChipSpec;
@@ -16,15 +17,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a kernel's registers and spills: as given, or else from ptxas, or else by estimate. */
+/** Finds a kernel's registers: as given, or else from ptxas, or else by estimate. */
 public final class RegisterCounts {
-  private static final int UNKNOWN = -1;
   private static final int MOST_REGISTERS = 255;
-  private static final List<String> CAPS = List.of("maxnreg", "minnctapersm", "maxntid");
 
   private final @Nullable String ptx;
   private final Program program;
@@ -32,6 +33,9 @@ public final class RegisterCounts {
   private final PtxasOptions options;
   private final int cap;
   private final Map<String, Optional<PtxasTool.Usage>> known = new HashMap<>();
+
+  /** One for each kernel, since budgets are equal only if they share theirs. */
+  private final Map<String, Supplier<Optional<Listing>>> listings = new HashMap<>();
 
   /** A register budget, and where its count came from. */
   public record Count(RegisterBudget budget, RegisterSource from) {}
@@ -50,19 +54,15 @@ public final class RegisterCounts {
 
   /** Takes the count that the user gave, or 0 for none, and the simulator's own estimate. */
   Count of(Function kernel, int given, IntSupplier estimate) {
-    // A kernel spills only when something caps its registers; otherwise ptxas has nothing to add.
-    boolean capped = given >= cap || CAPS.stream().anyMatch(kernel.directives()::containsKey);
-    PtxasTool.Usage usage = given == 0 || capped ? usage(kernel.name()).orElse(null) : null;
-    if (usage != null && (given == 0 || given == usage.registers())) {
-      return new Count(
-          new RegisterBudget(usage.registers(), usage.spillStoreBytes(), usage.spillLoadBytes()),
-          given == 0 ? RegisterSource.PTXAS : RegisterSource.GIVEN);
+    Supplier<Optional<Listing>> listing =
+        listings.computeIfAbsent(
+            kernel.name(), name -> Suppliers.memoize(() -> usage(name).flatMap(usage -> usage.listing().get())));
+    if (given != 0) {
+      return new Count(new RegisterBudget(given, listing), RegisterSource.GIVEN);
     }
-    return given == 0
-        ? new Count(
-            new RegisterBudget(Math.min(estimate.getAsInt(), cap), UNKNOWN, UNKNOWN),
-            RegisterSource.ESTIMATE)
-        : new Count(new RegisterBudget(given, UNKNOWN, UNKNOWN), RegisterSource.GIVEN);
+    return usage(kernel.name())
+        .map(usage -> new Count(new RegisterBudget(usage.registers(), listing), RegisterSource.PTXAS))
+        .orElseGet(() -> new Count(new RegisterBudget(Math.min(estimate.getAsInt(), cap), listing), RegisterSource.ESTIMATE));
   }
 
   /**
@@ -90,6 +90,6 @@ public final class RegisterCounts {
       flags.add("--compile-only");
     }
     flags.addAll(options.arguments(cap < MOST_REGISTERS ? Optional.of(cap) : Optional.empty()));
-    return new PtxasTool(tool, CompileCache.standard()).usage(ptx, flags);
+    return new PtxasTool(tool, CompileCache.standard()).usage(ptx, flags, capability);
   }
 }

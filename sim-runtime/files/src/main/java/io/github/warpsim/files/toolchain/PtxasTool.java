@@ -8,7 +8,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import com.google.common.primitives.Bytes;
 import java.util.Map;
+import java.util.Set;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import java.util.stream.Collectors;
+import io.github.warpsim.core.internal.machine.Listing;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -20,21 +27,44 @@ public record PtxasTool(Tool tool, CompileCache cache) {
   private static final Pattern REGISTERS = Pattern.compile("Used (\\d{1,9}) registers");
   private static final Pattern UNKNOWN_RELEASE =
       Pattern.compile("Unsupported \\.version|is not defined for option");
-  private static final Pattern FRAME =
+  private static final Pattern SPILLS =
       Pattern.compile(
-          "Function properties for (\\S+)\\s+\\d+ bytes stack frame,"
-              + " (\\d{1,9}) bytes spill stores, (\\d{1,9}) bytes spill loads");
+          "Function properties for (\\S+)\\s+\\d+ bytes stack frame, [1-9]\\d* bytes spill");
 
-  /** One kernel's needs per thread. The spills are the bytes of its spill instructions. */
-  public record Usage(int registers, int spillStoreBytes, int spillLoadBytes) {}
+  /** One kernel's registers per thread, and its machine code, which is read when it is asked for. */
+  public record Usage(int registers, Supplier<Optional<Listing>> listing) {}
+
+  /** What ptxas printed, and the cubin if it made one. The cache keeps them with a NUL between. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
+  private record Output(String log, byte[] cubin) {
+    static Output of(byte[] kept) {
+      int end = Bytes.indexOf(kept, (byte) 0);
+      return new Output(new String(kept, 0, end, UTF_8), Arrays.copyOfRange(kept, end + 1, kept.length));
+    }
+
+    byte[] bytes() {
+      return Bytes.concat(log.replace('\0', ' ').getBytes(UTF_8), new byte[1], cubin);
+    }
+  }
 
   /**
    * Returns each kernel's usage by entry name, or nothing if this ptxas cannot compile the module.
    *
    * @param flags such as {@code -arch=sm_90}
+   * @param capability of the chip that the flags name, such as 90
    */
-  public Map<String, Usage> usage(String ptx, List<String> flags) {
-    return parse(run(ptx, flags, result -> result.status() == 0 ? result.output() : ""));
+  public Map<String, Usage> usage(String ptx, List<String> flags, int capability) {
+    List<String> withLines = Stream.concat(flags.stream(), Stream.of("-lineinfo")).toList();
+    Output output = run(ptx, withLines, result -> result.status() == 0 ? result.output() : "");
+    Set<String> spilling = SPILLS.matcher(output.log()).results().map(found -> found.group(1)).collect(Collectors.toSet());
+    ListingReader reader = new ListingReader(output.cubin(), capability);
+    Map<String, Usage> usage = new HashMap<>();
+    Matcher registers = REGISTERS.matcher(output.log());
+    for (Matcher entry = ENTRY.matcher(output.log()); entry.find() && registers.find(entry.end()); ) {
+      String name = entry.group(1);
+      usage.put(name, new Usage(Integer.parseInt(registers.group(1)), () -> reader.read(name, spilling.contains(name))));
+    }
+    return usage;
   }
 
   /**
@@ -53,50 +83,33 @@ public record PtxasTool(Tool tool, CompileCache cache) {
                     : result
                         .output()
                         .replaceAll("\\S*module\\.ptx", "application ptx input")
-                        .strip());
+                        .strip()).log();
     return Optional.of(log)
         .filter(text -> text.contains("ptxas fatal") && !UNKNOWN_RELEASE.matcher(text).find());
   }
 
   /** Returns what is kept of a run, from the cache if it is there. */
-  private String run(String ptx, List<String> flags, Function<Tool.Result, String> kept) {
-    List<String> command = new ArrayList<>(List.of(tool.executable().toString(), ptx));
+  private Output run(String ptx, List<String> flags, Function<Tool.Result, String> kept) {
+    List<String> command = new ArrayList<>(List.of(tool.executable().toString(), "-v", ptx));
     command.addAll(flags);
     Optional<byte[]> known = cache.find(command);
     if (known.isPresent()) {
-      return new String(known.get(), UTF_8);
+      return Output.of(known.get());
     }
     try (Scratch scratch = new Scratch()) {
       Path input = Files.writeString(scratch.folder().resolve("module.ptx"), ptx);
       List<String> arguments = new ArrayList<>(flags);
-      arguments.addAll(List.of("-v", input.toString(), "-o", input + ".cubin"));
+      Path cubin = scratch.folder().resolve("module.cubin");
+      arguments.addAll(List.of("-v", input.toString(), "-o", cubin.toString()));
       Tool.Result result = tool.run(arguments);
-      String log = kept.apply(result);
+      Output output = new Output(kept.apply(result), result.status() == 0 ? Files.readAllBytes(cubin) : new byte[0]);
       // An error in the PTX will recur, so it is cached too. A killed ptxas is tried again.
       if (result.status() == 0 || result.output().contains("ptxas fatal")) {
-        cache.keep(command, List.of(tool), log.getBytes(UTF_8));
+        cache.keep(command, List.of(tool), output.bytes());
       }
-      return log;
+      return output;
     } catch (IOException noTemporaryFolder) {
-      return "";
+      return new Output("", new byte[0]);
     }
-  }
-
-  static Map<String, Usage> parse(String log) {
-    Map<String, int[]> frames = new HashMap<>();
-    for (Matcher frame = FRAME.matcher(log); frame.find(); ) {
-      frames.put(frame.group(1), new int[] {number(frame, 2), number(frame, 3)});
-    }
-    Map<String, Usage> usage = new HashMap<>();
-    Matcher registers = REGISTERS.matcher(log);
-    for (Matcher entry = ENTRY.matcher(log); entry.find() && registers.find(entry.end()); ) {
-      int[] frame = frames.getOrDefault(entry.group(1), new int[2]);
-      usage.put(entry.group(1), new Usage(number(registers, 1), frame[0], frame[1]));
-    }
-    return usage;
-  }
-
-  private static int number(Matcher matcher, int group) {
-    return Integer.parseInt(matcher.group(group));
   }
 }

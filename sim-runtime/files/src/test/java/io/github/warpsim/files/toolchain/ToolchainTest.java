@@ -100,24 +100,10 @@ class ToolchainTest {
     PtxasTool ptxas = new PtxasTool(installed("ptxas"), cache);
     String ptx =
         Files.readString(Path.of(System.getProperty("warpsim.root"), "examples/transpose.ptx"));
-    assertThat(ptxas.usage(ptx, List.of("-arch=sm_90")).values())
+    assertThat(ptxas.usage(ptx, List.of("-arch=sm_90"), 90).values())
         .hasSize(3)
         .allMatch(usage -> usage.registers() >= 8);
-    assertThat(ptxas.usage("not PTX", List.of())).isEmpty();
-  }
-
-  @Test
-  void spillsBelongToTheKernelThatTheyAreListedFor() {
-    String log =
-        """
-        ptxas info    : Compiling entry function 'big' for 'sm_90'
-        ptxas info    : Function properties for big
-            96 bytes stack frame, 92 bytes spill stores, 180 bytes spill loads
-        ptxas info    : Used 32 registers, used 0 barriers
-        ptxas info    : Function properties for helper
-            8 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads
-        """;
-    assertThat(PtxasTool.parse(log)).isEqualTo(Map.of("big", new PtxasTool.Usage(32, 92, 180)));
+    assertThat(ptxas.usage("not PTX", List.of(), 90)).isEmpty();
   }
 
   @Test

@@ -26,12 +26,12 @@ final class L1Passes {
     int passes =
         common != 0
             ? request.lineCount()
-            : Math.max(tagPasses(request, tagBanks), dataPasses(request));
+            : Math.max(ofTags(request, tagBanks), dataPasses(request));
     return Math.max(registers, passes);
   }
 
   /** Each bank looks up a line in a pass. A line's bank is a hash of all its address bits. */
-  private static int tagPasses(Request request, int banks) {
+  static int ofTags(Request request, int banks) {
     long counts = 0;
     for (int index = 0; index != request.lineCount(); index++) {
       long address = request.line(index);

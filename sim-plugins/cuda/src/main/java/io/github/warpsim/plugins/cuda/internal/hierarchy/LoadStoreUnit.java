@@ -1,5 +1,6 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
+import io.github.warpsim.ptx.Unit;
 import static java.lang.Integer.bitCount;
 
 import io.github.warpsim.cache.CacheSpec;
@@ -34,6 +35,9 @@ final class LoadStoreUnit implements SmMemory {
   private final SmSpec spec;
   private final Uplink uplink;
   private final Server pipe = new Server();
+  private final Server tags = new Server();
+  private final RequestQueue queue;
+  private final RequestQueue tagQueue;
   private final Server textureUnit = new Server();
   private final @Nullable L1Cache l1;
   private final @Nullable L1Cache readOnly;
@@ -58,15 +62,15 @@ final class LoadStoreUnit implements SmMemory {
   /** The latest global store that the L1 was allowed to hold back. */
   private @Nullable Route lastHeldStore;
 
-  /**
-   * The extra cycles of queueing allowed after the last request: a store that can merge gets some.
-   */
-  private int extraQueueCycles;
+  /** Whether the L1 may hold anything that an acquire must drop. */
+  private boolean cachesAny;
 
   LoadStoreUnit(int sm, SmSpec spec, CacheSpec l1Spec, Uplink uplink, Routes routes) {
     this.sm = sm;
     this.spec = spec;
     this.uplink = uplink;
+    queue = new RequestQueue(spec.queueRequests);
+    tagQueue = new RequestQueue(spec.tagQueueRequests);
     l1 = newCache(l1Spec, spec.l1Fill);
     readOnly = spec.texture.lines() == 0 ? l1 : newCache(spec.texture, spec.textureFill);
     constants = new ConstantUnit(spec, uplink);
@@ -85,17 +89,19 @@ final class LoadStoreUnit implements SmMemory {
 
   @Override
   public long issueShared(int passes, long cycle) {
-    extraQueueCycles = 0;
     double cycles = passes * spec.sharedPassCycles;
-    return (long) (pipe.serve(cycle, cycles) + cycles - spec.sharedPassCycles) + spec.sharedLatency;
+    // It overtakes the requests that wait for the tags, unless they have backed up into its way.
+    double start = Math.max(pipe.serve(cycle, cycles), tagQueue.roomAt());
+    queue.add(start);
+    return (long) (start + cycles - spec.sharedPassCycles) + spec.sharedLatency;
   }
 
   @Override
   public long issue(Request request, long cycle, int ticket, Counters counters) {
-    extraQueueCycles = 0;
     issuedAt = cycle;
     Route route = routes.of(request);
     if (route.path() == Path.CONSTANT) {
+      queue.add(constants.freeAt());
       return constants.issue(request, route, cycle, ticket, counters);
     }
 
@@ -103,8 +109,15 @@ final class LoadStoreUnit implements SmMemory {
       forget(request, route);
       return bulk.issue(request, route, cycle, ticket, counters);
     }
-    double cycles = L1Passes.of(request, spec.tagBanks) * spec.passCycles;
-    double start = pipe.serve(cycle, cycles);
+    // A copy that bypasses the L1 only passes its tags. Its write to shared memory is another request.
+    boolean movesData = route.path() != Path.L2 || route.site().instruction().unit() != Unit.COPY;
+    double cycles =
+        (movesData ? L1Passes.of(request, spec.tagBanks) : L1Passes.ofTags(request, spec.tagBanks)) * spec.passCycles;
+    double turn = Math.max(cycle, uplink.acceptsAt(spec.portQueueCycles));
+    double start = tags.serve(movesData ? Math.max(turn, pipe.serve(cycle, cycles)) : turn, cycles);
+    tagQueue.add(start);
+    queue.add(route.path() == Path.TEXTURE ? Math.max(start, textureUnit.freeAt()) : start);
+    cachesAny |= route.path() != Path.L2;
     long ready = (long) (start + cycles - spec.passCycles) + spec.l1Latency;
     long answer =
         switch (route.site().operation()) {
@@ -113,10 +126,28 @@ final class LoadStoreUnit implements SmMemory {
           case LOAD, PREFETCH, TEXTURE ->
               load(request, route, cycle, start, ready, ticket, counters);
         };
+    if (route.acquires()) {
+      dropLines();
+    }
     if (evictedCount > 0) {
       writeBack(route, cycle, start);
     }
     return answer;
+  }
+
+  @Override
+  public long fence(long cycle, boolean acquires) {
+    if (acquires) {
+      dropLines();
+    }
+    return Math.max(cycle, Math.max((long) tags.freeAt(), uplink.drainedAt()));
+  }
+
+  private void dropLines() {
+    if (cachesAny && l1 != null) {
+      l1.dropCleanLines();
+    }
+    cachesAny = false;
   }
 
   /** What a bulk copy writes is no longer in the L1. */
@@ -140,8 +171,7 @@ final class LoadStoreUnit implements SmMemory {
 
   @Override
   public long acceptsAt() {
-    double queued = Math.max(pipe.freeAt(), Math.max(textureUnit.freeAt(), constants.freeAt()));
-    return Math.max((long) queued - spec.queueCycles, uplink.acceptsAt()) - extraQueueCycles;
+    return (long) queue.roomAt();
   }
 
   @Override
@@ -160,7 +190,7 @@ final class LoadStoreUnit implements SmMemory {
   }
 
   double pipeBusy() {
-    return pipe.busy();
+    return Math.max(pipe.busy(), tags.busy());
   }
 
   double bulkBusy() {
@@ -284,8 +314,9 @@ final class LoadStoreUnit implements SmMemory {
     if (!policy.writesThrough() && route.space() != StateSpace.LOCAL) {
       lastHeldStore = route;
     }
-    boolean buffered = uplink.buffers(request.lineCount());
-    extraQueueCycles = buffered ? spec.storeQueueCycles : 0;
+    // Once the queue is full the schedulers' requests go in turn, and share the room for merging.
+    int sharers = queue.roomAt() > cycle ? spec.schedulers : 1;
+    boolean buffered = uplink.buffers(request.scheduler(), sharers * request.lineCount());
     for (int index = 0; index != request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       int words = request.words(index);
@@ -302,7 +333,7 @@ final class LoadStoreUnit implements SmMemory {
 
   private long atomic(
       Request request, Route route, long cycle, double start, long ready, int ticket) {
-    Kind kind = route.site().operation() == Site.Operation.ATOMIC ? Kind.ATOMIC : Kind.REDUCTION;
+    Kind kind = route.site().operation() == Site.Operation.ATOMIC || route.acquires() ? Kind.ATOMIC : Kind.REDUCTION;
     uplink.begin(kind, route.toL2(), request.inHostMemory(), cycle, start);
     int wordsPerLane = Math.max(1, request.bytesPerLane() / WORD_BYTES);
     for (int index = 0; index != request.lineCount(); index++) {

@@ -66,6 +66,12 @@ record Route(
             : List.of());
   }
 
+  /** Returns whether later loads must see what other SMs wrote before it. */
+  boolean acquires() {
+    return site.scope() != Site.Scope.BLOCK
+        && (site.ordering() == Site.Ordering.ACQUIRE || site.ordering() == Site.Ordering.ACQ_REL);
+  }
+
   int id() {
     return site.id();
   }

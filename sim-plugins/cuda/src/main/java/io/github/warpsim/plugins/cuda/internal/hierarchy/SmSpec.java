@@ -13,6 +13,7 @@ import java.util.Map;
 /** The parameters of an SM's own part of the hierarchy; docs/memory-hierarchy.md explains them. */
 final class SmSpec {
   private static final int MAX_CYCLES = 1_000_000;
+  private static final int MAX_REQUESTS = 4096;
 
   final CacheSpec l1;
   final FillPolicy l1Fill;
@@ -23,8 +24,10 @@ final class SmSpec {
   final int l1Latency;
   final int tagBanks;
   final double passCycles;
-  final int queueCycles;
-  final int storeQueueCycles;
+  final int schedulers;
+  final int queueRequests;
+  final int tagQueueRequests;
+  final int portQueueCycles;
 
   final int sharedLatency;
   final double sharedPassCycles;
@@ -63,8 +66,10 @@ final class SmSpec {
     l1Latency = latency("l1.latency");
     tagBanks = chip.choice("l1.tagBanks", Map.of("1", 1, "2", 2, "4", 4));
     passCycles = chip.positive("l1.cyclesPerPass");
-    queueCycles = chip.integer("l1.queueCycles", 0, MAX_CYCLES);
-    storeQueueCycles = chip.integer("l1.storeQueueCycles", 0, MAX_CYCLES);
+    schedulers = chip.integer("sm.schedulers", 1, 1 << 16);
+    queueRequests = chip.integer("l1.queueRequests", 1, MAX_REQUESTS);
+    tagQueueRequests = chip.integer("l1.tagQueueRequests", 1, MAX_REQUESTS);
+    portQueueCycles = chip.integer("l1.portQueueCycles", 0, MAX_CYCLES);
 
     sharedLatency = latency("shared.latency");
     sharedPassCycles = chip.positive("shared.cyclesPerPass");

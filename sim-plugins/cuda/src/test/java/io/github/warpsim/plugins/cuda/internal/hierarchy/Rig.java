@@ -43,7 +43,7 @@ final class Rig implements HostThreads {
       shared: latency=20 cyclesPerPass=1
       l1: size=32KiB includesShared=true reserved=0 ways=4 replacement=lru fillPolicy=sector
       l1: writePolicy=write-through localWritePolicy=write-through latency=30 tagBanks=4
-      l1: keepsTags=false storeQueueCycles=0 cyclesPerPass=1 queueCycles=64 storeBufferLines=8 storeBufferCycles=10
+      l1: keepsTags=false cyclesPerPass=1 queueRequests=8 tagQueueRequests=4 portQueueCycles=32 storeBufferLines=8 storeBufferCycles=10
       textureCache: size=0 ways=4 replacement=lru fillPolicy=sector latency=80 cyclesPerRequest=8
       constantCache: size=256 ways=2 replacement=lru fillPolicy=sector-pair latency=25
       constantCache: cyclesPerPass=2 secondSize=4KiB secondLatency=90
