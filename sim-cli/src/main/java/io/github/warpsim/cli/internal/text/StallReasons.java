@@ -6,7 +6,7 @@ import java.util.Map;
 public final class StallReasons {
   private static final Map<String, String> MEANINGS =
       Map.ofEntries(
-          Map.entry("long_scoreboard", "data from global, local or texture memory"),
+          Map.entry("long_scoreboard", "data from global, local or texture memory, or a fence"),
           Map.entry("short_scoreboard", "data from shared or constant memory, or a shuffle"),
           Map.entry("wait", "the result of earlier arithmetic"),
           Map.entry("barrier", "other warps to reach a barrier"),
@@ -16,7 +16,7 @@ public final class StallReasons {
           Map.entry("not_selected", "the scheduler, which is issuing for another warp"),
           Map.entry("branch_resolving", "the target of a branch"),
           Map.entry("no_instruction", "the next instruction to be fetched"),
-          Map.entry("sleeping", "a fence, a sleep or an intrinsic to end"));
+          Map.entry("sleeping", "a sleep or an intrinsic to end"));
 
   private StallReasons() {}
 

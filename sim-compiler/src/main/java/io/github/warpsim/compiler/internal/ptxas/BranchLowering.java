@@ -1,5 +1,8 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
+import io.github.warpsim.core.internal.machine.Listing;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.StateSpace;
@@ -20,6 +23,9 @@ final class BranchLowering {
   private static final int LONGEST_DIVERGENT_ARM = 8;
   private static final int LONGEST_ARM_WITH_LOAD = 16;
 
+  /** Where ptxas has no branch round more than this, it has merged the test with another. */
+  private static final int LONGEST_GUARDED = 40;
+
   /** A second arm saves a second branch, so two together may be this much longer. */
   private static final int SECOND_ARM = 4;
 
@@ -30,14 +36,18 @@ final class BranchLowering {
   private final BlockLayout layout;
   private final BitSet rejoined = new BitSet();
 
-  private BranchLowering(SsaBody body, BlockLayout layout) {
+  /** The lines of PTX whose branches ptxas kept, if that is known. */
+  private final @Nullable Set<Integer> keptLines;
+
+  private BranchLowering(SsaBody body, BlockLayout layout, @Nullable Listing listing) {
+    keptLines = listing == null ? null : listing.branchingLines();
     this.body = body;
     this.layout = layout;
   }
 
   /** Returns the regions, which hold every block once, in order. */
-  static List<SchedulingRegion> run(SsaBody body, BlockLayout layout) {
-    BranchLowering branches = new BranchLowering(body, layout);
+  static List<SchedulingRegion> run(SsaBody body, BlockLayout layout, @Nullable Listing listing) {
+    BranchLowering branches = new BranchLowering(body, layout, listing);
     List<SchedulingRegion> regions = new ArrayList<>();
     int first = 0;
     while (first < body.blocks.size()) {
@@ -117,9 +127,16 @@ final class BranchLowering {
         loads |= node.is("ld") && node.instruction.space() == StateSpace.GLOBAL;
       }
     }
+    if (keptLines != null) {
+      return length <= LONGEST_GUARDED && IntStream.range(head, join).mapToObj(body::branch).noneMatch(this::isKept);
+    }
     int limit =
         loads ? LONGEST_ARM_WITH_LOAD : divergent ? LONGEST_DIVERGENT_ARM : LONGEST_UNIFORM_ARM;
     return (terms == 0 || arms <= 1) && length <= limit + (arms + terms > 1 ? SECOND_ARM : 0);
+  }
+
+  private boolean isKept(@Nullable Node branch) {
+    return branch != null && keptLines != null && keptLines.contains(branch.instruction.ptxLine());
   }
 
   private boolean isInside(int block, int head, int join) {

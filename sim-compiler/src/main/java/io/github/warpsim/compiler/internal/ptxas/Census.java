@@ -45,7 +45,8 @@ final class Census {
   void count(int place, Listing.Kind kind, ScheduleNode nearest, boolean matched) {
     covered += matched ? 1 : 0;
     String mnemonic = MNEMONICS.get(kind);
-    if (mnemonic != null) {
+    // Real arithmetic on halves has the opcodes of two instructions of the multiplier.
+    if (mnemonic != null && !(kind == Listing.Kind.MULTIPLY && nearest.node.kind == OpClass.HALF && matched)) {
       if (matched && kind != Listing.Kind.FETCH && COUNTED.contains(nearest.node.kind) && nearest.node.kind != OpClass.FETCH) {
         // ptxas balances the units by rules of its own.
         nearest.node.become(mnemonic);

@@ -56,6 +56,7 @@ final class Hints {
               for (int at = 0; at < tasks.size() && !places.isEmpty(); at++) {
                 int place = places.get((int) (at * step));
                 draft.ranks.put(tasks.get(at), (double) place);
+tasks.get(at).node.banks = map.entries.get(place).banks();
                 matches.putIfAbsent(place, new Match(draft, tasks.get(at)));
               }
             });
@@ -137,7 +138,7 @@ final class Hints {
     List<Listing.Entry> run = map.entries.subList(start, map.runEnd(start));
     return start > 0
         && map.entries.get(start - 1).kind() == Kind.CONDITIONAL_BRANCH
-        && run.stream().anyMatch(entry -> entry.kind() == Kind.CALL);
+        && run.stream().anyMatch(map::callsSubroutine);
   }
 
   private void completeRun(int start, int end, NavigableMap<Integer, Match> run) {

@@ -37,7 +37,9 @@ final class ListingMap {
 
   private final Set<Integer> localLines = new HashSet<>();
 
-  private record Place(int loop, int ptxLine) {}
+  private final Set<Integer> callLines = new HashSet<>();
+
+ private record Place(int loop, int ptxLine) {}
 
   ListingMap(Listing listing, SsaBody body) {
     entries = listing.entries();
@@ -58,6 +60,8 @@ final class ListingMap {
       blockOfLine.put(instruction.ptxLine(), flow.blockAt(instruction.index()));
       if (instruction.space() == StateSpace.LOCAL) {
         localLines.add(instruction.ptxLine());
+      } else if (instruction.opcode().equals("call")) {
+        callLines.add(instruction.ptxLine());
       }
     }
     Arrays.fill(loopOf, NO_LOOP);
@@ -105,6 +109,11 @@ final class ListingMap {
   /** Returns whether a line of PTX names local memory. */
   boolean accessesStack(int ptxLine) {
     return localLines.contains(ptxLine);
+  }
+
+  /** Returns whether an entry calls a subroutine of ptxas's own, such as a division's slow path. */
+  boolean callsSubroutine(Listing.Entry entry) {
+    return entry.kind() == Kind.CALL && !callLines.contains(entry.ptxLine());
   }
 
   /** Returns the entry after the last of the straight run that holds one. */

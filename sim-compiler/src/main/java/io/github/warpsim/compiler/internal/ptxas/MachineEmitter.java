@@ -114,7 +114,7 @@ final class MachineEmitter {
     int instruction = body.flow.blocks().get(region.last()).end() - 1;
     int predicate = id(new Object());
     ops.add(MachineOp.of(OpClass.INTEGER, instruction, List.of(), List.of(predicate)));
-    ops.add(new MachineOp(OpClass.JUMP, instruction, List.of(), List.of(), predicate, 1, 0));
+    ops.add(MachineOp.of(OpClass.JUMP, instruction, List.of(), List.of()).guardedBy(predicate));
   }
 
   private List<ScheduleNode> order(Draft draft, List<ScheduleNode> unranked) {
@@ -129,16 +129,14 @@ final class MachineEmitter {
 
   private static MachineOp hold(ScheduleNode task, int place) {
     int instruction = task.node.instruction.index();
-    return new MachineOp(OpClass.HOLD, instruction, List.of(), List.of(), MachineOp.UNGUARDED, 1, place);
+    return MachineOp.of(OpClass.MEMORY, instruction, List.of(), List.of()).as(OpClass.HOLD, place);
   }
 
   private static MachineOp moved(MachineOp op, int places) {
-    return op.kind() == OpClass.HELD_REQUEST ? heldAt(op, op.place() + places) : op;
+    return op.kind() == OpClass.HELD_REQUEST ? op.as(op.kind(), op.place() + places) : op;
   }
 
-  private static MachineOp heldAt(MachineOp op, int place) {
-    return new MachineOp(OpClass.HELD_REQUEST, op.instruction(), op.reads(), op.writes(), op.guard(), 1, place);
-  }
+  
 
   private void add(Draft draft, ScheduleNode task, int place, List<MachineOp> ops) {
     MachineOp op = operation(task.node);
@@ -146,7 +144,7 @@ final class MachineEmitter {
       ops.add(MachineOp.of(OpClass.CONSTANT_MISS, op.instruction(), List.of(), List.of()));
     }
     if (!draft.dropped.contains(task.node)) {
-      ops.add(place == NOT_HELD ? op : heldAt(op, place));
+      ops.add(place == NOT_HELD ? op : op.as(OpClass.HELD_REQUEST, place));
     } else if (!op.reads().isEmpty()) {
       // Its users wait for what it would have waited for.
       values.put(task.node, op.reads().get(0));
@@ -174,7 +172,7 @@ final class MachineEmitter {
         writes,
         guard,
         node.repeat,
-        kind.isSpill() ? (int) node.literal : 0);
+        kind.isSpill() ? (int) node.literal : 0, node.banks);
   }
 
   private int valueOf(Node node) {

@@ -1,5 +1,6 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
+import io.github.warpsim.core.internal.machine.BankReads;
 import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.ptx.Instruction;
 import io.github.warpsim.ptx.Trait;
@@ -77,6 +78,9 @@ final class Node {
   boolean divergent;
   @Nullable OpClass kind;
   int repeat = 1;
+
+  /** Its reads of the register file, if {@link Hints} has found it. */
+ @Nullable BankReads banks;
 
   /**
    * Its number in the order of {@link SsaBody#nodes()}, as of the last {@link SsaBody#number()}.

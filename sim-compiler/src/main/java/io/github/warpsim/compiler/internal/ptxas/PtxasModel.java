@@ -33,10 +33,12 @@ public final class PtxasModel {
   private final BitSet countedLoops;
   private final List<SchedulingRegion> regions;
   private final boolean standardCalls;
+  private final @Nullable Listing listing;
 
   /** Runs the passes that do not depend on how many registers there are. */
-  PtxasModel(Function function, ControlFlow flow, boolean standardCalls) {
+  PtxasModel(Function function, ControlFlow flow, boolean standardCalls, @Nullable Listing listing) {
     this.standardCalls = standardCalls;
+    this.listing = listing;
     body = SsaBuilder.build(function, flow);
     Folding.run(body);
     ValueNumbering.run(body);
@@ -62,7 +64,7 @@ public final class PtxasModel {
     CopyCoalescing.run(body);
     Hoisting.run(body);
     uniformity.useUniformDatapath();
-    regions = BranchLowering.run(body, layout);
+    regions = BranchLowering.run(body, layout, listing);
     Rematerialisation.run(body);
     PipeBalancing.run(body);
   }
@@ -74,13 +76,13 @@ public final class PtxasModel {
    */
   public static MachineCode assemble(
       ModuleCalls calls, Function function, ControlFlow flow, RegisterBudget budget) {
-    return new PtxasModel(function, flow, CallingConvention.isStandard(calls, function))
+    return new PtxasModel(function, flow, CallingConvention.isStandard(calls, function), budget.listing().get().orElse(null))
         .allocateAndSchedule(budget);
   }
 
   /** Returns the registers per thread that ptxas would probably allocate for a kernel. */
   public static int estimateRegisters(Function kernel) {
-    PtxasModel ptxas = new PtxasModel(kernel, ControlFlow.of(kernel, instruction -> false), false);
+    PtxasModel ptxas = new PtxasModel(kernel, ControlFlow.of(kernel, instruction -> false), false, null);
     int needed = new LiveRanges(ptxas.body).peak() + Spilling.RESERVED_REGISTERS;
     int wanted = needed + SCHEDULING_REGISTERS;
     if (needed <= FULL_OCCUPANCY_REGISTERS) {
@@ -94,7 +96,7 @@ public final class PtxasModel {
     return Unrolling.applies(body, region, countedLoops);
   }
 
-  private List<Draft> drafts(@Nullable Listing listing) {
+  private List<Draft> drafts() {
     if (listing == null) {
       return regions.stream().map(region -> new Draft(body, region, isUnrolled(region) ? Unrolling.COPIES : 1)).toList();
     }
@@ -106,7 +108,6 @@ public final class PtxasModel {
   }
 
   private MachineCode allocateAndSchedule(RegisterBudget budget) {
-    Listing listing = budget.listing().get().orElse(null);
     if (body.function.kernel()) {
       Spilling.run(body, budget.registers(), listing);
     } else if (standardCalls) {
@@ -116,7 +117,7 @@ public final class PtxasModel {
     List<List<MachineOp>> blocks = new ArrayList<>();
     Set<Integer> guarded = new HashSet<>();
     Map<Integer, List<MachineCode.Pass>> unrolled = new HashMap<>();
-    for (Draft draft : drafts(listing)) {
+    for (Draft draft : drafts()) {
       SchedulingRegion region = draft.region;
       if (draft.copies > 1) {
         unrolled.put(region.first(), emitter.emitUnrolled(draft));

@@ -1,5 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.List;
 
 /**
@@ -14,6 +16,14 @@ public record Listing(List<Entry> entries, boolean spills) {
   /** The {@link Entry#sets} of an instruction that nothing waits for by itself. */
   public static final int NO_SCOREBOARD = -1;
 
+  /** Returns the lines of PTX from which a conditional branch or exit has come. */
+  public Set<Integer> branchingLines() {
+    return entries.stream()
+        .filter(each -> each.kind == Kind.CONDITIONAL_BRANCH || each.kind == Kind.CONDITIONAL_EXIT)
+        .map(Entry::ptxLine)
+        .collect(Collectors.toSet());
+  }
+
   /** What an instruction is, as far as that matters here. */
   public enum Kind {
     /** A request of any space, other than the next two. */
@@ -23,6 +33,7 @@ public record Listing(List<Entry> entries, boolean spills) {
     STACK_STORE,
     CONDITIONAL_BRANCH,
     JUMP,
+    CONDITIONAL_EXIT,
     CALL,
     /** Arithmetic, by its unit. */
     INTEGER,
@@ -44,5 +55,5 @@ public record Listing(List<Entry> entries, boolean spills) {
    * @param operand the index of a branch's target, or the offset of an access to the stack
    * @param bytes what an access to the stack moves in each lane
    */
-  public record Entry(Kind kind, int ptxLine, int sets, int waits, int operand, int bytes) {}
+  public record Entry(Kind kind, int ptxLine, int sets, int waits, int operand, int bytes, BankReads banks) {}
 }

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.machine;
 
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 
 /**
@@ -11,6 +12,7 @@ import java.util.List;
  * @param guard the predicate that guards it or decides its branch, or {@link #UNGUARDED}
  * @param repeat how many times over it occupies its pipe; usually 1
  * @param place for a spill, the byte offset of its word in the thread's spill area; for a held request, the number that its two operations share
+ * @param banks its reads of the register file, if ptxas's output shows them
  */
 public record MachineOp(
     OpClass kind,
@@ -19,12 +21,23 @@ public record MachineOp(
     List<Integer> writes,
     int guard,
     int repeat,
-    int place) {
+    int place,
+ @Nullable BankReads banks) {
 
   public static final int UNGUARDED = -1;
 
   public static MachineOp of(
       OpClass kind, int instruction, List<Integer> reads, List<Integer> writes) {
-    return new MachineOp(kind, instruction, reads, writes, UNGUARDED, 1, 0);
+    return new MachineOp(kind, instruction, reads, writes, UNGUARDED, 1, 0, null);
+  }
+
+  /** Returns the same operation under a guard. */
+  public MachineOp guardedBy(int predicate) {
+    return new MachineOp(kind, instruction, reads, writes, predicate, repeat, place, banks);
+  }
+
+  /** Returns this request as one of the two operations of a held one. */
+  public MachineOp as(OpClass held, int at) {
+    return new MachineOp(held, instruction, reads, writes, guard, 1, at, null);
   }
 }

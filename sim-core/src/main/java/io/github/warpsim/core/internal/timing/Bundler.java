@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.timing;
 
+import io.github.warpsim.core.internal.machine.BankReads;
 import io.github.warpsim.core.internal.machine.MachineOp;
 import io.github.warpsim.core.internal.machine.OpClass;
 import java.util.ArrayList;
@@ -71,6 +72,8 @@ final class Bundler {
 
     int instructions;
     int constantMisses;
+    int evenReads;
+    int oddReads;
     double issueCycles;
 
     Open(int firstId, int awaits, double start) {
@@ -168,7 +171,12 @@ final class Bundler {
    */
   private double issueCycles(MachineOp op, boolean backToBack) {
     boolean readAhead = !lastReadThree;
-    lastReadThree = op.kind() == OpClass.FLOAT && context.registerOperands(op) >= 3;
+    BankReads banks = op.banks();
+    if (banks != null) {
+      open.evenReads += banks.even();
+      open.oddReads += banks.odd();
+    }
+    lastReadThree = banks == null && op.kind() == OpClass.FLOAT && context.registerOperands(op) >= 3;
     if (!lastReadThree || readAhead) {
       return (1 + (op.kind() == OpClass.MULTIPLY ? op.repeat() - 1 : 0) * spec.wideMultiplyIssues)
           * spec.issueCycles;
@@ -243,6 +251,7 @@ final class Bundler {
                 pipe, Ticks.nearest(busy), Ticks.nearest(open.allowedFor[pipe]), pipes);
       }
     }
+    double reading = spec.thirdOperandCycles * Math.max(open.evenReads, open.oddReads);
     bundles.add(
         new Bundle(
             context.nextBundleId(),
@@ -250,7 +259,7 @@ final class Bundler {
             open.awaits,
             Arrays.copyOf(open.leeway, scoreboard.size()),
             open.instructions,
-            Ticks.nearest(open.issueCycles),
+            Ticks.nearest(Math.max(open.issueCycles, reading)),
             Ticks.nearest(end - open.start),
             context.allocate(open.instructions),
             open.constantMisses,

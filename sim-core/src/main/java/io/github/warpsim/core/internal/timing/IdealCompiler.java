@@ -161,7 +161,7 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
           op.writes(),
           op.guard(),
           op.repeat(),
-          op.place());
+          op.place(), op.banks());
     }
 
     /** A value that a loop carries is narrowed, and then widened again. */

@@ -107,6 +107,15 @@ final class RequestSender implements SmMemory.Completions {
     return recorder.stalls.between(bundle.transactions()[0].id(), reason, ready, accepted);
   }
 
+  /** Returns what a bundle waits for while its scheduler's path for requests is busy. */
+  Stall throttle(Bundle bundle) {
+    Bundle.Transaction first = bundle.transactions()[0];
+    boolean onChip =
+        first.kind() == OpClass.SHUFFLE
+            || sm.launch.kernel.instructions().get(first.id()).space() == StateSpace.SHARED;
+    return onChip ? Stall.MIO_THROTTLE : Stall.LG_THROTTLE;
+  }
+
   /** Takes a transaction's request if it is a lone one in shared memory. */
   private static long lone(WarpTimer timer, Bundle.Transaction transaction) {
     return transaction.kind() == OpClass.MEMORY
@@ -183,8 +192,9 @@ final class RequestSender implements SmMemory.Completions {
         pending[pendingCount++] = timer.slot;
       }
       timer.expect(transaction, answer, isOffChip(request));
-    } else if (request.site().operation().writes()) {
-      timer.drainsAt = Math.max(timer.drainsAt, Ticks.of(answer));
+    } else if (request.site().operation().writes() && Ticks.of(answer) > timer.drainsAt) {
+      timer.drainsAt = Ticks.of(answer);
+      timer.drainingId = transaction.id();
     }
   }
 

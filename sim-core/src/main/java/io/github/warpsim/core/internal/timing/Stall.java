@@ -21,7 +21,7 @@ enum Stall {
   NOT_SELECTED,
   BRANCH_RESOLVING,
   NO_INSTRUCTION,
-  /** A fence, a sleep or an intrinsic. */
+  /** A sleep or an intrinsic. */
   SLEEPING;
 
   final Metric metric = Metric.of("warpsim__stall_cycles_" + key());

@@ -30,6 +30,9 @@ final class SubCore {
   private int readyCount;
   private long freeAt;
 
+  /** The pipe that last delayed a bundle most. */
+  int slowestPipe;
+
   /**
    * Makes a scheduler for some of an SM's warps.
    *
@@ -123,7 +126,10 @@ final class SubCore {
     long delayed = tick;
     for (Bundle.PipeUse use = bundle.pipes(); use != null; use = use.next()) {
       long start = Math.max(pipeFree[use.pipe()], tick);
-      delayed = Math.max(delayed, start - use.allowedFor());
+      if (start - use.allowedFor() > delayed) {
+        delayed = start - use.allowedFor();
+        slowestPipe = use.pipe();
+      }
       pipeFree[use.pipe()] = start + use.ticks();
     }
     return delayed + bundle.ticks();

@@ -70,6 +70,11 @@ final class WarpArbiter {
     return subCores[timer.scheduler].issue(bundle, now);
   }
 
+  /** Returns whether the pipe that held up the latest bundle longest was that of requests. */
+  boolean waitedForRequests(WarpTimer timer) {
+    return subCores[timer.scheduler].slowestPipe == Pipe.REQUEST.ordinal();
+  }
+
   /** Holds the scheduler of the warp that was taken, for instructions that are in no bundle. */
   void occupy(WarpTimer timer, long now, long ticks) {
     subCores[timer.scheduler].occupy(now, ticks);

@@ -59,6 +59,9 @@ final class WarpTimer implements ResidentWarp {
   /** When its latest store leaves the SM's queue. It cannot end before. */
   long drainsAt;
 
+  /** The id of that store. */
+  int drainingId;
+
   /** How many bundles that end in a store it has issued since it last waited for the queue. */
   int storeRun;
 

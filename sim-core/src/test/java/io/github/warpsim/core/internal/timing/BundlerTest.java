@@ -96,7 +96,7 @@ class BundlerTest {
   @Test
   void aPredicateMadeInOneBlockDelaysTheBranchOfTheNext() {
     cut(op(OpClass.INTEGER, 0));
-    Bundle[] next = cut(new MachineOp(OpClass.BRANCH, 0, List.of(), List.of(), 0, 1, 0));
+    Bundle[] next = cut(MachineOp.of(OpClass.BRANCH, 0, List.of(), List.of()).guardedBy(0));
     assertThat(next).extracting(bundle -> Ticks.cycles(bundle.ticks())).containsExactly(13.0);
   }
 

@@ -1,5 +1,6 @@
 package io.github.warpsim.files.toolchain;
 
+import io.github.warpsim.core.internal.machine.BankReads;
 import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.machine.Listing.Kind;
 import java.nio.ByteBuffer;
@@ -32,6 +33,7 @@ record ListingReader(byte[] cubin, int capability) {
   private static final int SPLIT_TARGETS = 90;
 
   private static final int STACK_POINTER = 1;
+  private static final int ZERO = 255;
   private static final int ALWAYS = 7;
   private static final int UNCOUNTED = 7;
 
@@ -48,7 +50,7 @@ record ListingReader(byte[] cubin, int capability) {
     for (int at = 0; at < words.limit(); at += INSTRUCTION_BYTES) {
       Map.Entry<Integer, Integer> line = lines.floorEntry(at);
       entries.add(
-          decode(words.getLong(at), words.getLong(at + Long.BYTES), entries.size(), line == null ? 0 : line.getValue()));
+          decode(words.getLong(at), words.getLong(at + Long.BYTES), at == 0 ? 0 : words.getLong(at - Long.BYTES), entries.size(), line == null ? 0 : line.getValue()));
     }
     return lines.isEmpty() ? Optional.empty() : Optional.of(new Listing(entries, spills));
   }
@@ -80,7 +82,7 @@ record ListingReader(byte[] cubin, int capability) {
     return ByteBuffer.wrap(section.getData()).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private Listing.Entry decode(long low, long high, int index, int line) {
+  private Listing.Entry decode(long low, long high, long highBefore, int index, int line) {
     Kind kind = kind(low, high);
     int operand =
         switch (kind) {
@@ -92,7 +94,7 @@ record ListingReader(byte[] cubin, int capability) {
     // Sizes below 4 are those of bytes and halves.
     int bytes = Integer.BYTES << Math.max(0, field(high, 9, 3) - 4);
     return new Listing.Entry(
-        kind, line, sets == UNCOUNTED ? Listing.NO_SCOREBOARD : sets, field(high, 52, 6), operand, bytes);
+        kind, line, sets == UNCOUNTED ? Listing.NO_SCOREBOARD : sets, field(high, 52, 6), operand, bytes, banks(low, high, highBefore));
   }
 
   private static Kind kind(long low, long high) {
@@ -111,16 +113,53 @@ record ListingReader(byte[] cubin, int capability) {
       case 0x147 ->
           guard == ALWAYS && field(high, 23, 3) == ALWAYS && field(low, 9, 3) != 2 ? Kind.JUMP : Kind.CONDITIONAL_BRANCH;
       case 0x143, 0x144 -> Kind.CALL;
+ // EXIT and RET.
+ case 0x14d, 0x150 -> guard == ALWAYS ? Kind.OTHER : Kind.CONDITIONAL_EXIT;
       case 0x119, 0x182 -> Kind.FETCH;
       case 0x020, 0x021, 0x023 -> Kind.FLOAT;
-      // IMAD, IDP and HADD2.F32, then IMAD.WIDE and IMAD.HI.
-      case 0x024, 0x026, 0x030 -> Kind.MULTIPLY;
+      // IMAD, IDP, HADD2.F32 and the HFMA2.MMA that moves a constant, then IMAD.WIDE and IMAD.HI.
+      case 0x024, 0x026, 0x030, 0x035 -> Kind.MULTIPLY;
       case 0x025, 0x027 -> Kind.WIDE_MULTIPLY;
       // VIADD, F2FP, I2FP, VIADDMNMX and VIMNMX.
       case 0x036, 0x03e, 0x045, 0x046, 0x048 -> Kind.INTEGER;
       // S2UR and LDCU.
       case 0x1c3, 0x1ac -> Kind.UNIFORM;
       default -> opcode < 0x020 ? Kind.INTEGER : opcode >= 0x080 && opcode < 0x100 ? Kind.UNIFORM : Kind.OTHER;
+    };
+  }
+
+  /**
+   * Counts the register operands of the common arithmetic. The instruction before says which of them
+   * it leaves in the reuse cache.
+   */
+  private static BankReads banks(long low, long high, long highBefore) {
+    int[] operands = operands(low, high);
+    int[] reads = new int[2];
+    for (int at = 0; at < operands.length; at++) {
+      if (operands[at] != ZERO && field(highBefore, 58 + at, 1) == 0) {
+        reads[operands[at] % 2]++;
+      }
+    }
+    return new BankReads(reads[0], reads[1]);
+  }
+
+  /** An immediate, a constant or a uniform register takes the place of the second or the third. */
+  private static int[] operands(long low, long high) {
+    int form = field(low, 9, 3);
+    int first = field(low, 24, 8);
+    int second = form == 1 ? field(low, 32, 8) : ZERO;
+    int last = field(high, 0, 8);
+    return switch (field(low, 0, 9)) {
+      // IADD3, LEA, LOP3, PRMT, SHF, FFMA, IMAD and HFMA2.
+      case 0x10, 0x11, 0x12, 0x16, 0x19, 0x23, 0x24, 0x25, 0x27, 0x31 ->
+          form == 2 || form == 3 || form == 7 ? new int[] {first, last} : new int[] {first, second, last};
+      // SEL, FSEL, FMNMX, FSETP, ISETP, FMUL, HMUL2, VIADD and VIMNMX.
+      case 0x07, 0x08, 0x09, 0x0b, 0x0c, 0x20, 0x32, 0x36, 0x48 -> new int[] {first, second};
+      // FADD and HADD2.
+      case 0x21, 0x30 -> new int[] {first, ZERO, second};
+      // MOV.
+      case 0x02 -> new int[] {ZERO, second};
+      default -> new int[0];
     };
   }
 
