@@ -1,7 +1,5 @@
 package io.github.warpsim.cache;
 
-import java.util.List;
-import java.util.ArrayList;
 import static java.lang.Integer.bitCount;
 
 import io.github.warpsim.cache.Outbox.Message;
@@ -9,6 +7,8 @@ import io.github.warpsim.core.spi.Metric;
 import io.github.warpsim.core.spi.Request;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.memory.timing.Crossbar;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * An SM's link to an {@link Exchange}. For each request, the SM calls {@link #begin}, gives the
@@ -129,8 +129,8 @@ public final class Uplink {
   }
 
   /**
-   * Returns whether a scheduler's store of so many lines can merge with its others. If not, it pushes
-   * them out.
+   * Returns whether a scheduler's store of so many lines can merge with its others. If not, it
+   * pushes them out.
    */
   public boolean buffers(int scheduler, int lines) {
     storeBuffer = storeBuffer(scheduler);

@@ -2,9 +2,11 @@ package io.github.warpsim.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.warpsim.files.json.JsonFile;
 import io.github.warpsim.files.json.JsonValue;
+import io.github.warpsim.files.toolchain.Tool;
 import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,6 +18,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AccuracyTest {
   private static final Path CORPUS = Invocation.ROOT.resolve("corpus");
   private static final int TOLERANCE_PERCENT = 15;
+  private static final String TIME = "gpu__time_duration.sum";
+  private static final String INSTRUCTIONS = "smsp__inst_executed.sum";
+  private static final String LOCAL_LOADS = "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum";
 
   @ParameterizedTest(name = "{3}: {2}")
   @CsvSource({
@@ -38,16 +43,34 @@ class AccuracyTest {
     "apps, h100-apps, recursion-place-queens, recursion"
   })
   void predictsWhatTheH100Did(String folder, String recording, String name, String mechanism) {
+    assertClose(folder, recording, name, mechanism, TIME, INSTRUCTIONS);
+  }
+
+  @ParameterizedTest(name = "{3}: {2}")
+  @CsvSource({
+    "kernels, h100, occupancy-tail-132, register banks, " + TIME,
+    "modern, h100-modern, bags-mean, an unrolled loop whose loads are grouped, " + TIME,
+    "workloads, h100-workloads, spill-lorenz, spills, " + LOCAL_LOADS,
+    "apps, h100-apps, calls-function-table, the registers that calls save, " + LOCAL_LOADS
+  })
+  void followsWhatPtxasMade(
+      String folder, String recording, String name, String mechanism, String metric) {
+    assumeTrue(Tool.find("ptxas").isPresent(), "needs ptxas");
+    assertClose(folder, recording, name, mechanism, metric);
+  }
+
+  private static void assertClose(
+      String folder, String recording, String name, String mechanism, String... metrics) {
     JsonValue recorded =
         JsonFile.read(CORPUS.resolve("recorded/" + recording + ".json"))
             .get("cases")
             .get(name)
             .get("metrics");
     Invocation run =
-        Invocation.of("run", CORPUS.resolve(folder + "/" + name + ".json"), "--json", "-");
+        Invocation.of(
+            "run", CORPUS.resolve(folder + "/" + name + ".json"), "--no-check", "--json", "-");
     JsonValue predicted = run.json().get("launches").elements().get(0).get("metrics");
-
-    for (String metric : new String[] {"gpu__time_duration.sum", "smsp__inst_executed.sum"}) {
+    for (String metric : metrics) {
       assertThat(predicted.get(metric).asDouble())
           .as("%s, for %s", metric, mechanism)
           .isCloseTo(recorded.get(metric).asDouble(), withinPercentage(TOLERANCE_PERCENT));

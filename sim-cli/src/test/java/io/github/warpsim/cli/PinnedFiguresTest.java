@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -49,6 +50,17 @@ class PinnedFiguresTest {
             PINNED)
         .isEmpty();
     assertThat(actual).as(command).isEqualTo(pinned);
+  }
+
+  /** The figures must not depend on whether ptxas is installed, or on its version. */
+  @BeforeAll
+  static void hidePtxas() {
+    System.setProperty("warpsim.ptxas", "none");
+  }
+
+  @AfterAll
+  static void restorePtxas() {
+    System.clearProperty("warpsim.ptxas");
   }
 
   @AfterAll

@@ -36,6 +36,13 @@ class StoredFormatsTest {
   }
 
   @Test
+  void queuesGivenInCyclesAreReadInRequests() {
+    assertThat(Invocation.of("arch", "show", STORED.resolve("queues.json")).out())
+        .containsPattern("l1.queueRequests +128 ")
+        .containsPattern("sm.storeQueueRequests +4 ");
+  }
+
+  @Test
   void suppressionsAcceptTheirFinding() {
     Invocation run =
         Invocation.of(

@@ -46,8 +46,8 @@ public interface SmMemory {
   }
 
   /**
-   * A warp fences beyond its block. Returns the cycle at which the fence has passed the SM's earlier
-   * writes, and its round trip starts.
+   * A warp fences beyond its block. Returns the cycle at which the fence has passed the SM's
+   * earlier writes, and its round trip starts.
    *
    * @param acquires whether later loads must not be served from the SM's own caches
    */

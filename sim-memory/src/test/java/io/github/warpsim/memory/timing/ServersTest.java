@@ -18,6 +18,7 @@ class ServersTest {
           """
           sm.count=6 launch.nanos=500 dram.bandwidth=32GB/s dram.efficiency=0.5 dram.latency=500
           dram.activateCycles=5 dram.turnaroundCycles=3 dram.conflictCycles=60 dram.queueCycles=100
+          dram.refreshCycles=0 dram.refreshInterval=0
           crossbar.gpcs=2 crossbar.smFlitsPerCycle=1 crossbar.smBytesPerCycle=64
           crossbar.gpcFlitsPerCycle=2 crossbar.gpcBytesPerCycle=128
           hostLink.toDevice=8GB/s hostLink.toHost=4GB/s hostLink.pageableToDevice=2GB/s

@@ -52,7 +52,7 @@ public final class DoctorCommand implements Runnable {
             java(),
             architectures(),
             tool("nvcc", "needed for .cu and .asc files, not for PTX", Tool.INSTALL_CUDA),
-            tool("ptxas", "without it, registers are estimated", Tool.INSTALL_CUDA),
+            tool("ptxas", "without it, registers and spills are estimated", Tool.INSTALL_CUDA),
             tool("g++", "needed by nvcc and by exec", "sudo apt-get install g++"),
             libraryHeaders(),
             slurm(),

@@ -1,6 +1,5 @@
 package io.github.warpsim.compiler.internal.compile;
 
-import io.github.warpsim.compiler.internal.step.SlowPath;
 import io.github.warpsim.compiler.internal.async.AsyncInstructions;
 import io.github.warpsim.compiler.internal.async.AsyncStore;
 import io.github.warpsim.compiler.internal.async.TensorMapStep;
@@ -23,6 +22,7 @@ import io.github.warpsim.compiler.internal.step.Hints;
 import io.github.warpsim.compiler.internal.step.LaneSets;
 import io.github.warpsim.compiler.internal.step.Reduction;
 import io.github.warpsim.compiler.internal.step.Shuffle;
+import io.github.warpsim.compiler.internal.step.SlowPath;
 import io.github.warpsim.compiler.internal.step.Stacks;
 import io.github.warpsim.compiler.internal.step.SurfaceStep;
 import io.github.warpsim.compiler.internal.step.TextureStep;

@@ -1,8 +1,6 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
 import io.github.warpsim.core.internal.machine.Listing;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.IntStream;
 import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.StateSpace;
@@ -11,6 +9,8 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a function the branches that the machine has: short conditionals become guards, jumps to
@@ -128,7 +128,8 @@ final class BranchLowering {
       }
     }
     if (keptLines != null) {
-      return length <= LONGEST_GUARDED && IntStream.range(head, join).mapToObj(body::branch).noneMatch(this::isKept);
+      return length <= LONGEST_GUARDED
+          && IntStream.range(head, join).mapToObj(body::branch).noneMatch(this::isKept);
     }
     int limit =
         loads ? LONGEST_ARM_WITH_LOAD : divergent ? LONGEST_DIVERGENT_ARM : LONGEST_UNIFORM_ARM;

@@ -46,8 +46,12 @@ final class Census {
     covered += matched ? 1 : 0;
     String mnemonic = MNEMONICS.get(kind);
     // Real arithmetic on halves has the opcodes of two instructions of the multiplier.
-    if (mnemonic != null && !(kind == Listing.Kind.MULTIPLY && nearest.node.kind == OpClass.HALF && matched)) {
-      if (matched && kind != Listing.Kind.FETCH && COUNTED.contains(nearest.node.kind) && nearest.node.kind != OpClass.FETCH) {
+    if (mnemonic != null
+        && !(kind == Listing.Kind.MULTIPLY && nearest.node.kind == OpClass.HALF && matched)) {
+      if (matched
+          && kind != Listing.Kind.FETCH
+          && COUNTED.contains(nearest.node.kind)
+          && nearest.node.kind != OpClass.FETCH) {
         // ptxas balances the units by rules of its own.
         nearest.node.become(mnemonic);
       }
@@ -61,10 +65,11 @@ final class Census {
   /** Corrects the draft, unless too little of it was found to tell. */
   void settle() {
     List<ScheduleNode> own = List.copyOf(draft.tasks.subList(0, draft.last + 1));
-    if (2 * covered <= own.size()) {
+    if (4 * covered <= own.size()) {
       return;
     }
-    List<ScheduleNode> counted = own.stream().filter(task -> COUNTED.contains(task.node.kind)).toList();
+    List<ScheduleNode> counted =
+        own.stream().filter(task -> COUNTED.contains(task.node.kind)).toList();
     counted.forEach(task -> shortfall.merge(task.node.kind, -1, Integer::sum));
     int missing = shortfall.values().stream().mapToInt(Integer::intValue).sum();
     if (missing > 0) {

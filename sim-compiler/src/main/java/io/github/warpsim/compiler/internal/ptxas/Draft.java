@@ -3,10 +3,10 @@ package io.github.warpsim.compiler.internal.ptxas;
 import io.github.warpsim.core.internal.machine.OpClass;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.HashSet;
 
 /** A region's instructions before they are ordered, with the body of an unrolled loop repeated. */
 final class Draft {

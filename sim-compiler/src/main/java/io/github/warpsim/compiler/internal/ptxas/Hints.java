@@ -2,16 +2,15 @@ package io.github.warpsim.compiler.internal.ptxas;
 
 import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.machine.Listing.Kind;
-import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Comparator;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,17 +36,18 @@ final class Hints {
   /** Instructions are matched to entries of the same line, and requests only to accesses. */
   private record Origin(int ptxLine, boolean request) {}
 
-  Hints(SsaBody body, Listing listing) {
+  Hints(SsaBody body, Listing listing, boolean savesRegisters) {
     this.body = body;
     map = new ListingMap(listing, body);
-    spills = listing.spills();
+    spills = listing.spills() || savesRegisters;
   }
 
   /** Returns a region's draft, unrolled as ptxas did it if it can be, and with its ranks. */
   Draft draft(SchedulingRegion region, boolean canUnroll) {
     Draft plain = new Draft(body, region, 1);
     int real = copies(plain);
-    Draft draft = canUnroll && real > 1 ? new Draft(body, region, Math.min(real, MOST_COPIES)) : plain;
+    Draft draft =
+        canUnroll && real > 1 ? new Draft(body, region, Math.min(real, MOST_COPIES)) : plain;
     byOrigin(draft)
         .forEach(
             (origin, tasks) -> {
@@ -56,7 +56,7 @@ final class Hints {
               for (int at = 0; at < tasks.size() && !places.isEmpty(); at++) {
                 int place = places.get((int) (at * step));
                 draft.ranks.put(tasks.get(at), (double) place);
-tasks.get(at).node.banks = map.entries.get(place).banks();
+                tasks.get(at).node.banks = map.entries.get(place).banks();
                 matches.putIfAbsent(place, new Match(draft, tasks.get(at)));
               }
             });
@@ -66,7 +66,11 @@ tasks.get(at).node.banks = map.entries.get(place).banks();
   private static Map<Origin, List<ScheduleNode>> byOrigin(Draft draft) {
     Map<Origin, List<ScheduleNode>> tasks = new LinkedHashMap<>();
     for (ScheduleNode task : draft.tasks) {
-      tasks.computeIfAbsent(new Origin(task.node.instruction.ptxLine(), task.isRequest()), key -> new ArrayList<>()).add(task);
+      tasks
+          .computeIfAbsent(
+              new Origin(task.node.instruction.ptxLine(), task.isRequest()),
+              key -> new ArrayList<>())
+          .add(task);
     }
     return tasks;
   }
@@ -96,8 +100,8 @@ tasks.get(at).node.banks = map.entries.get(place).banks();
   }
 
   /**
-   * Returns how many times ptxas repeated a region. It neither merges nor splits global accesses, so
-   * they tell exactly. Without any, the number of instructions tells to a power of two.
+   * Returns how many times ptxas repeated a region. It neither merges nor splits global accesses,
+   * so they tell exactly. Without any, the number of instructions tells to a power of two.
    */
   private int copies(Draft plain) {
     List<Integer> ofAccesses = new ArrayList<>();
@@ -106,7 +110,10 @@ tasks.get(at).node.banks = map.entries.get(place).banks();
     for (Map.Entry<Origin, List<ScheduleNode>> each : byOrigin(plain).entrySet()) {
       Node node = each.getValue().get(0).node;
       int count = places(plain.region, each.getKey()).size();
-      if (count > 0 && each.getKey().request() && node.isAccess() && node.instruction.space() == StateSpace.GLOBAL) {
+      if (count > 0
+          && each.getKey().request()
+          && node.isAccess()
+          && node.instruction.space() == StateSpace.GLOBAL) {
         ofAccesses.add(Math.max(1, count / each.getValue().size()));
       }
       if (!node.loopControl) {
@@ -120,7 +127,10 @@ tasks.get(at).node.banks = map.entries.get(place).banks();
         : ofAccesses.get(ofAccesses.size() / 2);
   }
 
-  /** Adds the spills and the waits to the drafts and corrects their counts, once every region has one. */
+  /**
+   * Adds the spills and the waits to the drafts and corrects their counts, once every region has
+   * one.
+   */
   void complete() {
     Map<Draft, Census> counts = new LinkedHashMap<>();
     for (int at = 0; at < map.entries.size(); at = map.runEnd(at)) {
@@ -156,12 +166,17 @@ tasks.get(at).node.banks = map.entries.get(place).banks();
     }
   }
 
-  /** A run with few matches is a copy that ptxas made, such as the last stages of an unrolled loop. */
-  private void count(int start, int end, NavigableMap<Integer, Match> run, Map<Draft, Census> counts) {
+  /**
+   * A run with few matches is a copy that ptxas made, such as the last stages of an unrolled loop.
+   */
+  private void count(
+      int start, int end, NavigableMap<Integer, Match> run, Map<Draft, Census> counts) {
     long others = IntStream.range(start, end).filter(at -> !isSpill(at)).count();
     for (int at = start; at < end && FEWEST_MATCHED * others <= run.size(); at++) {
       Match near = nearest(run, at);
-      counts.computeIfAbsent(near.draft(), Census::new).count(at, map.entries.get(at).kind(), near.task(), run.containsKey(at));
+      counts
+          .computeIfAbsent(near.draft(), Census::new)
+          .count(at, map.entries.get(at).kind(), near.task(), run.containsKey(at));
     }
   }
 
@@ -181,7 +196,8 @@ tasks.get(at).node.banks = map.entries.get(place).banks();
       if (load.task().node.bits > 0) {
         Node node = load.task().node;
         Draft draft = load.draft();
-        draft.ranks.put(draft.add(node.beside(Node.RECEIVED, 0, List.of(node)), load.task().stage), at - 0.5);
+        draft.ranks.put(
+            draft.add(node.beside(Node.RECEIVED, 0, List.of(node)), load.task().stage), at - 0.5);
       }
     }
   }
@@ -195,7 +211,7 @@ tasks.get(at).node.banks = map.entries.get(place).banks();
     for (int offset = 0; offset < entry.bytes(); offset += Integer.BYTES) {
       Node node = beside.task().node.beside(loads ? "LDL" : "STL", loads ? 32 : 0, List.of());
       node.loopControl = false;
-      node.literal = entry.operand() + offset;
+      node.literal = (long) entry.operand() + offset;
       added = new Match(draft, draft.add(node, beside.task().stage));
       draft.ranks.put(added.task(), (double) at);
     }

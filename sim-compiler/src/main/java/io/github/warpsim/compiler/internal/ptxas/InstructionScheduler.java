@@ -1,6 +1,5 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
-import io.github.warpsim.core.internal.machine.OpClass;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -8,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeSet;
 
@@ -86,8 +84,7 @@ final class InstructionScheduler {
    * <p>Loads can take so many registers that the arithmetic has none to overlap in. If registers
    * ran short, schedules that keep some back from loads are tried too, and the shortest wins.
    */
-  static List<ScheduleNode> schedule(
-      List<ScheduleNode> draft, LiveRanges liveness, int registers) {
+  static List<ScheduleNode> schedule(List<ScheduleNode> draft, LiveRanges liveness, int registers) {
     if (draft.isEmpty()) {
       return List.of();
     }
@@ -104,7 +101,8 @@ final class InstructionScheduler {
 
   private static InstructionScheduler attempt(
       List<ScheduleNode> draft, LiveRanges liveness, int registers, int keptBack) {
-    List<ScheduleNode> tasks = draft.stream().map(task -> new ScheduleNode(task.node, task.index, task.stage)).toList();
+    List<ScheduleNode> tasks =
+        draft.stream().map(task -> new ScheduleNode(task.node, task.index, task.stage)).toList();
     Dependences.connect(tasks);
     InstructionScheduler scheduler = new InstructionScheduler(tasks, liveness, registers, keptBack);
     while (scheduler.order.size() < tasks.size()) {
@@ -175,7 +173,6 @@ final class InstructionScheduler {
     int difference = clock.issueTime(task) - clock.issueTime(best);
     return difference < 0 || (difference == 0 && task.height > best.height);
   }
-
 
   /**
    * Returns the registers that an instruction takes, less those that it frees. A vector is freed in

@@ -1,17 +1,17 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
-import io.github.warpsim.ptx.StateSpace;
-import java.util.Set;
-import java.util.HashSet;
 import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.machine.Listing.Kind;
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.StateSpace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Finds a function's PTX in the machine code that ptxas made of it. ptxas copies code as it unrolls
@@ -39,7 +39,7 @@ final class ListingMap {
 
   private final Set<Integer> callLines = new HashSet<>();
 
- private record Place(int loop, int ptxLine) {}
+  private record Place(int loop, int ptxLine) {}
 
   ListingMap(Listing listing, SsaBody body) {
     entries = listing.entries();
@@ -49,7 +49,10 @@ final class ListingMap {
     findLoops(body);
     findRuns();
     for (int at = 0; at < entries.size(); at++) {
-      found.computeIfAbsent(new Place(loopOf[at], entries.get(at).ptxLine()), key -> new ArrayList<>()).add(at);
+      found
+          .computeIfAbsent(
+              new Place(loopOf[at], entries.get(at).ptxLine()), key -> new ArrayList<>())
+          .add(at);
     }
   }
 
@@ -67,12 +70,15 @@ final class ListingMap {
     Arrays.fill(loopOf, NO_LOOP);
     for (int at = entries.size() - 1; at >= 0; at--) {
       Listing.Entry entry = entries.get(at);
-      if (entry.kind() == Kind.CONDITIONAL_BRANCH && entry.operand() >= 0 && entry.operand() <= at) {
+      if (entry.kind() == Kind.CONDITIONAL_BRANCH
+          && entry.operand() >= 0
+          && entry.operand() <= at) {
         Arrays.fill(loopOf, entry.operand(), at + 1, at);
         Integer block = blockOfLine.get(entry.ptxLine());
         ControlFlow.Loop loop = block == null ? null : flow.innermostLoop(block);
         if (loop != null) {
-          closers.merge(loop.header(), at, (one, other) -> length(one) >= length(other) ? one : other);
+          closers.merge(
+              loop.header(), at, (one, other) -> length(one) >= length(other) ? one : other);
         }
       }
     }
@@ -90,6 +96,7 @@ final class ListingMap {
         starts[at + 1] = true;
         starts[Math.max(0, Math.min(entry.operand(), entries.size()))] = true;
       }
+      starts[at + 1] |= entry.kind() == Kind.EXIT;
     }
     for (int at = 1; at < entries.size(); at++) {
       runOf[at] = starts[at] ? at : runOf[at - 1];

@@ -59,9 +59,9 @@ final class MachineEmitter {
   }
 
   /**
-   * Returns what each of the consecutive iterations of an unrolled loop issues. They only hold their
-   * requests, and the last issues them all. If the loop ends sooner, those so far are issued by the
-   * shorter stages that ptxas puts after it.
+   * Returns what each of the consecutive iterations of an unrolled loop issues. They only hold
+   * their requests, and the last issues them all. If the loop ends sooner, those so far are issued
+   * by the shorter stages that ptxas puts after it.
    */
   List<MachineCode.Pass> emitUnrolled(Draft draft) {
     List<ScheduleNode> requests = draft.tasks.stream().filter(ScheduleNode::isRequest).toList();
@@ -95,7 +95,9 @@ final class MachineEmitter {
     return passes;
   }
 
-  /** Returns all a draft's operations as one run, with its requests held at places in their order. */
+  /**
+   * Returns all a draft's operations as one run, with its requests held at places in their order.
+   */
   private List<MachineOp> together(Draft draft) {
     int[] places = new int[draft.tasks.size()];
     int held = 0;
@@ -136,8 +138,6 @@ final class MachineEmitter {
     return op.kind() == OpClass.HELD_REQUEST ? op.as(op.kind(), op.place() + places) : op;
   }
 
-  
-
   private void add(Draft draft, ScheduleNode task, int place, List<MachineOp> ops) {
     MachineOp op = operation(task.node);
     if (task.node.constantLine != null && touchedLines.add(task.node.constantLine)) {
@@ -172,7 +172,8 @@ final class MachineEmitter {
         writes,
         guard,
         node.repeat,
-        kind.isSpill() ? (int) node.literal : 0, node.banks);
+        kind.isSpill() ? (int) node.literal : 0,
+        node.banks);
   }
 
   private int valueOf(Node node) {

@@ -80,7 +80,7 @@ final class Node {
   int repeat = 1;
 
   /** Its reads of the register file, if {@link Hints} has found it. */
- @Nullable BankReads banks;
+  @Nullable BankReads banks;
 
   /**
    * Its number in the order of {@link SsaBody#nodes()}, as of the last {@link SsaBody#number()}.
@@ -185,7 +185,11 @@ final class Node {
 
   /** Returns whether the machine's scheduler may move nothing across it. */
   boolean isFence() {
-    return kind == OpClass.JUMP || kind == OpClass.BRANCH || kind == OpClass.FENCE || is("BAR") || is("EXIT");
+    return kind == OpClass.JUMP
+        || kind == OpClass.BRANCH
+        || kind == OpClass.FENCE
+        || is("BAR")
+        || is("EXIT");
   }
 
   /** Returns the number of 32-bit registers that its result takes. */

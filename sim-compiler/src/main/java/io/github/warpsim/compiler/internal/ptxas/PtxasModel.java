@@ -1,11 +1,10 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
-import org.jspecify.annotations.Nullable;
 import io.github.warpsim.core.internal.machine.Listing;
-import io.github.warpsim.core.internal.machine.Surcharge;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.MachineOp;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
+import io.github.warpsim.core.internal.machine.Surcharge;
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Function;
 import io.github.warpsim.ptx.internal.ModuleCalls;
@@ -16,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The model of ptxas: the passes, in their order. */
 public final class PtxasModel {
@@ -36,7 +36,8 @@ public final class PtxasModel {
   private final @Nullable Listing listing;
 
   /** Runs the passes that do not depend on how many registers there are. */
-  PtxasModel(Function function, ControlFlow flow, boolean standardCalls, @Nullable Listing listing) {
+  PtxasModel(
+      Function function, ControlFlow flow, boolean standardCalls, @Nullable Listing listing) {
     this.standardCalls = standardCalls;
     this.listing = listing;
     body = SsaBuilder.build(function, flow);
@@ -53,7 +54,9 @@ public final class PtxasModel {
       if (Selection.retries(node)) {
         surcharges.put(node.instruction.index(), Surcharge.RETRY);
       } else if (node.is("match") && node.has("any")) {
-        surcharges.put(node.instruction.index(), node.type.bits() == 64 ? Surcharge.WIDE_MATCH : Surcharge.MATCH);
+        surcharges.put(
+            node.instruction.index(),
+            node.type.bits() == 64 ? Surcharge.WIDE_MATCH : Surcharge.MATCH);
       } else if (node.type.isFloat() && Recipes.hasSlowPath(node)) {
         surcharges.put(node.instruction.index(), Surcharge.SLOW_PATH);
       }
@@ -76,13 +79,18 @@ public final class PtxasModel {
    */
   public static MachineCode assemble(
       ModuleCalls calls, Function function, ControlFlow flow, RegisterBudget budget) {
-    return new PtxasModel(function, flow, CallingConvention.isStandard(calls, function), budget.listing().get().orElse(null))
+    return new PtxasModel(
+            function,
+            flow,
+            CallingConvention.isStandard(calls, function),
+            budget.listing().get().orElse(null))
         .allocateAndSchedule(budget);
   }
 
   /** Returns the registers per thread that ptxas would probably allocate for a kernel. */
   public static int estimateRegisters(Function kernel) {
-    PtxasModel ptxas = new PtxasModel(kernel, ControlFlow.of(kernel, instruction -> false), false, null);
+    PtxasModel ptxas =
+        new PtxasModel(kernel, ControlFlow.of(kernel, instruction -> false), false, null);
     int needed = new LiveRanges(ptxas.body).peak() + Spilling.RESERVED_REGISTERS;
     int wanted = needed + SCHEDULING_REGISTERS;
     if (needed <= FULL_OCCUPANCY_REGISTERS) {
@@ -98,11 +106,15 @@ public final class PtxasModel {
 
   private List<Draft> drafts() {
     if (listing == null) {
-      return regions.stream().map(region -> new Draft(body, region, isUnrolled(region) ? Unrolling.COPIES : 1)).toList();
+      return regions.stream()
+          .map(region -> new Draft(body, region, isUnrolled(region) ? Unrolling.COPIES : 1))
+          .toList();
     }
-    Hints hints = new Hints(body, listing);
+    Hints hints = new Hints(body, listing, standardCalls);
     List<Draft> drafts =
-        regions.stream().map(region -> hints.draft(region, Unrolling.isPossible(body, region))).toList();
+        regions.stream()
+            .map(region -> hints.draft(region, Unrolling.isPossible(body, region)))
+            .toList();
     hints.complete();
     return drafts;
   }
@@ -110,7 +122,7 @@ public final class PtxasModel {
   private MachineCode allocateAndSchedule(RegisterBudget budget) {
     if (body.function.kernel()) {
       Spilling.run(body, budget.registers(), listing);
-    } else if (standardCalls) {
+    } else if (standardCalls && listing == null) {
       CallingConvention.saveRegisters(body);
     }
     MachineEmitter emitter = new MachineEmitter(body, budget.registers());

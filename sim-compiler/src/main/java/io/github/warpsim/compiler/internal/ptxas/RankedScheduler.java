@@ -36,7 +36,10 @@ final class RankedScheduler {
 
   private static boolean isFixed(ScheduleNode task) {
     OpClass kind = task.node.kind;
-    return task.isRequest() || kind == OpClass.WAIT || (kind != null && kind.isSpill()) || task.node.isFence();
+    return task.isRequest()
+        || kind == OpClass.WAIT
+        || (kind != null && kind.isSpill())
+        || task.node.isFence();
   }
 
   /** Nothing comes before a request that it needs, or after the branch or barrier at the end. */
@@ -46,7 +49,10 @@ final class RankedScheduler {
     for (ScheduleNode task : tasks) {
       double floor = floors[task.index];
       // What has no rank is left until it is needed, unless nothing here needs it.
-      double unranked = task.dependents.isEmpty() || task.node.isFence() ? Math.max(previous, operandsAt[task.index]) : Double.MAX_VALUE;
+      double unranked =
+          task.dependents.isEmpty() || task.node.isFence()
+              ? Math.max(previous, operandsAt[task.index])
+              : Double.MAX_VALUE;
       double rank = Math.max(floor, draft.ranks.getOrDefault(task, unranked));
       rank = task.node.isFence() && task.index == draft.last ? Double.MAX_VALUE : rank;
       ranks[task.index] = rank;

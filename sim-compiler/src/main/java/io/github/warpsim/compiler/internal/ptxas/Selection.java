@@ -20,7 +20,6 @@ final class Selection {
   /** The fence itself, and two checks for errors that wait for it. */
   private static final String FENCE = "f=MEMBAR; BAR f; NOP";
 
-
   private final SsaBody body;
   private final boolean standardCalls;
   private final Map<Node, Node> loadedConstants = new HashMap<>();
@@ -142,7 +141,9 @@ final class Selection {
   }
 
   private static @Nullable String byTraits(Node node) {
-    if ((node.is("fence") || node.is("membar")) && Fence.ordersAccesses(node.instruction) && !node.has("cta")) {
+    if ((node.is("fence") || node.is("membar"))
+        && Fence.ordersAccesses(node.instruction)
+        && !node.has("cta")) {
       return FENCE + "; BAR";
     }
     if (node.is(Trait.ORDERS) || node.is(Trait.SLEEPS) || node.runsOn(Unit.COPY)) {
@@ -153,7 +154,8 @@ final class Selection {
 
   /** A release follows a fence. An acquire is waited for, and then the L1 is invalidated. */
   private static String request(Node node) {
-    boolean ordered = node.isAccess() && !node.has("cta") && node.instruction.space() != StateSpace.SHARED;
+    boolean ordered =
+        node.isAccess() && !node.has("cta") && node.instruction.space() != StateSpace.SHARED;
     boolean releases = ordered && (node.has("release") || node.has("acq_rel"));
     boolean acquires = ordered && (node.has("acquire") || node.has("acq_rel"));
     return (releases ? FENCE + "; " : "") + relaxedRequest(node) + (acquires ? "; BAR d" : "");

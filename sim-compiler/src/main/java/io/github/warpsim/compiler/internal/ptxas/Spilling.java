@@ -1,9 +1,7 @@
 package io.github.warpsim.compiler.internal.ptxas;
 
-import org.jspecify.annotations.Nullable;
-import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.WarpsimException;
-import io.github.warpsim.core.internal.machine.RegisterBudget;
+import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.ptx.ControlFlow;
 import io.github.warpsim.ptx.Function;
 import java.util.ArrayList;
@@ -11,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps in local memory the values that do not fit in registers.

@@ -12,9 +12,7 @@ final class TensorCost {
   /** The 16-bit multiply-adds in one issue to the tensor pipe: a quarter of an m16n8k16. */
   private static final int PRODUCTS_PER_ISSUE = 512;
 
-
   private static final int WARPS_IN_GROUP = 4;
-
 
   private static final Pattern SHAPE = Pattern.compile("m(\\d{1,3})n(\\d{1,3})k(\\d{1,3})");
 

@@ -86,7 +86,9 @@ final class Unrolling {
     return loop != null
         && loop.header() == region.first()
         && loop.last() == region.last()
-        && region.blocks(body).stream().flatMap(List::stream).noneMatch(node -> node.isFence() && !node.loopControl);
+        && region.blocks(body).stream()
+            .flatMap(List::stream)
+            .noneMatch(node -> node.isFence() && !node.loopControl);
   }
 
   /** Returns whether a region is such a loop, counted and short enough. */

@@ -49,7 +49,8 @@ public final class Fence extends Step implements Waitable {
   private final Site.Ordering ordering;
   private final Site.Scope scope;
 
-  private Fence(int id, Instruction instruction, Guard guard, Site.Ordering ordering, Site.Scope scope) {
+  private Fence(
+      int id, Instruction instruction, Guard guard, Site.Ordering ordering, Site.Scope scope) {
     this.id = id;
     this.instruction = instruction;
     this.guard = guard;
@@ -70,7 +71,8 @@ public final class Fence extends Step implements Waitable {
           instruction.opcode().equals("membar") ? Site.Ordering.SC : Site.Ordering.ACQ_REL;
       Fence step =
           new Fence(
- code.id(),              instruction,
+              code.id(),
+              instruction,
               code.guard(),
               Sites.named(instruction, Site.Ordering.class, usual),
               Sites.scope(code));

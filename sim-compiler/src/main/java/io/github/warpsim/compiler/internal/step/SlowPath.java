@@ -1,14 +1,15 @@
 package io.github.warpsim.compiler.internal.step;
 
-import io.github.warpsim.core.internal.exec.Worker;
-import io.github.warpsim.core.internal.exec.Value;
-import io.github.warpsim.ptx.Type;
-import io.github.warpsim.core.internal.exec.Step;
-import io.github.warpsim.core.internal.exec.Path;
-import java.util.List;
-import io.github.warpsim.ptx.Instruction;
-import io.github.warpsim.core.internal.exec.Guard;
 import io.github.warpsim.compiler.internal.ir.Emitter;
+import io.github.warpsim.core.internal.exec.Guard;
+import io.github.warpsim.core.internal.exec.Path;
+import io.github.warpsim.core.internal.exec.Step;
+import io.github.warpsim.core.internal.exec.Value;
+import io.github.warpsim.core.internal.exec.Worker;
+import io.github.warpsim.ptx.Instruction;
+import io.github.warpsim.ptx.Type;
+import java.util.List;
+
 /**
  * Tells the timer when a rounded division, reciprocal or square root has an operand for which the
  * machine calls a subroutine: zero, subnormal, not finite, or negative under a root.
@@ -100,6 +101,8 @@ public final class SlowPath extends Step {
     if (value == 0 || !Double.isFinite(value) || (value < 0 && subroutine.takesNegatives)) {
       return subroutine.forOthers;
     }
-    return Math.abs(value) < (wide ? Double.MIN_NORMAL : Float.MIN_NORMAL) ? subroutine.forSubnormal : 0;
+    return Math.abs(value) < (wide ? Double.MIN_NORMAL : Float.MIN_NORMAL)
+        ? subroutine.forSubnormal
+        : 0;
   }
 }

@@ -65,8 +65,7 @@ class MachineCodeTest {
   private static void check(Program program, Function function) {
     ControlFlow flow = Snippet.flow(function);
     MachineCode code =
-        PtxasModel.assemble(
-            new ModuleCalls(program), function, flow, new RegisterBudget(32));
+        PtxasModel.assemble(new ModuleCalls(program), function, flow, new RegisterBudget(32));
     assertThat(code.blocks()).hasSameSizeAs(flow.blocks());
     for (ControlFlow.Block block : flow.blocks()) {
       List<Integer> requests = requests(code.blocks().get(block.index()));

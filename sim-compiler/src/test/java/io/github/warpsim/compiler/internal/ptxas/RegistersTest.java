@@ -58,10 +58,7 @@ class RegistersTest {
   @Test
   void whatDoesNotFitIsLoadedAndStoredInTheLoop() {
     List<MachineOp> loop =
-        new Snippet("", ".maxnreg 32", CROWDED)
-            .code(new RegisterBudget(32))
-            .blocks()
-            .get(1);
+        new Snippet("", ".maxnreg 32", CROWDED).code(new RegisterBudget(32)).blocks().get(1);
     assertThat(Snippet.count(loop, OpClass.SPILL_STORE)).isBetween(12L, 24L);
     assertThat(Snippet.count(loop, OpClass.SPILL_LOAD)).isGreaterThanOrEqualTo(12);
   }

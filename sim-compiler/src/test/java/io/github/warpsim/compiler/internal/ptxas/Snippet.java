@@ -72,7 +72,7 @@ final class Snippet {
   /** Returns the machine instructions made for the snippet itself, before scheduling. */
   List<Node> nodes() {
     int end = kernel.instructions().size() - 2;
-    return new PtxasModel(kernel, flow(kernel), false)
+    return new PtxasModel(kernel, flow(kernel), false, null)
         .body.nodes().stream()
             .filter(node -> node.kind != null)
             .filter(

@@ -1,8 +1,8 @@
 package io.github.warpsim.core.internal.machine;
 
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.List;
 
 /**
  * An outline of the machine code that ptxas really made of a kernel. The model of ptxas takes from
@@ -34,6 +34,8 @@ public record Listing(List<Entry> entries, boolean spills) {
     CONDITIONAL_BRANCH,
     JUMP,
     CONDITIONAL_EXIT,
+    /** The end of a thread or of a function. */
+    EXIT,
     CALL,
     /** Arithmetic, by its unit. */
     INTEGER,
@@ -55,5 +57,6 @@ public record Listing(List<Entry> entries, boolean spills) {
    * @param operand the index of a branch's target, or the offset of an access to the stack
    * @param bytes what an access to the stack moves in each lane
    */
-  public record Entry(Kind kind, int ptxLine, int sets, int waits, int operand, int bytes, BankReads banks) {}
+  public record Entry(
+      Kind kind, int ptxLine, int sets, int waits, int operand, int bytes, BankReads banks) {}
 }

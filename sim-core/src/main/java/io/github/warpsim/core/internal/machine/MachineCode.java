@@ -39,7 +39,8 @@ public record MachineCode(
   /**
    * One iteration of an unrolled loop.
    *
-   * @param blocks the operations of each block from the header on, which holds or makes each request once
+   * @param blocks the operations of each block from the header on, which holds or makes each
+   *     request once
    * @param onLeaving the work put off until later passes, issued if the loop ends here instead
    */
   public record Pass(List<List<MachineOp>> blocks, List<MachineOp> onLeaving) {}

@@ -1,7 +1,7 @@
 package io.github.warpsim.core.internal.machine;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One instruction that the hardware issues.
@@ -11,7 +11,8 @@ import java.util.List;
  * @param reads the ids of the values that it waits for
  * @param guard the predicate that guards it or decides its branch, or {@link #UNGUARDED}
  * @param repeat how many times over it occupies its pipe; usually 1
- * @param place for a spill, the byte offset of its word in the thread's spill area; for a held request, the number that its two operations share
+ * @param place for a spill, the byte offset of its word in the thread's spill area; for a held
+ *     request, the number that its two operations share
  * @param banks its reads of the register file, if ptxas's output shows them
  */
 public record MachineOp(
@@ -22,7 +23,7 @@ public record MachineOp(
     int guard,
     int repeat,
     int place,
- @Nullable BankReads banks) {
+    @Nullable BankReads banks) {
 
   public static final int UNGUARDED = -1;
 

@@ -21,7 +21,6 @@ final class Bundler {
   /** The most instructions that a warp issues before the others get a chance. */
   private static final int LONGEST = 16;
 
-
   private final SmSpec spec;
   private final Scoreboard scoreboard;
   private final Context context;
@@ -176,7 +175,8 @@ final class Bundler {
       open.evenReads += banks.even();
       open.oddReads += banks.odd();
     }
-    lastReadThree = banks == null && op.kind() == OpClass.FLOAT && context.registerOperands(op) >= 3;
+    lastReadThree =
+        banks == null && op.kind() == OpClass.FLOAT && context.registerOperands(op) >= 3;
     if (!lastReadThree || readAhead) {
       return (1 + (op.kind() == OpClass.MULTIPLY ? op.repeat() - 1 : 0) * spec.wideMultiplyIssues)
           * spec.issueCycles;

@@ -161,7 +161,8 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
           op.writes(),
           op.guard(),
           op.repeat(),
-          op.place(), op.banks());
+          op.place(),
+          op.banks());
     }
 
     /** A value that a loop carries is narrowed, and then widened again. */

@@ -217,7 +217,7 @@ final class RequestRecorder implements Worker.Recorder {
     }
     spill.site = site.site();
     spill.warp = path.warp;
-    spill.base = (long) path.localFrame + transaction.slot();
+    spill.base = path.localFrame + (long) path.depth() * kernel.callSpillBytes + transaction.slot();
     plan(path, site, spill);
   }
 

@@ -97,7 +97,8 @@ final class RequestSender implements SmMemory.Completions {
     if (accepted <= ready) {
       return ready;
     }
-    // The scheduler keeps to a warp while its own queue has room, so a run of stores stays together.
+    // The scheduler keeps to a warp while its own queue has room, so a run of stores stays
+    // together.
     boolean stored = offChip && recorder.request.site().operation() == Site.Operation.STORE;
     if (stored && ++timer.storeRun < storeQueueRequests) {
       return ready;
@@ -120,7 +121,9 @@ final class RequestSender implements SmMemory.Completions {
   private static long lone(WarpTimer timer, Bundle.Transaction transaction) {
     return transaction.kind() == OpClass.MEMORY
         ? RequestTrace.lone(timer.trace, timer.traceStart, transaction.slot())
-        : transaction.kind() == OpClass.HELD_REQUEST ? timer.held.takeLone(transaction.slot()) : RequestTrace.NOT_LONE;
+        : transaction.kind() == OpClass.HELD_REQUEST
+            ? timer.held.takeLone(transaction.slot())
+            : RequestTrace.NOT_LONE;
   }
 
   /** Returns whether there was any request: an access that no lane makes has none. */
@@ -159,7 +162,13 @@ final class RequestSender implements SmMemory.Completions {
   }
 
   private void sendRange(
-      WarpTimer timer, Bundle.Transaction transaction, long[] words, int first, int end, long cycle, RequestRecorder recorder) {
+      WarpTimer timer,
+      Bundle.Transaction transaction,
+      long[] words,
+      int first,
+      int end,
+      long cycle,
+      RequestRecorder recorder) {
     for (int at = first; at != end; ) {
       at = RequestTrace.read(words, at, kernel.sites, recorder.request);
       sendOne(timer, transaction, cycle, recorder);

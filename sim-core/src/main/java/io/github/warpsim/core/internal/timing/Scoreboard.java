@@ -26,9 +26,7 @@ final class Scoreboard {
     this.readsShared = readsShared;
     entriesOfValue = new int[code.values()];
     code.blocks().forEach(this::add);
-    new TreeMap<>(code.unrolled())
-        .values()
-        .forEach(passes -> passes.forEach(this::add));
+    new TreeMap<>(code.unrolled()).values().forEach(passes -> passes.forEach(this::add));
   }
 
   static boolean isTransaction(OpClass kind) {

@@ -1,7 +1,7 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.internal.machine.OpClass;
 import java.util.EnumSet;
 
 /**

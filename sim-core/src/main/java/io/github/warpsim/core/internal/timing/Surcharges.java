@@ -1,6 +1,7 @@
 package io.github.warpsim.core.internal.timing;
 
 import io.github.warpsim.core.internal.machine.Surcharge;
+
 /** Charges an SM's block runs for their {@link OperandCost}s. Times are in {@link Ticks}. */
 final class Surcharges {
   private final WarpArbiter arbiter;
@@ -13,7 +14,8 @@ final class Surcharges {
   }
 
   /** Returns when a warp that has issued its block by the given tick is done with it. */
-  long charge(OperandCost[] costs, WarpTimer timer, long now, long issued, RequestRecorder recorder) {
+  long charge(
+      OperandCost[] costs, WarpTimer timer, long now, long issued, RequestRecorder recorder) {
     long ready = issued;
     for (OperandCost cost : costs) {
       int times = cost.times(timer.trace, timer.traceStart);

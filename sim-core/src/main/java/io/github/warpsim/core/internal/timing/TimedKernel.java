@@ -1,6 +1,5 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.internal.machine.Surcharge;
 import io.github.warpsim.core.internal.exec.AccessSite;
 import io.github.warpsim.core.internal.exec.CodeBlock;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
@@ -10,6 +9,7 @@ import io.github.warpsim.core.internal.machine.MachineOp;
 import io.github.warpsim.core.internal.machine.OpClass;
 import io.github.warpsim.core.internal.machine.PtxCompiler;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
+import io.github.warpsim.core.internal.machine.Surcharge;
 import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.ptx.StateSpace;
 import io.github.warpsim.ptx.internal.ModuleCalls;
@@ -59,6 +59,9 @@ public final class TimedKernel {
   private int bundleCount;
   private int codeSize;
   boolean spills;
+
+  /** The most that a called function spills or saves, which each call adds to the stack. */
+  int callSpillBytes;
 
   public TimedKernel(
       PtxCompiler compiler,
@@ -117,8 +120,7 @@ public final class TimedKernel {
     RoutineTimer(Routine routine, MachineCode code) {
       this.routine = routine;
       this.code = code;
-      scoreboard =
-          new Scoreboard(code, op -> !op.kind().isSpill() && sharedLoads.get(id(op)));
+      scoreboard = new Scoreboard(code, op -> !op.kind().isSpill() && sharedLoads.get(id(op)));
       for (List<MachineOp> ops : code.blocks()) {
         for (MachineOp op : ops) {
           if (op.kind() == OpClass.UNIFORM) {
@@ -265,6 +267,9 @@ public final class TimedKernel {
           op.kind() == OpClass.HELD_REQUEST
               ? op.place()
               : own ? slotOf[id(op)] : routine.localBytes + op.place();
+      if (op.kind().isSpill() && !routine.function.kernel()) {
+        callSpillBytes = Math.max(callSpillBytes, op.place() + Integer.BYTES);
+      }
       Bundle.Transaction transaction =
           new Bundle.Transaction(
               transactionList.size(),

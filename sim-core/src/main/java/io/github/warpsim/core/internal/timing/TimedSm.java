@@ -181,7 +181,9 @@ final class TimedSm extends Sm {
       return landed;
     }
     if (timer.exited) {
-      return timer.drainsAt > now ? recorder.stalls.between(timer.drainingId, Stall.LG_THROTTLE, now, timer.drainsAt) : end(timer);
+      return timer.drainsAt > now
+          ? recorder.stalls.between(timer.drainingId, Stall.LG_THROTTLE, now, timer.drainsAt)
+          : end(timer);
     }
     if (timer.resumesAt > now) {
       return stalled(timer, Stall.BARRIER, now, timer.resumesAt);
@@ -328,9 +330,10 @@ final class TimedSm extends Sm {
       events.issued(timer, bundle, Ticks.cycle(now));
     }
     if (ready > now + bundle.ticks()) {
- Stall reason = arbiter.waitedForRequests(timer) ? sender.throttle(bundle) : Stall.MATH_PIPE_THROTTLE;
- stalls.between(id, reason, now + bundle.ticks(), ready);
- }
+      Stall reason =
+          arbiter.waitedForRequests(timer) ? sender.throttle(bundle) : Stall.MATH_PIPE_THROTTLE;
+      stalls.between(id, reason, now + bundle.ticks(), ready);
+    }
     ready = stalls.between(id, Stall.NO_INSTRUCTION, ready, coldCode.fetchedAt(bundle, now));
     if (bundle.transactions().length > 0) {
       ready = sender.send(timer, bundle, now, ready, recorder);

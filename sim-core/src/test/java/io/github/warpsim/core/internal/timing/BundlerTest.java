@@ -3,6 +3,7 @@ package io.github.warpsim.core.internal.timing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.warpsim.core.Parameters;
+import io.github.warpsim.core.internal.machine.BankReads;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.MachineOp;
 import io.github.warpsim.core.internal.machine.OpClass;
@@ -80,7 +81,14 @@ class BundlerTest {
   private Bundle[] cut(MachineOp... ops) {
     MachineCode code =
         new MachineCode(
-            List.of(List.of(ops)), Map.of(), Set.of(), Map.of(), Set.of(), Map.of(), List.of(-1), 9);
+            List.of(List.of(ops)),
+            Map.of(),
+            Set.of(),
+            Map.of(),
+            Set.of(),
+            Map.of(),
+            List.of(-1),
+            9);
     Scoreboard scoreboard = new Scoreboard(code, op -> sharedValues.containsAll(op.writes()));
     return Bundler.cut(List.of(ops), inFlight, SPEC, scoreboard, new Counting(), 0);
   }
@@ -160,5 +168,23 @@ class BundlerTest {
     ColdCode code = new ColdCode(SPEC, bundles.length);
     assertThat(code.fetchedAt(bundles[0], Ticks.of(100))).isEqualTo(Ticks.of(100 + 3 + 650));
     assertThat(code.fetchedAt(bundles[0], Ticks.of(900))).isEqualTo(Ticks.of(753));
+  }
+
+  @Test
+  void aBundleHoldsItsSchedulerUntilTheBusierBankIsRead() {
+    MachineOp[] ops = new MachineOp[4];
+    for (int at = 0; at < ops.length; at++) {
+      ops[at] =
+          new MachineOp(
+              OpClass.FLOAT,
+              0,
+              List.of(),
+              List.of(at),
+              MachineOp.UNGUARDED,
+              1,
+              0,
+              new BankReads(2, 1));
+    }
+    assertThat(cut(ops)[0].issueTicks()).isEqualTo(Ticks.of(8));
   }
 }

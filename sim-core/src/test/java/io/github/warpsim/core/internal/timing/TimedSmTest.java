@@ -157,8 +157,7 @@ class TimedSmTest {
     PtxCompiler compiler = mock(PtxCompiler.class);
     when(compiler.assemble(any(), any(), any(), any())).thenReturn(assemble(code));
     TimedKernel kernel =
-        new TimedKernel(
-            compiler, mock(ModuleCalls.class), code, new RegisterBudget(16), spec);
+        new TimedKernel(compiler, mock(ModuleCalls.class), code, new RegisterBudget(16), spec);
     SmMemory memory = mock(SmMemory.class);
     when(memory.issueShared(anyInt(), anyLong())).then(call -> call.<Long>getArgument(1) + 20);
     SmState state = PaperKernel.sm(code, warps, true);
@@ -210,6 +209,7 @@ class TimedSmTest {
       fallThroughs.add(block.source.successors().contains(block.id + 1) ? block.id + 1 : -1);
     }
     int values = code.instructions().size() + 1;
-    return new MachineCode(blocks, Map.of(), Set.of(), Map.of(), Set.of(), Map.of(), fallThroughs, values);
+    return new MachineCode(
+        blocks, Map.of(), Set.of(), Map.of(), Set.of(), Map.of(), fallThroughs, values);
   }
 }

@@ -11,10 +11,10 @@ import java.util.stream.IntStream;
  * Channels that pay for each new row and for each turn between reading and writing, and that queue
  * writes.
  *
- * <p>Banks are not simulated one by one. Waiting for a busy bank is a queue whose mean
- * wait is {@code dram.conflictCycles} times u / (1 - u) at utilisation u, which is how the H100's
- * latency is seen to grow between a third and nine tenths of its bandwidth. Each row that is opened
- * draws its own wait, from a fixed seed.
+ * <p>Banks are not simulated one by one. Waiting for a busy bank is a queue whose mean wait is
+ * {@code dram.conflictCycles} times u / (1 - u) at utilisation u, which is how the H100's latency
+ * is seen to grow between a third and nine tenths of its bandwidth. Each row that is opened draws
+ * its own wait, from a fixed seed.
  *
  * <p>The banks take turns to refresh, and a read that meets a refresh waits for its end. A load of
  * many lines nearly always does. The bandwidth that this costs is in {@code dram.efficiency}.
@@ -122,11 +122,13 @@ public final class QueuedDram implements DramModel {
   @Override
   public double read(int channel, long row, int bytes, double cycle) {
     Channel own = channels[channel];
-    double start = Math.max(serve(own, row, bytes, false, cycle), cycle + conflictWait * own.bankWait);
+    double start =
+        Math.max(serve(own, row, bytes, false, cycle), cycle + conflictWait * own.bankWait);
     if (timing.refreshInterval == 0) {
       return start;
     }
-    double turn = cycle / timing.refreshInterval + (row * channels.length + channel) % BANKS * GOLDEN_RATIO;
+    double turn =
+        cycle / timing.refreshInterval + (row * channels.length + channel) % BANKS * GOLDEN_RATIO;
     double sinceRefresh = (turn - Math.floor(turn)) * timing.refreshInterval;
     return Math.max(start, cycle + timing.refreshCycles - sinceRefresh);
   }

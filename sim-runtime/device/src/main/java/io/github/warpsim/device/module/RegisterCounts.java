@@ -1,7 +1,8 @@
 package io.github.warpsim.device.module;
 
-import io.github.warpsim.core.internal.machine.Listing;
+import com.google.common.base.Suppliers;
 import io.github.warpsim.core.internal.exec.DeviceRuntime;
+import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.machine.RegisterBudget;
 import io.github.warpsim.device.setup.ChipSpec;
 import io.github.warpsim.files.toolchain.CompileCache;
@@ -17,10 +18,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
 import java.util.Optional;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a kernel's registers: as given, or else from ptxas, or else by estimate. */
@@ -56,13 +56,20 @@ public final class RegisterCounts {
   Count of(Function kernel, int given, IntSupplier estimate) {
     Supplier<Optional<Listing>> listing =
         listings.computeIfAbsent(
-            kernel.name(), name -> Suppliers.memoize(() -> usage(name).flatMap(usage -> usage.listing().get())));
+            kernel.name(),
+            name -> Suppliers.memoize(() -> usage(name).flatMap(usage -> usage.listing().get())));
     if (given != 0) {
       return new Count(new RegisterBudget(given, listing), RegisterSource.GIVEN);
     }
     return usage(kernel.name())
-        .map(usage -> new Count(new RegisterBudget(usage.registers(), listing), RegisterSource.PTXAS))
-        .orElseGet(() -> new Count(new RegisterBudget(Math.min(estimate.getAsInt(), cap), listing), RegisterSource.ESTIMATE));
+        .map(
+            usage ->
+                new Count(new RegisterBudget(usage.registers(), listing), RegisterSource.PTXAS))
+        .orElseGet(
+            () ->
+                new Count(
+                    new RegisterBudget(Math.min(estimate.getAsInt(), cap), listing),
+                    RegisterSource.ESTIMATE));
   }
 
   /**

@@ -197,7 +197,9 @@ final class ChipReader {
       }
     }
 
-    private void put(String key, JsonValue value, String source) {
+    private void put(String given, JsonValue value, String source) {
+      Optional<FormerParameter> former = FormerParameter.find(given, settings.keySet());
+      String key = former.map(FormerParameter::successor).orElse(given);
       if (allowed != null && !allowed.contains(key)) {
         throw value.error(Names.unknown("parameter", key, allowed));
       }
@@ -207,7 +209,7 @@ final class ChipReader {
       String text =
           value.isList()
               ? value.elements().stream().map(Flattener::scalar).collect(Collectors.joining(","))
-              : scalar(value);
+              : former.map(old -> old.converted(scalar(value))).orElseGet(() -> scalar(value));
       Setting usual = settings.put(key, new Setting(text, source));
       Optional<String> problem =
           Units.problemWithStored(key, text, usual == null ? "" : usual.value());

@@ -16,9 +16,9 @@ import net.fornwall.jelf.ElfSection;
 import net.fornwall.jelf.ElfSymbol;
 
 /**
- * Outlines the kernels of a cubin that was made with {@code -lineinfo}. From Volta on an instruction
- * is 128 bits. Its fields are not published; these were found by comparing ptxas 13.0's output for
- * sm_80, sm_90 and sm_120 with nvdisasm's.
+ * Outlines the kernels of a cubin that was made with {@code -lineinfo}. From Volta on an
+ * instruction is 128 bits. Its fields are not published; these were found by comparing ptxas 13.0's
+ * output for sm_80, sm_90 and sm_120 with nvdisasm's.
  *
  * @param capability of the chip that the cubin is for, such as 90
  */
@@ -50,7 +50,12 @@ record ListingReader(byte[] cubin, int capability) {
     for (int at = 0; at < words.limit(); at += INSTRUCTION_BYTES) {
       Map.Entry<Integer, Integer> line = lines.floorEntry(at);
       entries.add(
-          decode(words.getLong(at), words.getLong(at + Long.BYTES), at == 0 ? 0 : words.getLong(at - Long.BYTES), entries.size(), line == null ? 0 : line.getValue()));
+          decode(
+              words.getLong(at),
+              words.getLong(at + Long.BYTES),
+              at == 0 ? 0 : words.getLong(at - Long.BYTES),
+              entries.size(),
+              line == null ? 0 : line.getValue()));
     }
     return lines.isEmpty() ? Optional.empty() : Optional.of(new Listing(entries, spills));
   }
@@ -66,12 +71,16 @@ record ListingReader(byte[] cubin, int capability) {
       ByteBuffer table = bytes(file.firstSectionByName(LINES));
       ByteBuffer rows = bytes(relocations);
       for (int at = 0; at < rows.limit(); at += (int) relocations.header.sh_entsize) {
-        ElfSymbol symbol = file.getSymbolTableSection().symbols[(int) (rows.getLong(at + Long.BYTES) >>> Integer.SIZE)];
+        ElfSymbol symbol =
+            file.getSymbolTableSection()
+                .symbols[(int) (rows.getLong(at + Long.BYTES) >>> Integer.SIZE)];
         int place = (int) rows.getLong(at);
-        long addend = prefix.equals(".rela") ? rows.getLong(at + 2 * Long.BYTES) : table.getLong(place);
+        long addend =
+            prefix.equals(".rela") ? rows.getLong(at + 2 * Long.BYTES) : table.getLong(place);
         if (file.getSection(symbol.st_shndx).header.sh_offset == code.header.sh_offset) {
           LineTable.sequence(table, place)
-              .forEach((offset, line) -> lines.put((int) (symbol.st_value + addend) + offset, line));
+              .forEach(
+                  (offset, line) -> lines.put((int) (symbol.st_value + addend) + offset, line));
         }
       }
     }
@@ -94,7 +103,13 @@ record ListingReader(byte[] cubin, int capability) {
     // Sizes below 4 are those of bytes and halves.
     int bytes = Integer.BYTES << Math.max(0, field(high, 9, 3) - 4);
     return new Listing.Entry(
-        kind, line, sets == UNCOUNTED ? Listing.NO_SCOREBOARD : sets, field(high, 52, 6), operand, bytes, banks(low, high, highBefore));
+        kind,
+        line,
+        sets == UNCOUNTED ? Listing.NO_SCOREBOARD : sets,
+        field(high, 52, 6),
+        operand,
+        bytes,
+        banks(low, high, highBefore));
   }
 
   private static Kind kind(long low, long high) {
@@ -106,16 +121,38 @@ record ListingReader(byte[] cubin, int capability) {
       case 0x183 -> onStack ? Kind.STACK_LOAD : Kind.ACCESS;
       case 0x187 -> onStack ? Kind.STACK_STORE : Kind.ACCESS;
       // LD, LDG, ST, STG, STS, LDSM, STSM, LDGSTS, TEX, TLD, and the atomics.
-      case 0x180, 0x181, 0x185, 0x186, 0x188, 0x03b, 0x044, 0x1ae, 0x160, 0x166, 0x18a, 0x18b, 0x18c, 0x18d, 0x18e, 0x1a3, 0x1a6, 0x1a8, 0x1a9 -> Kind.ACCESS;
+      case 0x180,
+          0x181,
+          0x185,
+          0x186,
+          0x188,
+          0x03b,
+          0x044,
+          0x1ae,
+          0x160,
+          0x166,
+          0x18a,
+          0x18b,
+          0x18c,
+          0x18d,
+          0x18e,
+          0x1a3,
+          0x1a6,
+          0x1a8,
+          0x1a9 ->
+          Kind.ACCESS;
       // An LDS that no lane makes only keeps the order of asynchronous copies.
       case 0x184 -> guard == (ALWAYS | 8) ? Kind.OTHER : Kind.ACCESS;
       // BRA may have a second predicate, or a uniform one.
       case 0x147 ->
-          guard == ALWAYS && field(high, 23, 3) == ALWAYS && field(low, 9, 3) != 2 ? Kind.JUMP : Kind.CONDITIONAL_BRANCH;
+          guard == ALWAYS && field(high, 23, 3) == ALWAYS && field(low, 9, 3) != 2
+              ? Kind.JUMP
+              : Kind.CONDITIONAL_BRANCH;
       case 0x143, 0x144 -> Kind.CALL;
- // EXIT and RET.
- case 0x14d, 0x150 -> guard == ALWAYS ? Kind.OTHER : Kind.CONDITIONAL_EXIT;
-      case 0x119, 0x182 -> Kind.FETCH;
+      // EXIT and RET.
+      case 0x14d, 0x150 -> guard == ALWAYS ? Kind.EXIT : Kind.CONDITIONAL_EXIT;
+      // S2R, LDC and the two forms of BMOV.
+      case 0x119, 0x182, 0x155, 0x156 -> Kind.FETCH;
       case 0x020, 0x021, 0x023 -> Kind.FLOAT;
       // IMAD, IDP, HADD2.F32 and the HFMA2.MMA that moves a constant, then IMAD.WIDE and IMAD.HI.
       case 0x024, 0x026, 0x030, 0x035 -> Kind.MULTIPLY;
@@ -124,13 +161,16 @@ record ListingReader(byte[] cubin, int capability) {
       case 0x036, 0x03e, 0x045, 0x046, 0x048 -> Kind.INTEGER;
       // S2UR and LDCU.
       case 0x1c3, 0x1ac -> Kind.UNIFORM;
-      default -> opcode < 0x020 ? Kind.INTEGER : opcode >= 0x080 && opcode < 0x100 ? Kind.UNIFORM : Kind.OTHER;
+      default ->
+          opcode < 0x020
+              ? Kind.INTEGER
+              : opcode >= 0x080 && opcode < 0x100 ? Kind.UNIFORM : Kind.OTHER;
     };
   }
 
   /**
-   * Counts the register operands of the common arithmetic. The instruction before says which of them
-   * it leaves in the reuse cache.
+   * Counts the register operands of the common arithmetic. The instruction before says which of
+   * them it leaves in the reuse cache.
    */
   private static BankReads banks(long low, long high, long highBefore) {
     int[] operands = operands(low, high);
@@ -152,7 +192,9 @@ record ListingReader(byte[] cubin, int capability) {
     return switch (field(low, 0, 9)) {
       // IADD3, LEA, LOP3, PRMT, SHF, FFMA, IMAD and HFMA2.
       case 0x10, 0x11, 0x12, 0x16, 0x19, 0x23, 0x24, 0x25, 0x27, 0x31 ->
-          form == 2 || form == 3 || form == 7 ? new int[] {first, last} : new int[] {first, second, last};
+          form == 2 || form == 3 || form == 7
+              ? new int[] {first, last}
+              : new int[] {first, second, last};
       // SEL, FSEL, FMNMX, FSETP, ISETP, FMUL, HMUL2, VIADD and VIMNMX.
       case 0x07, 0x08, 0x09, 0x0b, 0x0c, 0x20, 0x32, 0x36, 0x48 -> new int[] {first, second};
       // FADD and HADD2.

@@ -2,24 +2,24 @@ package io.github.warpsim.files.toolchain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
+import io.github.warpsim.core.internal.machine.Listing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import com.google.common.primitives.Bytes;
 import java.util.Map;
-import java.util.Set;
-import java.util.Arrays;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import io.github.warpsim.core.internal.machine.Listing;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Asks ptxas, which needs no GPU, what it allocates for each kernel of a module. */
 public record PtxasTool(Tool tool, CompileCache cache) {
@@ -31,7 +31,9 @@ public record PtxasTool(Tool tool, CompileCache cache) {
       Pattern.compile(
           "Function properties for (\\S+)\\s+\\d+ bytes stack frame, [1-9]\\d* bytes spill");
 
-  /** One kernel's registers per thread, and its machine code, which is read when it is asked for. */
+  /**
+   * One kernel's registers per thread, and its machine code, which is read when it is asked for.
+   */
   public record Usage(int registers, Supplier<Optional<Listing>> listing) {}
 
   /** What ptxas printed, and the cubin if it made one. The cache keeps them with a NUL between. */
@@ -39,7 +41,8 @@ public record PtxasTool(Tool tool, CompileCache cache) {
   private record Output(String log, byte[] cubin) {
     static Output of(byte[] kept) {
       int end = Bytes.indexOf(kept, (byte) 0);
-      return new Output(new String(kept, 0, end, UTF_8), Arrays.copyOfRange(kept, end + 1, kept.length));
+      return new Output(
+          new String(kept, 0, end, UTF_8), Arrays.copyOfRange(kept, end + 1, kept.length));
     }
 
     byte[] bytes() {
@@ -56,13 +59,23 @@ public record PtxasTool(Tool tool, CompileCache cache) {
   public Map<String, Usage> usage(String ptx, List<String> flags, int capability) {
     List<String> withLines = Stream.concat(flags.stream(), Stream.of("-lineinfo")).toList();
     Output output = run(ptx, withLines, result -> result.status() == 0 ? result.output() : "");
-    Set<String> spilling = SPILLS.matcher(output.log()).results().map(found -> found.group(1)).collect(Collectors.toSet());
+    Set<String> spilling =
+        SPILLS
+            .matcher(output.log())
+            .results()
+            .map(found -> found.group(1))
+            .collect(Collectors.toSet());
     ListingReader reader = new ListingReader(output.cubin(), capability);
     Map<String, Usage> usage = new HashMap<>();
     Matcher registers = REGISTERS.matcher(output.log());
-    for (Matcher entry = ENTRY.matcher(output.log()); entry.find() && registers.find(entry.end()); ) {
+    for (Matcher entry = ENTRY.matcher(output.log());
+        entry.find() && registers.find(entry.end()); ) {
       String name = entry.group(1);
-      usage.put(name, new Usage(Integer.parseInt(registers.group(1)), () -> reader.read(name, spilling.contains(name))));
+      usage.put(
+          name,
+          new Usage(
+              Integer.parseInt(registers.group(1)),
+              () -> reader.read(name, spilling.contains(name))));
     }
     return usage;
   }
@@ -75,15 +88,16 @@ public record PtxasTool(Tool tool, CompileCache cache) {
   public Optional<String> errors(String ptx, String target) {
     String log =
         run(
-            ptx,
-            List.of(target, "-c", "-O0"),
-            result ->
-                result.status() == 0
-                    ? ""
-                    : result
-                        .output()
-                        .replaceAll("\\S*module\\.ptx", "application ptx input")
-                        .strip()).log();
+                ptx,
+                List.of(target, "-c", "-O0"),
+                result ->
+                    result.status() == 0
+                        ? ""
+                        : result
+                            .output()
+                            .replaceAll("\\S*module\\.ptx", "application ptx input")
+                            .strip())
+            .log();
     return Optional.of(log)
         .filter(text -> text.contains("ptxas fatal") && !UNKNOWN_RELEASE.matcher(text).find());
   }
@@ -102,7 +116,9 @@ public record PtxasTool(Tool tool, CompileCache cache) {
       Path cubin = scratch.folder().resolve("module.cubin");
       arguments.addAll(List.of("-v", input.toString(), "-o", cubin.toString()));
       Tool.Result result = tool.run(arguments);
-      Output output = new Output(kept.apply(result), result.status() == 0 ? Files.readAllBytes(cubin) : new byte[0]);
+      Output output =
+          new Output(
+              kept.apply(result), result.status() == 0 ? Files.readAllBytes(cubin) : new byte[0]);
       // An error in the PTX will recur, so it is cached too. A killed ptxas is tried again.
       if (result.status() == 0 || result.output().contains("ptxas fatal")) {
         cache.keep(command, List.of(tool), output.bytes());

@@ -31,12 +31,13 @@ public record Tool(Path executable) {
   public record Result(int status, String output) {}
 
   /**
-   * Looks for a program: where {@code WARPSIM_NAME} points ({@code none} means absent), then on the
-   * {@code PATH}, then in the CUDA toolkit's usual places.
+   * Looks for a program: where the system property {@code warpsim.name} or the variable {@code
+   * WARPSIM_NAME} points ({@code none} means absent), then on the {@code PATH}, then in the CUDA
+   * toolkit's usual places.
    */
   public static Optional<Tool> find(String name) {
     String variable = "WARPSIM_" + name.toUpperCase(Locale.ROOT);
-    String chosen = System.getenv(variable);
+    String chosen = System.getProperty("warpsim." + name, System.getenv(variable));
     if (chosen == null || chosen.isBlank()) {
       return folders().stream().flatMap(folder -> at(folder + "/" + name).stream()).findFirst();
     }

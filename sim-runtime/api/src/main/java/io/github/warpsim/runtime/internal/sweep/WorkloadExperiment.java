@@ -145,9 +145,8 @@ public final class WorkloadExperiment implements Experiment {
       derived.merge(
           "parameters of " + chip.name(), Digests.ofText(values.toString()), Digests::ofBoth);
     }
-    if (leavesRegistersOpen()) {
-      derived.put("ptxas", Tool.find("ptxas").isPresent() ? "installed" : "absent");
-    }
+    // Registers and the order of instructions are ptxas's, or else estimated.
+    derived.put("ptxas", Tool.find("ptxas").isPresent() ? "installed" : "absent");
     Set<Object> seen = new HashSet<>();
     forEachWorkload(
         points,
@@ -189,12 +188,6 @@ public final class WorkloadExperiment implements Experiment {
       action.run();
       seen.add(key);
     }
-  }
-
-  /** Such a launch takes ptxas's count, or an estimate on a machine that has no ptxas. */
-  private boolean leavesRegistersOpen() {
-    return workload.document().get("launches").elements().stream()
-        .anyMatch(step -> step.find("kernel").isPresent() && step.find("registers").isEmpty());
   }
 
   private String ptx(WorkloadFile varied, Chip chip) {

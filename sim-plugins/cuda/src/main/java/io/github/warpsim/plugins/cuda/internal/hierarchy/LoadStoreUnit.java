@@ -1,6 +1,5 @@
 package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
-import io.github.warpsim.ptx.Unit;
 import static java.lang.Integer.bitCount;
 
 import io.github.warpsim.cache.CacheSpec;
@@ -20,6 +19,7 @@ import io.github.warpsim.core.spi.Site;
 import io.github.warpsim.core.spi.SmMemory;
 import io.github.warpsim.plugins.cuda.internal.hierarchy.Route.Path;
 import io.github.warpsim.ptx.StateSpace;
+import io.github.warpsim.ptx.Unit;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -109,10 +109,12 @@ final class LoadStoreUnit implements SmMemory {
       forget(request, route);
       return bulk.issue(request, route, cycle, ticket, counters);
     }
-    // A copy that bypasses the L1 only passes its tags. Its write to shared memory is another request.
+    // A copy that bypasses the L1 only passes its tags. Its write to shared memory is another
+    // request.
     boolean movesData = route.path() != Path.L2 || route.site().instruction().unit() != Unit.COPY;
     double cycles =
-        (movesData ? L1Passes.of(request, spec.tagBanks) : L1Passes.ofTags(request, spec.tagBanks)) * spec.passCycles;
+        (movesData ? L1Passes.of(request, spec.tagBanks) : L1Passes.ofTags(request, spec.tagBanks))
+            * spec.passCycles;
     double turn = Math.max(cycle, uplink.acceptsAt(spec.portQueueCycles));
     double start = tags.serve(movesData ? Math.max(turn, pipe.serve(cycle, cycles)) : turn, cycles);
     tagQueue.add(start);
@@ -333,7 +335,10 @@ final class LoadStoreUnit implements SmMemory {
 
   private long atomic(
       Request request, Route route, long cycle, double start, long ready, int ticket) {
-    Kind kind = route.site().operation() == Site.Operation.ATOMIC || route.acquires() ? Kind.ATOMIC : Kind.REDUCTION;
+    Kind kind =
+        route.site().operation() == Site.Operation.ATOMIC || route.acquires()
+            ? Kind.ATOMIC
+            : Kind.REDUCTION;
     uplink.begin(kind, route.toL2(), request.inHostMemory(), cycle, start);
     int wordsPerLane = Math.max(1, request.bytesPerLane() / WORD_BYTES);
     for (int index = 0; index != request.lineCount(); index++) {

@@ -38,12 +38,13 @@ final class Rig implements HostThreads {
   private static final int SITES = 16;
   private static final String CHIP =
       """
-      sm: count=4 clock=1GHz
+      sm: count=4 clock=1GHz schedulers=4
       global: dlcm=ca
       shared: latency=20 cyclesPerPass=1
       l1: size=32KiB includesShared=true reserved=0 ways=4 replacement=lru fillPolicy=sector
       l1: writePolicy=write-through localWritePolicy=write-through latency=30 tagBanks=4
-      l1: keepsTags=false cyclesPerPass=1 queueRequests=8 tagQueueRequests=4 portQueueCycles=32 storeBufferLines=8 storeBufferCycles=10
+      l1: keepsTags=false cyclesPerPass=1 queueRequests=8 tagQueueRequests=4 portQueueCycles=32
+      l1: storeBufferLines=8 storeBufferCycles=10
       textureCache: size=0 ways=4 replacement=lru fillPolicy=sector latency=80 cyclesPerRequest=8
       constantCache: size=256 ways=2 replacement=lru fillPolicy=sector-pair latency=25
       constantCache: cyclesPerPass=2 secondSize=4KiB secondLatency=90
@@ -54,7 +55,7 @@ final class Rig implements HostThreads {
       l2: latency=200 farLatency=100 farBytesPerCycle=16 mergedReads=4 mergeCycles=50
       l2: integerAtomicCycles=1 floatAtomicCycles=3
       dram: bandwidth=64GB/s efficiency=1 latency=500 activateCycles=0 turnaroundCycles=0
-      dram: conflictCycles=0 queueCycles=500
+      dram: conflictCycles=0 queueCycles=500 refreshCycles=0 refreshInterval=0
       hostLink: toDevice=8GB/s toHost=8GB/s pageableToDevice=2GB/s pageableToHost=2GB/s
       hostLink: copyNanos=1000 latency=2000 integrated=false
       l1: prefetcher=none
@@ -166,6 +167,10 @@ final class Rig implements HostThreads {
 
   long ready(int ticket) {
     return readyByTicket.get(ticket);
+  }
+
+  long fence(boolean acquires) {
+    return sms.get(0).fence(now, acquires);
   }
 
   long acceptsAt(int sm) {
