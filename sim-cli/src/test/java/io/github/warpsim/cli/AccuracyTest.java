@@ -26,7 +26,7 @@ class AccuracyTest {
   @CsvSource({
     "launch, h100-launch, launch-copy-132x256, the start of a launch",
     "launch, h100-launch, launch-code-8k-132x128, cold code",
-    "launch, h100-launch, launch-constant-1x16, cold constants",
+    "launch, h100-launch, launch-constant-1x1, cold constants",
     "launch, h100-launch, launch-store-alone, the gap between blocks",
     "issue, h100-issue, steady-exp-log-04, dependent latency",
     "issue, h100-issue, steady-network-32, the integer pipe",

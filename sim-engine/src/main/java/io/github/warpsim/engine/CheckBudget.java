@@ -49,6 +49,11 @@ final class CheckBudget {
     return left == FULL;
   }
 
+  /** Takes off what the products of a launch that is too large have cost beyond their number. */
+  void spend(long instructions) {
+    left -= instructions;
+  }
+
   /** Accounts for a launch that has ended. */
   void settle(long checked, long executed, int codeSize) {
     long spent = checked == 0 ? 0 : checked + SETUP + codeSize;

@@ -178,17 +178,12 @@ final class WaveSampler {
               dispatcher.dealt,
               blocks,
               most,
-              seen ->
-                  isLike(
-                      window.signs(),
-                      seen,
-                      (double) attempt.instructions() / (double) warps,
-                      wavesAfter),
+              seen -> stands(window, seen, (double) attempt.instructions() / (double) warps, wavesAfter),
               workers.all().get(0),
               Launch.Listener.DEAF);
       if (signs.isEmpty()) {
         trial = null;
-        resumeAt = dispatcher.dealt + (blocks << Math.min(failures++, Short.SIZE));
+        resumeAt = Math.max(resumeAt, dispatcher.dealt + (blocks << Math.min(failures++, Short.SIZE)));
         return;
       }
       trial = attempt;
@@ -203,15 +198,19 @@ final class WaveSampler {
 
   /**
    * A warp that is far longer than the rest must be timed, unless it would end well before the
-   * launch.
+   * launch. So must the waves that run beside it, as it would stand still for untimed ones.
    */
-  private static boolean isLike(Signs timed, Signs seen, double meanWarp, double wavesAfter) {
+  private boolean stands(SteadyRate.Window window, Signs seen, double meanWarp, double wavesAfter) {
+    Signs timed = window.signs();
     double unevenness = (double) seen.longestWarp() / meanWarp;
     boolean usual =
         unevenness <= UNEVENNESS
             && (double) seen.longestWarp() <= 1.25 * (double) timed.longestWarp();
-    return (usual || unevenness <= wavesAfter / 2)
-        && seen.sameMix(timed, SteadyRate.MIX_TOLERANCE)
+    if (!usual && unevenness > wavesAfter / 2) {
+      resumeAt = dispatcher.dealt + (long) (unevenness * (double) wave);
+      return false;
+    }
+    return seen.sameMix(timed, SteadyRate.MIX_TOLERANCE)
         && seen.sameLocality(timed, LOCALITY_TOLERANCE);
   }
 

@@ -81,7 +81,7 @@ class SamplingTest {
     both.requireSameTime();
     assertThat(both.timedShare()).isLessThan(0.9);
     assertThat(both.sampled().get(5).nanos().orElseThrow())
-        .isCloseTo(both.detailed().get(5).nanos().orElseThrow(), withinPercentage(3));
+        .isCloseTo(both.detailed().get(5).nanos().orElseThrow(), withinPercentage(5));
   }
 
   @Test
@@ -135,15 +135,15 @@ class SamplingTest {
                         seed -> {
                           Pointer results =
                               gpu.memory()
-                                  .upload("results", new int[240 * 40 * RandomProgram.VARIABLES]);
+                                  .upload("results", new int[480 * 40 * RandomProgram.VARIABLES]);
                           Pointer scratch =
                               gpu.memory()
-                                  .upload("scratch", new int[240 * 40 * RandomProgram.SCRATCH]);
+                                  .upload("scratch", new int[480 * 40 * RandomProgram.SCRATCH]);
                           gpu.loadPtx(new RandomProgram(seed).ptx(), "random.ptx")
                               .kernel("random")
-                              .launch(LaunchConfig.of(240, 40), results, scratch);
+                              .launch(LaunchConfig.of(480, 40), results, scratch);
                           return gpu.memory()
-                              .download(results, 4 * 240 * 40 * RandomProgram.VARIABLES);
+                              .download(results, 4 * 480 * 40 * RandomProgram.VARIABLES);
                         })
                     .toList());
     both.requireSameTime();

@@ -60,8 +60,7 @@ class InstructionSchedulerTest {
   void guardedCopiesHaveAllTheirLoadsInFlightTogether() {
     String copy =
         "setp.gt.s32 p, t, #; @p bra L#; ld.global.f32 r#, [g+#00]; st.shared.f32 [t+#00], r#; L#:";
-    // Each store is requested in its own block, but waits for its data only after the last load.
-    assertThat(shape(Snippet.times(3, copy), 32)).matches("LSLSL[Sw]+").contains("ww");
+    assertThat(shape(Snippet.times(3, copy), 32)).isEqualTo("LLLSSSS");
   }
 
   @Test
@@ -71,10 +70,10 @@ class InstructionSchedulerTest {
     List<MachineCode.Pass> passes = snippet.code().unrolled().get(1);
     assertThat(passes)
         .extracting(pass -> snippet.shape(pass.blocks().get(0)))
-        .containsExactly("LL", "LL", "LL", "LLffffffff");
+        .containsExactly("", "", "", "LLLLLLLLffffffff");
     assertThat(passes)
         .extracting(pass -> snippet.shape(pass.onLeaving()))
-        .containsExactly("ff", "ffff", "ffffff", "");
+        .containsExactly("LLff", "LLLLffff", "LLLLffffLLff", "");
     assertThat(passes)
         .extracting(pass -> Snippet.count(pass.blocks().get(0), OpClass.BRANCH))
         .containsExactly(0L, 0L, 0L, 1L);

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MachineCodeTest {
   @ParameterizedTest
   @CsvSource({"kernels", "apps", "instructions", "faults"})
-  void everyRequestIsMadeOnceAndInItsOwnBlock(String folder) throws IOException {
+  void everyRequestIsMadeOrHeldOnceAndInItsOwnBlock(String folder) throws IOException {
     List<Path> files;
     try (Stream<Path> listed =
         Files.list(Path.of(System.getProperty("warpsim.root"), "corpus", folder))) {
@@ -93,7 +93,7 @@ class MachineCodeTest {
 
   private static List<Integer> requests(List<MachineOp> ops) {
     return ops.stream()
-        .filter(op -> op.kind() == OpClass.MEMORY)
+        .filter(op -> op.kind() == OpClass.MEMORY || op.kind() == OpClass.HOLD)
         .map(MachineOp::instruction)
         .sorted()
         .toList();

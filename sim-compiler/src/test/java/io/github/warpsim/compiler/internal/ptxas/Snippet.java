@@ -92,7 +92,7 @@ final class Snippet {
   String shape(List<MachineOp> ops) {
     StringBuilder shape = new StringBuilder();
     for (MachineOp op : ops) {
-      if (op.kind() == OpClass.MEMORY) {
+      if (op.kind() == OpClass.MEMORY || op.kind() == OpClass.HELD_REQUEST) {
         shape.append(kernel.instructions().get(op.instruction()).opcode().equals("ld") ? 'L' : 'S');
       } else if (op.kind() == OpClass.FLOAT || op.kind() == OpClass.WAIT) {
         shape.append(op.kind() == OpClass.FLOAT ? 'f' : 'w');

@@ -1,5 +1,6 @@
 package io.github.warpsim.core.internal.timing;
 
+import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.internal.exec.SmGeometry;
 import io.github.warpsim.core.internal.machine.MachineCode;
@@ -64,7 +65,7 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
             .findFirst()
             .orElseThrow()
             .firstId;
-    MachineCode code = real.assemble(calls, unaliased(function, firstId), flow, budget);
+    MachineCode code = real.assemble(calls, unaliased(function, firstId), flow, reordered(budget));
     Rewriter rewriter = new Rewriter(function, firstId);
     code.blocks().forEach(rewriter::noteConversions);
     code.unrolled()
@@ -84,6 +85,13 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
         unrolled,
         code.fallThroughs(),
         code.values());
+  }
+
+  /** Loads that alias nothing would not keep ptxas's order. Its spills would stay, so they keep it. */
+  private RegisterBudget reordered(RegisterBudget budget) {
+    return reliefs.containsValue(Relief.UNALIASED)
+        ? new RegisterBudget(budget.registers(), () -> budget.listing().get().filter(Listing::spills))
+        : budget;
   }
 
   private Function unaliased(Function function, int firstId) {

@@ -73,7 +73,9 @@ final class StoreLog {
     int firstLane = Integer.numberOfTrailingZeros(lanes);
     long first = access.address(firstLane) - buffer.start();
     long stride = access.pattern.stride();
-    buffer.prepare(first);
+    // Lanes may be in different pages, so successive stores ask for those of different lanes.
+    int lane = size + Integer.numberOfTrailingZeros(Integer.rotateRight(lanes, size));
+    buffer.prepare(access.address(lane % WarpView.LANES) - buffer.start());
     int run = lanes == access.mask() ? LaneCopies.lanesPerRun(access) : 1;
     if (run > 1 && (access.bytes >= Integer.BYTES || coversWords(access, run))) {
       addRuns(buffer, access, run);

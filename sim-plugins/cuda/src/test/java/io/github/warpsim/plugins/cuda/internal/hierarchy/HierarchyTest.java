@@ -170,6 +170,10 @@ class HierarchyTest {
     }
     rig.endEpoch();
     assertThat(rig.hierarchy.endLaunch(rig.now, rig.counters)).isEqualTo(rig.now + 400L * turn);
+    // The next ones wait in the SM, and fill its queue.
+    for (int request = 0; request < 8; request++) {
+      rig.issue(3, rig.request(reduction, 1, 9));
+    }
     assertThat(rig.acceptsAt(3)).isEqualTo(rig.now + 400L * turn - 100);
   }
 
