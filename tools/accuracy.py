@@ -24,7 +24,7 @@ import workload
 PAGE = Path("docs/accuracy.md")
 PLOT = Path("docs/accuracy.svg")
 INSTRUCTIONS = "smsp__inst_executed.sum"
-WORST_CASES = 12
+WORST_CASES = 15
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,21 @@ class Suite:
 
 
 SUITES = [
+    Suite("Held out", "corpus/held-out", "corpus/recorded/h100-held-out.json", "^", "#d9531e"),
+    Suite("Modern", "corpus/modern", "corpus/recorded/h100-modern.json", "D", "#b8860b"),
+    Suite("Workloads", "corpus/workloads", "corpus/recorded/h100-workloads.json", "P", "#1b9aaa"),
+    Suite("Applications", "corpus/apps", "corpus/recorded/h100-apps.json", "s", "#2f6fd0"),
+    Suite("More applications", "corpus/apps/held-out", "corpus/recorded/h100-apps.json", "*", "#6f9fe8"),
     Suite("Kernels", "corpus/kernels", "corpus/recorded/h100.json", "o", "#8c96a3"),
     Suite("Valley", "corpus/valley", "corpus/recorded/h100.json", "x", "#2f9e73"),
-    Suite("Applications, tuned", "corpus/apps", "corpus/recorded/h100-apps.json", "s", "#2f6fd0"),
-    Suite("Applications, held out", "corpus/apps/held-out", "corpus/recorded/h100-apps.json", "^", "#d9531e"),
-    Suite("Held out, H200", "corpus/apps/held-out", "corpus/recorded/h200.json", "v", "#8a4fbf", "h200"),
+    Suite("H200", "corpus/apps/held-out", "corpus/recorded/h200.json", "v", "#8a4fbf", "h200"),
 ]
 ROWS = {
     "time": "Time, mean absolute error",
     "timeMedian": "Time, median absolute error",
+    "timeBias": "Time, mean signed error",
     "timeWithin25": "Time within 25%",
+    "bestPicked": "Families whose predicted best is within 3% of the best",
     "instructions": "Machine instructions, mean absolute error",
     "l1HitRate": "L1 hit rate, mean error in points",
     "l2Read": "L2 reads, mean absolute error",
@@ -103,6 +108,8 @@ def summary_table(scores: dict[str, dict[str, dict]]) -> str:
     for suite in SUITES:
         rows = {name: case["row"] for name, case in scores[suite.title].items()}
         summaries.append(score.summarise(rows) | {"timeMedian": statistics.median(abs(row["time"]) for row in rows.values())})
+        if (families := Path(suite.folder, "families.txt")).exists():
+            summaries[-1]["bestPicked"] = score.best_picked(rows, workload.load(Path(suite.recording))["cases"], families)
     lines = [["Cases", *(str(summary["cases"]) for summary in summaries)]]
     for key, title in ROWS.items():
         unit = "" if key == "l1HitRate" else "%"

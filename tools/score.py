@@ -181,12 +181,22 @@ def score_script(path: Path) -> dict:
     return {"correct": False, "problem": complaint(run) if run.returncode else "no PASS, or no launch in the report"}
 
 
+def best_picked(rows: dict[str, dict], recorded: dict, families: Path) -> float:
+    """The share of families in which the variant predicted to be fastest is within 3% of the fastest on the hardware."""
+    def picked(names: list[str]) -> bool:
+        measured = {name: recorded[name]["metrics"][TIME] for name in names}
+        choice = min(names, key=lambda name: measured[name] * (1 + rows[name]["time"]))
+        return all(rows[name]["correct"] for name in names) and measured[choice] <= 1.03 * min(measured.values())
+    return statistics.fmean(picked(line.split()) for line in families.read_text().splitlines() if line.strip())
+
+
 def summarise(rows: dict[str, dict]) -> dict:
     """For a yes/no column the share of yes; for an error column the mean absolute error."""
     summary: dict = {"cases": len(rows)}
     for column in dict.fromkeys(c for row in rows.values() for c in row if c != "problem"):
         summary[column] = statistics.fmean(abs(row[column]) for row in rows.values() if column in row)
     if "time" in summary:
+        summary["timeBias"] = statistics.fmean(row["time"] for row in rows.values())
         summary["timeWithin25"] = statistics.fmean(abs(row["time"]) <= 0.25 for row in rows.values())
     return summary
 
@@ -225,6 +235,8 @@ def main() -> None:
         rows[name] = row
         print(f"{name:34} {describe(row)}", flush=True)
     summary = summarise(rows)
+    if args.what == "kernels" and (families := Path(args.paths[1], "families.txt")).exists():
+        summary["bestPicked"] = best_picked(rows, recorded, families)
     print("  ".join(f"{k} {v}" if k == "cases" else f"{k} {v:.1%}" for k, v in summary.items()))
     if args.json:
         args.json.write_text(json.dumps({"summary": summary, "cases": rows}, indent=1))

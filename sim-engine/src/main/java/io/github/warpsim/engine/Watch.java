@@ -71,8 +71,8 @@ final class Watch {
     double expected = (double) cost * (double) launch.grid.count() / (double) launch.blocksObserved;
     if (expected > (double) allowance) {
       checked = executed;
- budget.spend(cost - executed);
- budgeted.forEach(Observer::launchEnded);
+      budget.spend(cost - executed);
+      budgeted.forEach(Observer::launchEnded);
       all.removeAll(budgeted);
       budgeted.clear();
       showToAll();

@@ -178,12 +178,15 @@ final class WaveSampler {
               dispatcher.dealt,
               blocks,
               most,
-              seen -> stands(window, seen, (double) attempt.instructions() / (double) warps, wavesAfter),
+              seen ->
+                  stands(
+                      window, seen, (double) attempt.instructions() / (double) warps, wavesAfter),
               workers.all().get(0),
               Launch.Listener.DEAF);
       if (signs.isEmpty()) {
         trial = null;
-        resumeAt = Math.max(resumeAt, dispatcher.dealt + (blocks << Math.min(failures++, Short.SIZE)));
+        resumeAt =
+            Math.max(resumeAt, dispatcher.dealt + (blocks << Math.min(failures++, Short.SIZE)));
         return;
       }
       trial = attempt;

@@ -21,7 +21,11 @@ final class Examples {
   }
 
   static Report run(String example, Simulator.Builder builder) {
-    try (Simulator device = builder.caches(CacheStart.COLD).build()) {
+    return run(example, builder, CacheStart.COLD);
+  }
+
+  static Report run(String example, Simulator.Builder builder, CacheStart caches) {
+    try (Simulator device = builder.caches(caches).build()) {
       Workload.read(FOLDER.resolve(example + ".json")).run(device);
       return device.report();
     }

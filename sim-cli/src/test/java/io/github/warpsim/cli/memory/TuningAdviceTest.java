@@ -2,6 +2,7 @@ package io.github.warpsim.cli.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.warpsim.runtime.CacheStart;
 import io.github.warpsim.runtime.DeviceModule;
 import io.github.warpsim.runtime.LaunchConfig;
 import io.github.warpsim.runtime.Pointer;
@@ -14,7 +15,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TuningAdviceTest {
-  private static final Report PAIRS = Examples.run("tuning", "h100");
+  private static final Report PAIRS =
+      Examples.run("tuning", Simulator.builder("h100"), CacheStart.WARM);
 
   @ParameterizedTest
   @CsvSource({

@@ -44,7 +44,8 @@ class ProgramPageTest {
         .matches("often\\s+\\d+ us\\s+\\d\\d%\\s+100\\s.*");
     assertThat(BROWSER.texts(".kernel h2")).containsExactly("often");
     assertThat(BROWSER.texts(".launch > h3").get(0)).contains("one of 100 that did the same work");
-    assertThat(BROWSER.texts(".bar small")).contains("data from global, local or texture memory, or a fence");
+    assertThat(BROWSER.texts(".bar small"))
+        .contains("data from global, local or texture memory, or a fence");
     BROWSER.click(".totals a", "strided");
     BROWSER.click(".launches a", "Launch 1");
     BROWSER.click(".row", "sum +=");

@@ -1,8 +1,8 @@
 package io.github.warpsim.core.internal.timing;
 
-import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.exec.CompiledKernel;
 import io.github.warpsim.core.internal.exec.SmGeometry;
+import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.machine.MachineCode;
 import io.github.warpsim.core.internal.machine.MachineOp;
 import io.github.warpsim.core.internal.machine.OpClass;
@@ -87,10 +87,13 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
         code.values());
   }
 
-  /** Loads that alias nothing would not keep ptxas's order. Its spills would stay, so they keep it. */
+  /**
+   * Loads that alias nothing would not keep ptxas's order. Its spills would stay, so they keep it.
+   */
   private RegisterBudget reordered(RegisterBudget budget) {
     return reliefs.containsValue(Relief.UNALIASED)
-        ? new RegisterBudget(budget.registers(), () -> budget.listing().get().filter(Listing::spills))
+        ? new RegisterBudget(
+            budget.registers(), () -> budget.listing().get().filter(Listing::spills))
         : budget;
   }
 

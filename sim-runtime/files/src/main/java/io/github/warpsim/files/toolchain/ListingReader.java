@@ -3,6 +3,7 @@ package io.github.warpsim.files.toolchain;
 import io.github.warpsim.core.internal.machine.BankReads;
 import io.github.warpsim.core.internal.machine.Listing;
 import io.github.warpsim.core.internal.machine.Listing.Kind;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import net.fornwall.jelf.ElfException;
 import net.fornwall.jelf.ElfFile;
 import net.fornwall.jelf.ElfSection;
 import net.fornwall.jelf.ElfSymbol;
@@ -37,8 +39,16 @@ record ListingReader(byte[] cubin, int capability) {
   private static final int ALWAYS = 7;
   private static final int UNCOUNTED = 7;
 
-  /** Returns nothing for a chip whose instructions are encoded in another way. */
+  /** Returns nothing for a chip or a release of ptxas that encodes its output in another way. */
   Optional<Listing> read(String entry, boolean spills) {
+    try {
+      return outline(entry, spills);
+    } catch (ElfException | IndexOutOfBoundsException | BufferUnderflowException unknownFormat) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<Listing> outline(String entry, boolean spills) {
     ElfFile file = ElfFile.from(cubin);
     ElfSection code = file.firstSectionByName(".text." + entry);
     if (capability < FIRST_CAPABILITY || capability > LAST_CAPABILITY || code == null) {

@@ -8,6 +8,7 @@ import io.github.warpsim.core.internal.machine.Listing.Kind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -74,5 +75,10 @@ class ListingReaderTest {
 
   private static List<Listing.Entry> ofKind(Listing listing, Kind kind) {
     return listing.entries().stream().filter(entry -> entry.kind() == kind).toList();
+  }
+
+  @Test
+  void outputOfAnUnknownFormatGivesNoHints() {
+    assertThat(new ListingReader(new byte[100], 90).read("sum", false)).isEmpty();
   }
 }
