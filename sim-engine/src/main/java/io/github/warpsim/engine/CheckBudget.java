@@ -49,7 +49,7 @@ final class CheckBudget {
     return left == FULL;
   }
 
-  /** Takes off what the products of a launch that is too large have cost beyond their number. */
+  /** Charges the extra weight of the tensor instructions that were checked in a sampled launch. */
   void spend(long instructions) {
     left -= instructions;
   }

@@ -26,6 +26,9 @@ final class Census {
   private static final Set<OpClass> COUNTED =
       Set.of(OpClass.INTEGER, OpClass.FLOAT, OpClass.MULTIPLY, OpClass.UNIFORM, OpClass.FETCH);
 
+  /** The share of a draft that must have been found. */
+  private static final double LEAST_COVERED = 0.25;
+
   private final Draft draft;
 
   /** For each unit, the real instructions less the model's. */
@@ -65,7 +68,7 @@ final class Census {
   /** Corrects the draft, unless too little of it was found to tell. */
   void settle() {
     List<ScheduleNode> own = List.copyOf(draft.tasks.subList(0, draft.last + 1));
-    if (4 * covered <= own.size()) {
+    if (covered <= LEAST_COVERED * own.size()) {
       return;
     }
     List<ScheduleNode> counted =

@@ -14,7 +14,7 @@ final class Draft {
   final int copies;
   final List<ScheduleNode> tasks = new ArrayList<>();
 
-  /** Where ptxas put each instruction, for those that {@link Hints} has found. */
+  /** Where ptxas put each instruction, for those that {@link ListingMatcher} has found. */
   final Map<ScheduleNode, Double> ranks = new HashMap<>();
 
   /** The instructions that ptxas turned out not to need. */

@@ -23,6 +23,9 @@ final class ListingMap {
   final List<Listing.Entry> entries;
 
   private final ControlFlow flow;
+  private final boolean spills;
+  private final int firstLine;
+  private final int lastLine;
 
   /** For each entry, the branch that closes its innermost loop. */
   private final int[] loopOf;
@@ -41,9 +44,14 @@ final class ListingMap {
 
   private record Place(int loop, int ptxLine) {}
 
-  ListingMap(Listing listing, SsaBody body) {
+  /** A function that saves registers has spills even where ptxas reports none. */
+  ListingMap(Listing listing, SsaBody body, boolean savesRegisters) {
+    spills = listing.spills() || savesRegisters;
     entries = listing.entries();
     flow = body.flow;
+    List<Instruction> instructions = body.function.instructions();
+    firstLine = body.function.ptxLine();
+    lastLine = instructions.get(instructions.size() - 1).ptxLine();
     loopOf = new int[entries.size()];
     runOf = new int[entries.size()];
     findLoops(body);
@@ -113,14 +121,39 @@ final class ListingMap {
     return found.getOrDefault(new Place(closer, ptxLine), List.of());
   }
 
-  /** Returns whether a line of PTX names local memory. */
-  boolean accessesStack(int ptxLine) {
-    return localLines.contains(ptxLine);
+  boolean isAccess(int at) {
+    return entries.get(at).kind() == Kind.ACCESS || isOnStack(at);
+  }
+
+  private boolean isOnStack(int at) {
+    Kind kind = entries.get(at).kind();
+    return kind == Kind.STACK_LOAD || kind == Kind.STACK_STORE;
+  }
+
+  boolean isRequest(int at) {
+    return isAccess(at) && !isSpill(at);
+  }
+
+  /** An access to the stack is a spill unless its line of PTX is such an access itself. */
+  boolean isSpill(int at) {
+    return spills && isOnStack(at) && !localLines.contains(entries.get(at).ptxLine());
   }
 
   /** Returns whether an entry calls a subroutine of ptxas's own, such as a division's slow path. */
   boolean callsSubroutine(Listing.Entry entry) {
     return entry.kind() == Kind.CALL && !callLines.contains(entry.ptxLine());
+  }
+
+  /**
+   * Returns whether most of the run that starts at an entry is from this function, and not another.
+   */
+  boolean isOwn(int start) {
+    List<Listing.Entry> run = entries.subList(start, runEnd(start));
+    return 2
+            * run.stream()
+                .filter(entry -> entry.ptxLine() >= firstLine && entry.ptxLine() <= lastLine)
+                .count()
+        > run.size();
   }
 
   /** Returns the entry after the last of the straight run that holds one. */

@@ -53,9 +53,24 @@ final class MachineEmitter {
       if (place != NOT_HELD) {
         blocks.get(task.stage).add(hold(task, place));
       }
-      add(draft, task, place, blocks.get(stage));
+      add(draft, task, place, blocks.get(issuingStage(draft, task, stage)));
     }
     return blocks;
+  }
+
+  /**
+   * A fence stays with the access that it belongs to. ptxas's spills are for all lanes, so they
+   * keep out of the arms that only some enter.
+   */
+  private static int issuingStage(Draft draft, ScheduleNode task, int reached) {
+    OpClass kind = Objects.requireNonNull(task.node.kind);
+    int stage = kind == OpClass.FENCE ? task.stage : reached;
+    while (kind.isSpill()
+        && task.index > draft.last
+        && draft.region.arms().contains(draft.region.first() + stage)) {
+      stage--;
+    }
+    return stage;
   }
 
   /**

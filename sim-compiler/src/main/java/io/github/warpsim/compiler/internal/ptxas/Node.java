@@ -79,7 +79,7 @@ final class Node {
   @Nullable OpClass kind;
   int repeat = 1;
 
-  /** Its reads of the register file, if {@link Hints} has found it. */
+  /** Its reads of the register file, if {@link ListingMatcher} has found it. */
   @Nullable BankReads banks;
 
   /**

@@ -110,12 +110,13 @@ public final class PtxasModel {
           .map(region -> new Draft(body, region, isUnrolled(region) ? Unrolling.COPIES : 1))
           .toList();
     }
-    Hints hints = new Hints(body, listing, standardCalls);
+    ListingMap map = new ListingMap(listing, body, standardCalls);
+    ListingMatcher matcher = new ListingMatcher(body, map);
     List<Draft> drafts =
         regions.stream()
-            .map(region -> hints.draft(region, Unrolling.isPossible(body, region)))
+            .map(region -> matcher.draft(region, Unrolling.isPossible(body, region)))
             .toList();
-    hints.complete();
+    new DraftCompleter(map, matcher).complete();
     return drafts;
   }
 

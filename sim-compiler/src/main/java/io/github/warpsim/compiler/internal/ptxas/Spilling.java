@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Victims are the values live where pressure is highest, those with the least traffic for their
  * length first. A victim is stored after each definition and loaded before its first use in each
  * block. Victims are added until the rest fit. This is an estimate for when ptxas is not installed;
- * otherwise {@link Hints} has the real spills.
+ * otherwise {@link ListingMatcher} has the real spills.
  */
 final class Spilling {
   /** The stack pointer and the two registers that the hardware keeps back. */

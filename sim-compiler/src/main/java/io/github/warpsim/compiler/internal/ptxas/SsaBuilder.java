@@ -71,6 +71,11 @@ final class SsaBuilder {
     for (int i = firstSource; i < instruction.operands().size(); i++) {
       addInputs(node, instruction.operand(i));
     }
+    if (node.is("ret")) {
+      body.function.results().stream()
+          .filter(Operand.Register.class::isInstance)
+          .forEach(result -> addInputs(node, result));
+    }
     if (node.isAccess() && node.inputs.isEmpty()) {
       node.opcode = "malformed";
     }

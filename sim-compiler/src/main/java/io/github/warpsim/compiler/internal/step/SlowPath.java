@@ -25,7 +25,7 @@ public final class SlowPath extends Step {
    * are the latencies of tools/probes/operand_costs.cu, at the cycles that an instruction takes in
    * the division of floats.
    */
-  private record Subroutine(int forSubnormal, int forOthers, boolean takesNegatives) {
+  private record Subroutine(int forSubnormal, int forOthers, boolean slowForNegatives) {
     static Subroutine of(String opcode, boolean wide) {
       return switch (opcode) {
         case "div" -> wide ? new Subroutine(41, 41, false) : new Subroutine(68, 33, false);
@@ -87,7 +87,7 @@ public final class SlowPath extends Step {
     int[] registers = path.warp.registers;
     int first = path.frame + (operand.wide ? operand.highSlot : operand.slot);
     int smallest = operand.wide ? 1 << 20 : 1 << 23;
-    int sign = subroutine.takesNegatives ? -1 : 0;
+    int sign = subroutine.slowForNegatives ? -1 : 0;
     int rare = 0;
     for (int at = first; at < first + path.warp.launch().chip.warpSize(); at++) {
       int magnitude = registers[at] & Integer.MAX_VALUE;
@@ -98,7 +98,7 @@ public final class SlowPath extends Step {
 
   private int instructionsFor(long bits, boolean wide) {
     double value = wide ? Double.longBitsToDouble(bits) : Float.intBitsToFloat((int) bits);
-    if (value == 0 || !Double.isFinite(value) || (value < 0 && subroutine.takesNegatives)) {
+    if (value == 0 || !Double.isFinite(value) || (value < 0 && subroutine.slowForNegatives)) {
       return subroutine.forOthers;
     }
     return Math.abs(value) < (wide ? Double.MIN_NORMAL : Float.MIN_NORMAL)

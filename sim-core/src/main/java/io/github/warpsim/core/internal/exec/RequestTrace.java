@@ -80,9 +80,16 @@ public final class RequestTrace {
     }
   }
 
-  /** Gives a slot a count, which {@link #passes} reads from its {@link #lone} word. */
+  /** Gives a slot a count in place of a request. */
   public void setCount(int slot, int count) {
     words[slot] = HEADER | SHARED | (long) count << 12;
+  }
+
+  /**
+   * Returns a slot's {@link #setCount count}, or the passes of its one request in shared memory.
+   */
+  public static int count(long[] trace, int start, int slot) {
+    return passes(lone(trace, start, slot));
   }
 
   /** Adds a request for each slot, as they were {@link #pack}ed, with lines moved by a distance. */

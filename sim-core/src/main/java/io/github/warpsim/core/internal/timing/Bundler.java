@@ -166,7 +166,8 @@ final class Bundler {
   /**
    * The register file has two banks, each of which reads one operand and writes one result a cycle.
    * A 64-bit product therefore holds the scheduler twice, and so does a full-rate instruction with
-   * three register operands that follows another, unless it can reuse that one's operands.
+   * three register operands that follows another, unless it can reuse that one's operands. Where
+   * ptxas's output gives the banks, their reads are counted for the whole bundle instead.
    */
   private double issueCycles(MachineOp op, boolean backToBack) {
     boolean readAhead = !lastReadThree;

@@ -88,7 +88,8 @@ public record IdealCompiler(PtxCompiler real, CompiledKernel kernel, Map<Integer
   }
 
   /**
-   * Loads that alias nothing would not keep ptxas's order. Its spills would stay, so they keep it.
+   * Loads that alias nothing would not keep ptxas's order, so its hints are dropped, unless the
+   * kernel spills.
    */
   private RegisterBudget reordered(RegisterBudget budget) {
     return reliefs.containsValue(Relief.UNALIASED)

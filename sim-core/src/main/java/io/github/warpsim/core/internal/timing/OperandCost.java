@@ -35,7 +35,7 @@ record OperandCost(
 
   /** Returns how many times it is due in a block run with the given trace. */
   int times(long[] trace, int start) {
-    int count = RequestTrace.passes(RequestTrace.lone(trace, start, slot));
+    int count = RequestTrace.count(trace, start, slot);
     return kind == Surcharge.RETRY ? Math.max(0, count / PASSES_PER_RETRY - 1) : count;
   }
 

@@ -43,7 +43,7 @@ public final class QueuedDram implements DramModel {
   private static final double GOLDEN_RATIO = 0.6180339887;
 
   /** Rows this many apart refresh together. It is a prime, so that no pitch keeps to one bank. */
-  private static final int BANKS = 2557;
+  private static final int REFRESH_PHASES = 2557;
 
   private final Channel[] channels;
   private final Timing timing;
@@ -128,7 +128,8 @@ public final class QueuedDram implements DramModel {
       return start;
     }
     double turn =
-        cycle / timing.refreshInterval + (row * channels.length + channel) % BANKS * GOLDEN_RATIO;
+        cycle / timing.refreshInterval
+            + (row * channels.length + channel) % REFRESH_PHASES * GOLDEN_RATIO;
     double sinceRefresh = (turn - Math.floor(turn)) * timing.refreshInterval;
     return Math.max(start, cycle + timing.refreshCycles - sinceRefresh);
   }

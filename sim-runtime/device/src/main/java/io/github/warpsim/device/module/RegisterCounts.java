@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds a kernel's registers: as given, or else from ptxas, or else by estimate. */
 public final class RegisterCounts {
   private static final int MOST_REGISTERS = 255;
+  private static final int FIRST_WITH_HINTS = 70;
 
   private final @Nullable String ptx;
   private final Program program;
@@ -55,9 +56,7 @@ public final class RegisterCounts {
   /** Takes the count that the user gave, or 0 for none, and the simulator's own estimate. */
   Count of(Function kernel, int given, IntSupplier estimate) {
     Supplier<Optional<Listing>> listing =
-        listings.computeIfAbsent(
-            kernel.name(),
-            name -> Suppliers.memoize(() -> usage(name).flatMap(usage -> usage.listing().get())));
+        listings.computeIfAbsent(kernel.name(), name -> Suppliers.memoize(() -> listing(name)));
     if (given != 0) {
       return new Count(new RegisterBudget(given, listing), RegisterSource.GIVEN);
     }
@@ -70,6 +69,13 @@ public final class RegisterCounts {
                 new Count(
                     new RegisterBudget(Math.min(estimate.getAsInt(), cap), listing),
                     RegisterSource.ESTIMATE));
+  }
+
+  /** The machine code of an older chip is too unlike what today's ptxas makes. */
+  private Optional<Listing> listing(String entry) {
+    return chip.computeCapability().orElse(0) < FIRST_WITH_HINTS
+        ? Optional.empty()
+        : usage(entry).flatMap(usage -> usage.listing().get());
   }
 
   /**
@@ -97,6 +103,6 @@ public final class RegisterCounts {
       flags.add("--compile-only");
     }
     flags.addAll(options.arguments(cap < MOST_REGISTERS ? Optional.of(cap) : Optional.empty()));
-    return new PtxasTool(tool, CompileCache.standard()).usage(ptx, flags, capability);
+    return new PtxasTool(tool, CompileCache.standard()).usage(ptx, flags);
   }
 }

@@ -43,7 +43,10 @@ record ListingReader(byte[] cubin, int capability) {
   Optional<Listing> read(String entry, boolean spills) {
     try {
       return outline(entry, spills);
-    } catch (ElfException | IndexOutOfBoundsException | BufferUnderflowException unknownFormat) {
+    } catch (ElfException
+        | IndexOutOfBoundsException
+        | BufferUnderflowException
+        | ArithmeticException unknownFormat) {
       return Optional.empty();
     }
   }
@@ -80,7 +83,8 @@ record ListingReader(byte[] cubin, int capability) {
       }
       ByteBuffer table = bytes(file.firstSectionByName(LINES));
       ByteBuffer rows = bytes(relocations);
-      for (int at = 0; at < rows.limit(); at += (int) relocations.header.sh_entsize) {
+      int rowBytes = (prefix.equals(".rela") ? 3 : 2) * Long.BYTES;
+      for (int at = 0; at < rows.limit(); at += rowBytes) {
         ElfSymbol symbol =
             file.getSymbolTableSection()
                 .symbols[(int) (rows.getLong(at + Long.BYTES) >>> Integer.SIZE)];
@@ -88,7 +92,7 @@ record ListingReader(byte[] cubin, int capability) {
         long addend =
             prefix.equals(".rela") ? rows.getLong(at + 2 * Long.BYTES) : table.getLong(place);
         if (file.getSection(symbol.st_shndx).header.sh_offset == code.header.sh_offset) {
-          LineTable.sequence(table, place)
+          DwarfLines.sequence(table, place)
               .forEach(
                   (offset, line) -> lines.put((int) (symbol.st_value + addend) + offset, line));
         }

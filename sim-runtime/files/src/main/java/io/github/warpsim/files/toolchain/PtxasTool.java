@@ -13,23 +13,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Asks ptxas, which needs no GPU, what it allocates for each kernel of a module. */
 public record PtxasTool(Tool tool, CompileCache cache) {
-  private static final Pattern ENTRY = Pattern.compile("Compiling entry function '([^']+)'");
+  private static final Pattern ENTRY =
+      Pattern.compile("Compiling entry function '([^']+)' for 'sm_(\\d{1,4})");
+  private static final Pattern BEFORE_ENTRY = Pattern.compile("(?=Compiling entry function)");
   private static final Pattern REGISTERS = Pattern.compile("Used (\\d{1,9}) registers");
   private static final Pattern UNKNOWN_RELEASE =
       Pattern.compile("Unsupported \\.version|is not defined for option");
-  private static final Pattern SPILLS =
-      Pattern.compile(
-          "Function properties for (\\S+)\\s+\\d+ bytes stack frame, [1-9]\\d* bytes spill");
+  private static final Pattern SPILLS = Pattern.compile(" [1-9]\\d* bytes spill");
 
   /**
    * One kernel's registers per thread, and its machine code, which is read when it is asked for.
@@ -54,28 +52,22 @@ public record PtxasTool(Tool tool, CompileCache cache) {
    * Returns each kernel's usage by entry name, or nothing if this ptxas cannot compile the module.
    *
    * @param flags such as {@code -arch=sm_90}
-   * @param capability of the chip that the flags name, such as 90
    */
-  public Map<String, Usage> usage(String ptx, List<String> flags, int capability) {
+  public Map<String, Usage> usage(String ptx, List<String> flags) {
     List<String> withLines = Stream.concat(flags.stream(), Stream.of("-lineinfo")).toList();
     Output output = run(ptx, withLines, result -> result.status() == 0 ? result.output() : "");
-    Set<String> spilling =
-        SPILLS
-            .matcher(output.log())
-            .results()
-            .map(found -> found.group(1))
-            .collect(Collectors.toSet());
-    ListingReader reader = new ListingReader(output.cubin(), capability);
     Map<String, Usage> usage = new HashMap<>();
-    Matcher registers = REGISTERS.matcher(output.log());
-    for (Matcher entry = ENTRY.matcher(output.log());
-        entry.find() && registers.find(entry.end()); ) {
-      String name = entry.group(1);
-      usage.put(
-          name,
-          new Usage(
-              Integer.parseInt(registers.group(1)),
-              () -> reader.read(name, spilling.contains(name))));
+    // A kernel's part of the log also has the functions that it calls.
+    for (String part : BEFORE_ENTRY.split(output.log(), -1)) {
+      Matcher entry = ENTRY.matcher(part);
+      Matcher registers = REGISTERS.matcher(part);
+      if (entry.find() && registers.find()) {
+        String name = entry.group(1);
+        ListingReader reader = new ListingReader(output.cubin(), Integer.parseInt(entry.group(2)));
+        boolean spills = SPILLS.matcher(part).find();
+        usage.put(
+            name, new Usage(Integer.parseInt(registers.group(1)), () -> reader.read(name, spills)));
+      }
     }
     return usage;
   }
@@ -118,7 +110,7 @@ public record PtxasTool(Tool tool, CompileCache cache) {
       Tool.Result result = tool.run(arguments);
       Output output =
           new Output(
-              kept.apply(result), result.status() == 0 ? Files.readAllBytes(cubin) : new byte[0]);
+              kept.apply(result), Files.exists(cubin) ? Files.readAllBytes(cubin) : new byte[0]);
       // An error in the PTX will recur, so it is cached too. A killed ptxas is tried again.
       if (result.status() == 0 || result.output().contains("ptxas fatal")) {
         cache.keep(command, List.of(tool), output.bytes());

@@ -48,7 +48,7 @@ class ListingReaderTest {
     assumeTrue(ptxas.isPresent(), "needs ptxas");
     Listing listing =
         new PtxasTool(ptxas.orElseThrow(), new CompileCache(cache))
-            .usage(SUM, List.of("-arch=sm_" + capability), capability)
+            .usage(SUM, List.of("-arch=sm_" + capability))
             .get("sum")
             .listing()
             .get()

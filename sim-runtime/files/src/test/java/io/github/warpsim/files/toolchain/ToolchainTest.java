@@ -100,10 +100,10 @@ class ToolchainTest {
     PtxasTool ptxas = new PtxasTool(installed("ptxas"), cache);
     String ptx =
         Files.readString(Path.of(System.getProperty("warpsim.root"), "examples/transpose.ptx"));
-    assertThat(ptxas.usage(ptx, List.of("-arch=sm_90"), 90).values())
+    assertThat(ptxas.usage(ptx, List.of("-arch=sm_90")).values())
         .hasSize(3)
         .allMatch(usage -> usage.registers() >= 8);
-    assertThat(ptxas.usage("not PTX", List.of(), 90)).isEmpty();
+    assertThat(ptxas.usage("not PTX", List.of())).isEmpty();
   }
 
   @Test

@@ -5,7 +5,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** Reads the DWARF 2 line program in which ptxas gives the PTX line of each machine instruction. */
-final class LineTable {
+final class DwarfLines {
   private static final int EXTENDED = 0;
   private static final int COPY = 1;
   private static final int ADVANCE_ADDRESS = 2;
@@ -16,7 +16,7 @@ final class LineTable {
   private static final int LINE_RANGE = 13;
   private static final int OPCODE_BASE = 14;
 
-  private LineTable() {}
+  private DwarfLines() {}
 
   /**
    * Returns one sequence's lines, each by the offset at which it starts.
