@@ -129,11 +129,17 @@ public final class Uplink {
   }
 
   /**
-   * Returns whether a scheduler's store of so many lines can merge with its others. If not, it
-   * pushes them out.
+   * Makes the next stores a scheduler's. They merge with its earlier ones unless it starts afresh.
    */
-  public boolean buffers(int scheduler, int lines) {
+  public void selectBuffer(int scheduler, boolean afresh) {
     storeBuffer = storeBuffer(scheduler);
+    if (afresh) {
+      storeBuffer.drain();
+    }
+  }
+
+  /** Returns whether a store of so many lines can merge with others. If not, it pushes them out. */
+  public boolean buffers(int lines) {
     return storeBuffer.admits(lines);
   }
 

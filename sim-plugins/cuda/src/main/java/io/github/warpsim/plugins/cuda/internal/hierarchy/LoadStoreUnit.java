@@ -38,6 +38,10 @@ final class LoadStoreUnit implements SmMemory {
   private final Server tags = new Server();
   private final RequestQueue queue;
   private final RequestQueue tagQueue;
+
+  /** For each scheduler, the cycle of its latest store. */
+  private final long[] storedAt;
+
   private final Server textureUnit = new Server();
   private final @Nullable L1Cache l1;
   private final @Nullable L1Cache readOnly;
@@ -70,6 +74,7 @@ final class LoadStoreUnit implements SmMemory {
     this.spec = spec;
     this.uplink = uplink;
     queue = new RequestQueue(spec.queueRequests);
+    storedAt = new long[spec.schedulers];
     tagQueue = new RequestQueue(spec.tagQueueRequests);
     l1 = newCache(l1Spec, spec.l1Fill);
     readOnly = spec.texture.lines() == 0 ? l1 : newCache(spec.texture, spec.textureFill);
@@ -316,9 +321,7 @@ final class LoadStoreUnit implements SmMemory {
     if (!policy.writesThrough() && route.space() != StateSpace.LOCAL) {
       lastHeldStore = route;
     }
-    // Once the queue is full the schedulers' requests go in turn, and share the room for merging.
-    int sharers = queue.roomAt() > cycle ? spec.schedulers : 1;
-    boolean buffered = uplink.buffers(request.scheduler(), sharers * request.lineCount());
+    boolean buffered = mayMerge(request, cycle);
     for (int index = 0; index != request.lineCount(); index++) {
       long line = request.line(index) >>> LINE_SHIFT;
       int words = request.words(index);
@@ -331,6 +334,23 @@ final class LoadStoreUnit implements SmMemory {
       }
     }
     return uplink.send(ready, 0, ticket);
+  }
+
+  /**
+   * Chooses the buffer for a store, and returns whether it fits. While the queue has room, stores
+   * pass in order of issue, and another scheduler's ends the merging. Once it is full, each
+   * scheduler's pass in runs, and they share the room for merging.
+   */
+  private boolean mayMerge(Request request, long cycle) {
+    int own = request.scheduler();
+    boolean full = queue.roomAt() > cycle;
+    boolean interleaved = false;
+    for (int other = 0; other < storedAt.length; other++) {
+      interleaved |= other != own && storedAt[other] >= storedAt[own];
+    }
+    storedAt[own] = cycle;
+    uplink.selectBuffer(own, interleaved && !full);
+    return uplink.buffers((full ? storedAt.length : 1) * request.lineCount());
   }
 
   private long atomic(

@@ -2,6 +2,8 @@ package io.github.warpsim.plugins.cuda.internal.hierarchy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.warpsim.core.spi.Request;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -61,5 +63,20 @@ class QueuesAndFencesTest {
     assertThat(latencies.getMax()).isBetween(850L, 900L);
     // One read in ten waits, for 200 cycles on average.
     assertThat(latencies.getAverage()).isBetween(512.0, 528.0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 2", "1, 3"})
+  void anotherSchedulersStoreEndsTheMerging(int scheduler, long sectors) {
+    Rig rig = new Rig();
+    Request between = rig.request("st.global", 1, 77);
+    between.setScheduler(scheduler);
+    for (Request store :
+        List.of(rig.request("st.global", 1, 9), between, rig.request("st.global", 2, 9))) {
+      rig.now += 4;
+      rig.issue(0, store);
+    }
+    rig.endEpoch();
+    assertThat(rig.total("lts__t_sectors_srcunit_tex_op_write.sum")).isEqualTo(sectors);
   }
 }
