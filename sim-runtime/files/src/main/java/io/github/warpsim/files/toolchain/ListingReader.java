@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import net.fornwall.jelf.ElfException;
 import net.fornwall.jelf.ElfFile;
 import net.fornwall.jelf.ElfSection;
@@ -183,18 +184,19 @@ record ListingReader(byte[] cubin, int capability) {
   }
 
   /**
-   * Counts the register operands of the common arithmetic. The instruction before says which of
-   * them it leaves in the reuse cache.
+   * Counts the distinct register operands of the common arithmetic. The instruction before says
+   * which of them it leaves in the reuse cache.
    */
   private static BankReads banks(long low, long high, long highBefore) {
     int[] operands = operands(low, high);
-    int[] reads = new int[2];
-    for (int at = 0; at < operands.length; at++) {
-      if (operands[at] != ZERO && field(highBefore, 58 + at, 1) == 0) {
-        reads[operands[at] % 2]++;
-      }
-    }
-    return new BankReads(reads[0], reads[1]);
+    int[] read =
+        IntStream.range(0, operands.length)
+            .filter(at -> operands[at] != ZERO && field(highBefore, 58 + at, 1) == 0)
+            .map(at -> operands[at])
+            .distinct()
+            .toArray();
+    int odd = (int) IntStream.of(read).filter(register -> register % 2 == 1).count();
+    return new BankReads(read.length - odd, odd);
   }
 
   /** An immediate, a constant or a uniform register takes the place of the second or the third. */

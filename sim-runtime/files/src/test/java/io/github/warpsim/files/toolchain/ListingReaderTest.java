@@ -64,7 +64,7 @@ class ListingReaderTest {
             sum -> {
               assertThat(sum.ptxLine()).isEqualTo(SUM_LINE);
               assertThat(sum.waits() >> load.sets() & 1).isOne();
-              assertThat(sum.banks().even() + sum.banks().odd()).isEqualTo(3);
+              assertThat(sum.banks().even() + sum.banks().odd()).isEqualTo(2);
             });
     assertThat(listing.branchingLines()).containsExactly(BRANCH_LINE);
     assertThat(ofKind(listing, Kind.CONDITIONAL_BRANCH).get(0).operand())
