@@ -75,6 +75,7 @@ final class LoadStoreUnit implements SmMemory {
     this.uplink = uplink;
     queue = new RequestQueue(spec.queueRequests);
     storedAt = new long[spec.schedulers];
+    Arrays.fill(storedAt, -1);
     tagQueue = new RequestQueue(spec.tagQueueRequests);
     l1 = newCache(l1Spec, spec.l1Fill);
     readOnly = spec.texture.lines() == 0 ? l1 : newCache(spec.texture, spec.textureFill);
