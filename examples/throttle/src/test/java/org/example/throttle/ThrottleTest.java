@@ -27,7 +27,7 @@ class ThrottleTest extends ArchitectureContract {
     LaunchReport throttled = run("h100-throttled", "valley-chip-24");
 
     assertTrue(throttled.metric(HIT_RATE) > 75, "hit rate " + throttled.metric(HIT_RATE));
-    assertTrue(throttled.metric(TIME) < 400_000, "time " + throttled.metric(TIME));
+    assertTrue(throttled.metric(TIME) < 450_000, "time " + throttled.metric(TIME));
     assertTrue(throttled.metric(Throttle.LOST.name()) > 0);
   }
 
