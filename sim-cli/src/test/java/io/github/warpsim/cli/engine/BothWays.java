@@ -54,8 +54,11 @@ record BothWays(List<LaunchReport> sampled, List<LaunchReport> detailed) {
   }
 
   void requireSameTime() {
+    requireTimeWithin(3);
+  }
 
-    assertThat(nanos(sampled)).isCloseTo(nanos(detailed), withinPercentage(3));
+  void requireTimeWithin(int percent) {
+    assertThat(nanos(sampled)).isCloseTo(nanos(detailed), withinPercentage(percent));
   }
 
   static ByteBuffer bytes(int... words) {
